@@ -1,0 +1,4 @@
+//! Compiles a C# application and its SQL Server schema into token-counted prompt artifacts.
+
+mod model;
+mod sources;

@@ -1,0 +1,182 @@
+use std::fmt;
+
+use super::{ForeignKey, Location};
+
+/// What the code and the notes add to a table.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct TableMeaning {
+    pub descriptions: Descriptions,
+    /// Conditions that the application adds to every query, and hand-written SQL does not get.
+    pub filters: Vec<RowFilter>,
+    /// Joins that the schema does not declare.
+    pub joins: Vec<Join>,
+}
+
+/// What the code and the notes add to a column.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct ColumnMeaning {
+    pub descriptions: Descriptions,
+    pub binding: Option<Binding>,
+    pub value_list: Option<ValueList>,
+    /// Present when the member is `[Obsolete]`, holding its message, which may be empty.
+    pub obsolete: Option<String>,
+}
+
+/// Descriptions from outside the database. Its own stays on the table or column.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Descriptions {
+    pub from_notes: Option<String>,
+    pub from_code: Option<String>,
+}
+
+/// A value exactly as a column stores it.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Literal {
+    Number(i128),
+    Text(String),
+}
+
+/// Writes the literal as it goes in a WHERE clause.
+impl fmt::Display for Literal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => write!(f, "{number}"),
+            Self::Text(text) => {
+                let prefix = if text.is_ascii() { "" } else { "N" };
+                write!(f, "{prefix}'{}'", text.replace('\'', "''"))
+            }
+        }
+    }
+}
+
+/// The enum that a column holds, and in what form.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Binding {
+    /// The enum's full name, with nested types joined by `.`.
+    pub id: String,
+    pub description: Option<String>,
+    pub storage: Storage,
+    /// `[Flags]`: bits when the values are numbers, and `'A, B'` when they are names.
+    pub flags: bool,
+    /// Set when one cell holds several of the values.
+    pub list: Option<ListForm>,
+    /// In declaration order, and empty when the storage is unknown.
+    pub values: Vec<BoundValue>,
+    /// False when the column can hold values that the source does not settle.
+    pub complete: bool,
+    pub evidence: Vec<Evidence>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Storage {
+    /// The member's number or constant.
+    Value,
+    /// The member's C# name.
+    Name,
+    /// What a converter or an attribute makes of the member.
+    Custom,
+    Unknown,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum ListForm {
+    JsonArray,
+    /// Joined by this separator.
+    Delimited(String),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct BoundValue {
+    pub stored: Literal,
+    pub name: String,
+    pub description: Option<String>,
+    pub obsolete: bool,
+}
+
+/// One step in the proof of a meaning.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Evidence {
+    pub kind: EvidenceKind,
+    /// A C# member, a procedure or a column.
+    pub symbol: String,
+    /// Never written to an artifact, so that moving code changes none.
+    pub location: Option<Location>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum EvidenceKind {
+    Note,
+    /// A mapped member of the enum's type.
+    Typed,
+    /// A cast, comparison, assignment or mapper pairing.
+    Usage,
+    /// A constant from a class of constants, or a member of an enum-like class.
+    Constants,
+    /// A plain copy on the way between the enum and the column.
+    Copy,
+    /// The member that an ORM maps to the column.
+    Mapping,
+    /// SQL text or a stored procedure.
+    Sql,
+    /// A foreign key to or from a bound column.
+    Lookup,
+    /// A view's column that passes a bound column through, or the reverse.
+    View,
+}
+
+impl EvidenceKind {
+    /// The name that users see.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Typed => "typed",
+            Self::Usage => "usage",
+            Self::Constants => "constants",
+            Self::Copy => "copy",
+            Self::Mapping => "mapping",
+            Self::Sql => "sql",
+            Self::Lookup => "lookup",
+            Self::View => "view",
+        }
+    }
+}
+
+/// Known values of a column that are not an enum.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ValueList {
+    pub origin: ValueListOrigin,
+    /// False when the column is known to hold these values, and may hold others.
+    pub complete: bool,
+    pub values: Vec<ListedValue>,
+    pub evidence: Vec<Evidence>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ValueListOrigin {
+    Check,
+    /// Seeded rows of a lookup table.
+    Lookup,
+    /// The values that tell the classes of one hierarchy apart.
+    Discriminator,
+    /// Constants that name some of the values.
+    Constants,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ListedValue {
+    pub stored: Literal,
+    pub name: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct RowFilter {
+    /// A T-SQL condition on the table, or `None` when the filter could not be translated.
+    pub sql: Option<String>,
+    pub evidence: Evidence,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Join {
+    pub key: ForeignKey,
+    pub evidence: Evidence,
+}

@@ -1,0 +1,35 @@
+//! Plain data that every other module shares: the schema, what its columns mean, and warnings.
+//!
+//! Nothing here is serialised directly. Published formats have types of their own.
+
+mod enums;
+mod meaning;
+mod names;
+mod reasoning;
+mod schema;
+mod sql_links;
+mod warning;
+
+pub use enums::*;
+pub use meaning::*;
+pub use names::*;
+pub use reasoning::*;
+pub use schema::*;
+pub use sql_links::*;
+pub use warning::*;
+
+/// The finished model: what the artifacts are rendered from, and what `schema.json` reads back to.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Model {
+    /// Tables and views, sorted by name, with their `meaning` filled in.
+    pub tables: Vec<Table>,
+    pub about: Option<String>,
+    pub terms: Vec<Term>,
+}
+
+/// A business term from the notes.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Term {
+    pub name: String,
+    pub definition: String,
+}

@@ -1,0 +1,137 @@
+use super::{ColumnMeaning, ColumnName, Literal, ObjectName, SqlLinks, TableMeaning, same_name};
+
+/// One database, whatever it was read from.
+///
+/// Every name that refers to a table or column is spelled as that table or column declares it.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Schema {
+    /// Tables and views, sorted by schema and name, ignoring case.
+    pub tables: Vec<Table>,
+    pub procedures: Vec<Procedure>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Table {
+    pub name: ObjectName,
+    pub kind: TableKind,
+    /// The database's own description: MS_Description.
+    pub description: Option<String>,
+    pub columns: Vec<Column>,
+    pub primary_key: Vec<String>,
+    /// Unique constraints and unfiltered unique indexes.
+    pub unique_keys: Vec<Vec<String>>,
+    pub foreign_keys: Vec<ForeignKey>,
+    /// The expressions of enabled, trusted CHECK constraints.
+    pub checks: Vec<String>,
+    /// Key and name of each seeded row, when this is a small lookup table.
+    pub lookup_rows: Vec<LookupRow>,
+    /// Empty until `bind` has run.
+    pub meaning: TableMeaning,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum TableKind {
+    #[default]
+    Table,
+    View,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Column {
+    pub name: String,
+    /// Lower case without spaces, as `decimal(18,2)`. Files do not give it for most expressions.
+    pub sql_type: Option<String>,
+    pub nullable: bool,
+    pub identity: bool,
+    pub default: Option<String>,
+    pub computed: Option<String>,
+    pub masked: bool,
+    pub encrypted: bool,
+    /// The database's own description: MS_Description.
+    pub description: Option<String>,
+    /// The only values that a CHECK constraint allows.
+    pub allowed_values: Vec<Literal>,
+    /// For a view's column, the column that it passes through unchanged.
+    pub passes_through: Option<ColumnName>,
+    /// Empty until `bind` has run.
+    pub meaning: ColumnMeaning,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ForeignKey {
+    pub columns: Vec<String>,
+    pub referenced_table: ObjectName,
+    pub referenced_columns: Vec<String>,
+}
+
+/// A seeded row: the value of the table's one-column primary key, and the row's name.
+#[derive(Debug, Clone, PartialEq)]
+pub struct LookupRow {
+    pub key: Literal,
+    pub name: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Procedure {
+    pub name: ObjectName,
+    /// In declaration order, without the `@`.
+    pub parameters: Vec<String>,
+    pub links: SqlLinks,
+}
+
+/// What a column's type can hold, as far as stored codes are concerned.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TypeFamily {
+    Bit,
+    /// Integers, and the exact decimals that wide enums are kept in.
+    Number,
+    Text,
+    Guid,
+    Other,
+}
+
+impl Schema {
+    /// Prefers the exact spelling, since a case-sensitive database can have both.
+    pub fn table(&self, name: &ObjectName) -> Option<&Table> {
+        let exact = self.tables.iter().find(|table| table.name == *name);
+        exact.or_else(|| self.tables.iter().find(|table| table.name.matches(name)))
+    }
+}
+
+impl Table {
+    pub fn column(&self, name: &str) -> Option<&Column> {
+        self.column_position(name).map(|at| &self.columns[at])
+    }
+
+    /// Prefers the exact spelling, since a case-sensitive database can have both.
+    pub fn column_position(&self, name: &str) -> Option<usize> {
+        let exact = self.columns.iter().position(|column| column.name == name);
+        exact.or_else(|| self.columns.iter().position(|c| same_name(&c.name, name)))
+    }
+}
+
+impl Column {
+    /// The type without its length or precision.
+    pub fn base_type(&self) -> Option<&str> {
+        self.sql_type.as_deref()?.split('(').next()
+    }
+
+    pub fn family(&self) -> Option<TypeFamily> {
+        self.sql_type.as_deref().map(TypeFamily::of)
+    }
+}
+
+impl TypeFamily {
+    pub fn of(sql_type: &str) -> Self {
+        let base = sql_type.split(['(', ' ']).next().unwrap_or_default();
+        match base.to_ascii_lowercase().as_str() {
+            "bit" => Self::Bit,
+            "tinyint" | "smallint" | "int" | "bigint" | "decimal" | "numeric" => Self::Number,
+            "char" | "nchar" | "varchar" | "nvarchar" | "text" | "ntext" | "sysname" | "json" => {
+                Self::Text
+            }
+            "uniqueidentifier" => Self::Guid,
+            _ => Self::Other,
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The user's files and folders, as decoded text.
+
+mod text;
+
+pub use text::{Encoding, read_text};
