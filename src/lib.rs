@@ -1,4 +1,5 @@
 //! Compiles a C# application and its SQL Server schema into token-counted prompt artifacts.
 
 mod model;
+mod mssql;
 mod sources;

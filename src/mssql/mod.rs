@@ -1,0 +1,17 @@
+//! Talks to SQL Server: a connection string in, rows out. Only this module knows tiberius.
+
+mod connection;
+mod connection_string;
+mod failure;
+mod row;
+
+pub use connection::Connection;
+pub use connection_string::ConnectionString;
+pub use failure::{Failure, FailureKind};
+pub use row::Row;
+
+/// Something that answers queries: a [`Connection`], or canned rows in a test.
+pub trait Database {
+    /// Runs a statement that is safe to repeat, and returns its rows.
+    fn query(&mut self, sql: &str) -> Result<Vec<Row>, Failure>;
+}

@@ -1,0 +1,68 @@
+//! A row of a result, reduced to whole numbers and text.
+
+use std::sync::Arc;
+
+use tiberius::ColumnData;
+
+use crate::model::Literal;
+
+/// A bit is 0 or 1. A value of any other type than a whole number or text reads as NULL, so a
+/// query casts what it needs.
+#[derive(Debug, Clone)]
+pub struct Row {
+    names: Arc<[String]>,
+    values: Vec<Option<Literal>>,
+}
+
+impl Row {
+    pub fn new(names: Arc<[String]>, values: Vec<Option<Literal>>) -> Self {
+        Self { names, values }
+    }
+
+    /// `None` for NULL, and for a column that this version of the server does not have.
+    pub fn value(&self, name: &str) -> Option<&Literal> {
+        let position = self.names.iter().position(|found| found == name)?;
+        self.values.get(position)?.as_ref()
+    }
+
+    pub fn number(&self, name: &str) -> Option<i64> {
+        match self.value(name)? {
+            Literal::Number(number) => i64::try_from(*number).ok(),
+            Literal::Text(_) => None,
+        }
+    }
+
+    pub fn text(&self, name: &str) -> Option<&str> {
+        match self.value(name)? {
+            Literal::Text(text) => Some(text),
+            Literal::Number(_) => None,
+        }
+    }
+
+    /// Whether the column holds a number other than 0.
+    pub fn is_set(&self, name: &str) -> bool {
+        self.number(name).is_some_and(|number| number != 0)
+    }
+}
+
+pub(super) fn convert_rows(rows: Vec<tiberius::Row>) -> Vec<Row> {
+    let columns = rows.first().map_or(&[][..], tiberius::Row::columns);
+    let names: Arc<[String]> = columns.iter().map(|c| c.name().to_owned()).collect();
+    rows.into_iter()
+        .map(|row| Row::new(names.clone(), row.into_iter().map(literal).collect()))
+        .collect()
+}
+
+fn literal(data: ColumnData<'_>) -> Option<Literal> {
+    let number = match data {
+        ColumnData::String(text) => return Some(Literal::Text(text?.into_owned())),
+        ColumnData::Bit(bit) => bit?.into(),
+        ColumnData::U8(number) => number?.into(),
+        ColumnData::I16(number) => number?.into(),
+        ColumnData::I32(number) => number?.into(),
+        ColumnData::I64(number) => number?.into(),
+        ColumnData::Numeric(Some(number)) if number.dec_part() == 0 => number.int_part(),
+        _ => return None,
+    };
+    Some(Literal::Number(number))
+}
