@@ -2,4 +2,6 @@
 
 mod model;
 mod mssql;
+mod schema;
 mod sources;
+mod tsql;

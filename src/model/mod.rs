@@ -3,6 +3,7 @@
 //! Nothing here is serialised directly. Published formats have types of their own.
 
 mod enums;
+mod lookup;
 mod meaning;
 mod names;
 mod reasoning;
@@ -11,6 +12,7 @@ mod sql_links;
 mod warning;
 
 pub use enums::*;
+pub use lookup::*;
 pub use meaning::*;
 pub use names::*;
 pub use reasoning::*;

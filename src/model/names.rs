@@ -21,6 +21,11 @@ impl ObjectName {
         same_name(&self.name, &other.name) && same_name(&self.schema, &other.schema)
     }
 
+    /// A key for maps and sorting that ignores case.
+    pub fn folded(&self) -> Self {
+        Self::new(self.schema.to_lowercase(), self.name.to_lowercase())
+    }
+
     pub fn column(&self, column: impl Into<String>) -> ColumnName {
         ColumnName {
             table: self.clone(),

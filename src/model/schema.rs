@@ -8,6 +8,14 @@ pub struct Schema {
     /// Tables and views, sorted by schema and name, ignoring case.
     pub tables: Vec<Table>,
     pub procedures: Vec<Procedure>,
+    /// Other names for tables, views and procedures of this database, sorted.
+    pub synonyms: Vec<Synonym>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Synonym {
+    pub name: ObjectName,
+    pub target: ObjectName,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]

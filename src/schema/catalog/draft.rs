@@ -1,0 +1,131 @@
+//! Turns the catalog into a draft, leaving behind what only later statements needed.
+
+use rustc_hash::FxHashSet;
+
+use super::{Catalog, Constraint, Object, Value};
+use crate::model::{
+    Column, ForeignKey, Literal, LookupRow, ObjectName, Synonym, Table, TableKind, same_name,
+};
+use crate::schema::{Draft, ModuleText};
+use crate::tsql::ast::{ConstraintKind, ObjectKind};
+
+/// The extended properties that describe an object, best first.
+const DESCRIPTIONS: [&str; 2] = ["MS_Description", "Description"];
+
+impl From<Catalog> for Draft {
+    fn from(catalog: Catalog) -> Self {
+        let tables = catalog.objects().filter(|o| o.kind == ObjectKind::Table);
+        let histories: FxHashSet<ObjectName> = tables
+            .flat_map(|o| &o.target)
+            .map(|history| history.object().folded())
+            .collect();
+        let mut draft = Self::default();
+        for object in catalog.objects.into_values() {
+            match object.kind {
+                ObjectKind::Table if histories.contains(&object.table.name.folded()) => {}
+                ObjectKind::Table => draft.tables.push(object.finished_table()),
+                ObjectKind::View => {
+                    draft.tables.push(object.finished_table());
+                    draft.view_texts.push(object.into());
+                }
+                ObjectKind::Procedure => draft.procedure_texts.push(object.into()),
+                ObjectKind::Synonym => {
+                    let local = object.target.filter(|target| target.database.is_none());
+                    draft.synonyms.extend(local.map(|target| Synonym {
+                        name: object.table.name,
+                        target: target.object(),
+                    }));
+                }
+                _ => {}
+            }
+        }
+        draft
+    }
+}
+
+impl From<Object> for ModuleText {
+    fn from(object: Object) -> Self {
+        Self {
+            name: object.table.name,
+            text: object.text,
+            location: Some(object.location),
+        }
+    }
+}
+
+impl Object {
+    fn finished_table(&self) -> Table {
+        let mut table = self.table.clone();
+        for constraint in &self.constraints {
+            add_constraint(&mut table, constraint);
+        }
+        for name in self.properties.iter().flat_map(|p| &p.column) {
+            if table.kind == TableKind::View && table.column(name).is_none() {
+                table.columns.push(Column {
+                    name: name.clone(),
+                    nullable: true,
+                    ..Column::default()
+                });
+            }
+        }
+        table.description = self.description(None);
+        for column in &mut table.columns {
+            column.description = self.description(Some(&column.name));
+        }
+        if let Some(rows) = self.lookup_rows(&table) {
+            table.set_lookup_rows(rows);
+        }
+        table
+    }
+
+    fn description(&self, column: Option<&str>) -> Option<String> {
+        DESCRIPTIONS.iter().find_map(|name| {
+            let mut found = self.properties.iter().filter(|p| p.is_on(column));
+            let property =
+                found.find(|p| same_name(&p.name, name) && !p.value.trim().is_empty())?;
+            Some(property.value.clone())
+        })
+    }
+
+    fn lookup_rows(&self, table: &Table) -> Option<Vec<LookupRow>> {
+        let rows = self.rows.known.as_ref().filter(|rows| !rows.is_empty())?;
+        let name = table.column_position(&table.lookup_name_column()?.name)?;
+        let key = table.column_position(table.primary_key.first()?)?;
+        let row = |row: &Vec<Value>| match (&row[key], &row[name]) {
+            (Value::Known(key), Value::Known(Literal::Text(name))) => Some(LookupRow {
+                key: key.clone(),
+                name: name.trim().to_owned(),
+            }),
+            _ => None,
+        };
+        rows.iter().map(row).collect()
+    }
+}
+
+fn add_constraint(table: &mut Table, constraint: &Constraint) {
+    let columns = constraint.columns.clone();
+    match &constraint.kind {
+        ConstraintKind::PrimaryKey => table.primary_key = columns,
+        ConstraintKind::Unique
+        | ConstraintKind::Index {
+            unique: true,
+            filtered: false,
+        } => {
+            table.unique_keys.push(columns);
+        }
+        ConstraintKind::ForeignKey(target, referenced) => table.foreign_keys.push(ForeignKey {
+            columns,
+            referenced_table: target.object(),
+            referenced_columns: referenced.clone(),
+        }),
+        ConstraintKind::Check(condition) if constraint.trusted => {
+            table.checks.push(condition.canonical(table));
+        }
+        ConstraintKind::Default(value) => {
+            if let Some(at) = columns.first().and_then(|name| table.column_position(name)) {
+                table.columns[at].default = Some(value.canonical(table));
+            }
+        }
+        ConstraintKind::Check(_) | ConstraintKind::Index { .. } => {}
+    }
+}

@@ -1,0 +1,323 @@
+//! A database as the statements read so far have left it. Names match in any case.
+
+mod alter;
+mod draft;
+mod rename;
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use crate::model::{Literal, Location, ObjectName, Table, TableKind, same_name};
+use crate::tsql::ast::{Alteration, ConstraintKind, DataType, Definition, ObjectKind};
+use crate::tsql::{Name, TypeUse};
+
+/// Stands where SQL Server has an `object_id`.
+pub type ObjectId = u32;
+
+#[derive(Debug, Clone, Default)]
+pub struct Catalog {
+    objects: BTreeMap<ObjectId, Object>,
+    ids: FxHashMap<ObjectName, ObjectId>,
+    last_id: ObjectId,
+    types: BTreeMap<ObjectName, UserType>,
+    /// Columns whose type was not defined yet when they were.
+    untyped: Vec<alter::UntypedColumn>,
+    schemas: Vec<String>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Object {
+    pub id: ObjectId,
+    pub kind: ObjectKind,
+    /// The name, and a table's columns. Keys, checks and defaults are in `constraints`.
+    pub table: Table,
+    pub constraints: Vec<Constraint>,
+    pub properties: Vec<Property>,
+    /// The CREATE statement of a view or a procedure.
+    pub text: String,
+    /// What a synonym stands for, or where a temporal table keeps its history.
+    pub target: Option<Name>,
+    pub rows: Rows,
+    pub location: Location,
+}
+
+/// A constraint or an index.
+#[derive(Debug, Clone)]
+pub struct Constraint {
+    pub id: ObjectId,
+    pub name: String,
+    pub columns: Vec<String>,
+    pub kind: ConstraintKind,
+    /// Enabled, and checked against every row.
+    pub trusted: bool,
+}
+
+/// An extended property of a table or view, or of one of its columns.
+#[derive(Debug, Clone)]
+pub struct Property {
+    pub column: Option<String>,
+    pub name: String,
+    pub value: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct UserType {
+    pub name: ObjectName,
+    /// `None` for a table type or a CLR type.
+    pub base: Option<String>,
+    pub nullable: bool,
+}
+
+/// What a table holds, for as long as that is small and certain.
+#[derive(Debug, Clone)]
+pub struct Rows {
+    /// One cell for each column, in order. `None` once the rows are no longer followed.
+    pub known: Option<Vec<Vec<Value>>>,
+    /// The identity column's seed and increment.
+    pub identity: (i128, i128),
+    pub next_identity: Option<i128>,
+}
+
+/// A value that a script computes or stores.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Value {
+    Null,
+    Known(Literal),
+    /// Text with `GAP` where a part of it is unknown.
+    Partial(String),
+    Unknown,
+}
+
+/// Why a statement changed nothing.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Refusal {
+    NoObject(ObjectName),
+    NoColumn(ObjectName, String),
+    /// The object exists, and differs from this definition in the way described.
+    Redefined(ObjectName, String),
+}
+
+impl Catalog {
+    pub fn objects(&self) -> impl Iterator<Item = &Object> {
+        self.objects.values()
+    }
+
+    pub fn types(&self) -> impl Iterator<Item = &UserType> {
+        self.types.values()
+    }
+
+    pub fn schemas(&self) -> &[String] {
+        &self.schemas
+    }
+
+    pub fn by_id(&self, id: ObjectId) -> Option<&Object> {
+        self.objects.get(&id)
+    }
+
+    pub fn get(&self, name: &ObjectName) -> Option<&Object> {
+        self.by_id(*self.ids.get(&name.folded())?)
+    }
+
+    pub fn get_mut(&mut self, name: &ObjectName) -> Result<&mut Object, Refusal> {
+        let id = self.ids.get(&name.folded());
+        let object = id.and_then(|id| self.objects.get_mut(id));
+        object.ok_or_else(|| Refusal::NoObject(name.clone()))
+    }
+
+    pub fn user_type(&self, name: &ObjectName) -> Option<&UserType> {
+        self.types.get(&name.folded())
+    }
+
+    /// The constraint of that name, which is unique in its schema, and its table.
+    pub fn constraint(&self, name: &ObjectName) -> Option<(&Object, &Constraint)> {
+        self.objects().find_map(|object| {
+            let constraint = object.constraint(&name.name).filter(|c| !c.is_index())?;
+            same_name(&object.table.name.schema, &name.schema).then_some((object, constraint))
+        })
+    }
+
+    /// Statements about temporary tables change nothing.
+    pub fn apply(&mut self, definition: &Definition, location: &Location) -> Result<(), Refusal> {
+        match definition {
+            Definition::CreateTable(name, _)
+            | Definition::AlterTable(name, _)
+            | Definition::CreateIndex(name, _)
+            | Definition::CreateModule(_, name, _)
+                if name.is_temporary() => {}
+            Definition::CreateTable(name, elements) => {
+                return self.create_table(&name.object(), elements, location);
+            }
+            Definition::AlterTable(name, alteration) => {
+                return self.alter_table(&name.object(), alteration);
+            }
+            Definition::CreateIndex(table, index) => {
+                return self.add_constraint(&table.object(), index, true);
+            }
+            Definition::DropIndexes(indexes) => {
+                for (table, index) in indexes {
+                    let drop = Alteration::Drop {
+                        columns: Vec::new(),
+                        constraints: vec![index.clone()],
+                    };
+                    self.alter_table(&table.object(), &drop).ok();
+                }
+            }
+            Definition::CreateModule(kind, name, text) => {
+                let module = self.create(*kind, &name.object(), location)?;
+                module.text.clone_from(text);
+                module.location = location.clone();
+            }
+            Definition::CreateSynonym(name, target) => {
+                let synonym = self.create(ObjectKind::Synonym, &name.object(), location)?;
+                synonym.target = Some(target.clone());
+            }
+            Definition::CreateType(name, base, nullable) => {
+                self.create_type(name.object(), base.as_ref(), nullable.unwrap_or(true));
+            }
+            Definition::CreateSchema(name) => drop(self.declare_schema(name)),
+            Definition::Transfer(schema, kind, name) => {
+                let schema = self.declare_schema(schema);
+                return self.transfer(*kind, &name.object(), schema);
+            }
+            Definition::Drop(kind, names) => {
+                for name in names.iter().filter(|name| !name.is_temporary()) {
+                    self.remove(*kind, &name.object());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds an empty object, or returns the one of that kind and name that exists.
+    pub fn create(
+        &mut self,
+        kind: ObjectKind,
+        name: &ObjectName,
+        location: &Location,
+    ) -> Result<&mut Object, Refusal> {
+        if self.get(name).is_none() {
+            let name = ObjectName::new(self.declare_schema(&name.schema), &name.name);
+            let id = self.next_id();
+            self.ids.insert(name.folded(), id);
+            self.objects
+                .insert(id, Object::new(id, kind, name, location.clone()));
+        }
+        let object = self.get_mut(name)?;
+        if object.kind != kind {
+            let difference = format!("it is already a {:?}", object.kind).to_lowercase();
+            return Err(Refusal::Redefined(name.clone(), difference));
+        }
+        Ok(object)
+    }
+
+    pub fn remove(&mut self, kind: ObjectKind, name: &ObjectName) {
+        if kind == ObjectKind::Type {
+            self.types.remove(&name.folded());
+        } else if let Some(id) = self.get(name).filter(|o| o.kind == kind).map(|o| o.id) {
+            self.objects.remove(&id);
+            self.ids.remove(&name.folded());
+        }
+    }
+
+    fn next_id(&mut self) -> ObjectId {
+        self.last_id += 1;
+        self.last_id
+    }
+
+    /// Returns the schema's name as it was first written.
+    fn declare_schema(&mut self, name: &str) -> String {
+        if same_name(name, crate::model::DEFAULT_SCHEMA) {
+            return crate::model::DEFAULT_SCHEMA.to_owned();
+        }
+        if let Some(known) = self.schemas.iter().find(|known| same_name(known, name)) {
+            return known.clone();
+        }
+        self.schemas.push(name.to_owned());
+        name.to_owned()
+    }
+
+    fn create_type(&mut self, name: ObjectName, base: Option<&DataType>, nullable: bool) {
+        let user_type = UserType {
+            name: name.clone(),
+            base: base.map(|base| base.canonical(TypeUse::Column)),
+            nullable,
+        };
+        self.types.insert(name.folded(), user_type);
+        self.type_waiting_columns(&name);
+    }
+}
+
+impl Object {
+    fn new(id: ObjectId, kind: ObjectKind, name: ObjectName, location: Location) -> Self {
+        let is_view = kind == ObjectKind::View;
+        Self {
+            id,
+            kind,
+            table: Table {
+                name,
+                kind: if is_view {
+                    TableKind::View
+                } else {
+                    TableKind::Table
+                },
+                ..Table::default()
+            },
+            constraints: Vec::new(),
+            properties: Vec::new(),
+            text: String::new(),
+            target: None,
+            rows: Rows {
+                known: (kind == ObjectKind::Table).then(Vec::new),
+                identity: (1, 1),
+                next_identity: None,
+            },
+            location,
+        }
+    }
+
+    pub fn constraint(&self, name: &str) -> Option<&Constraint> {
+        self.constraints.iter().find(|c| same_name(&c.name, name))
+    }
+
+    /// Sets the property, or with no value drops it.
+    pub fn set_property(
+        &mut self,
+        column: Option<&str>,
+        name: &str,
+        value: Option<&str>,
+    ) -> Result<(), Refusal> {
+        if let Some(column) = column
+            && self.kind == ObjectKind::Table
+            && self.table.column(column).is_none()
+        {
+            return Err(Refusal::NoColumn(
+                self.table.name.clone(),
+                column.to_owned(),
+            ));
+        }
+        self.properties
+            .retain(|p| !(p.is_on(column) && same_name(&p.name, name)));
+        self.properties.extend(value.map(|value| Property {
+            column: column.map(str::to_owned),
+            name: name.to_owned(),
+            value: value.to_owned(),
+        }));
+        Ok(())
+    }
+}
+
+impl Constraint {
+    pub fn is_index(&self) -> bool {
+        matches!(self.kind, ConstraintKind::Index { .. })
+    }
+}
+
+impl Property {
+    pub fn is_on(&self, column: Option<&str>) -> bool {
+        match (&self.column, column) {
+            (Some(own), Some(column)) => same_name(own, column),
+            (own, column) => own.is_none() && column.is_none(),
+        }
+    }
+}

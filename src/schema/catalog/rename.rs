@@ -1,0 +1,139 @@
+//! `sp_rename` and `ALTER SCHEMA … TRANSFER`, which carry keys and descriptions along.
+
+use super::{Catalog, Refusal};
+use crate::model::{ObjectName, same_name};
+use crate::tsql::Name;
+use crate::tsql::ast::{ConstraintKind, ObjectKind};
+
+impl Catalog {
+    /// `old` is the parts of the old name. Without a `kind`, it is whatever has that name.
+    pub fn rename(&mut self, old: &[String], new: &str, kind: Option<&str>) -> Result<(), Refusal> {
+        let may_be = |wanted: &str| kind.is_none_or(|kind| kind.eq_ignore_ascii_case(wanted));
+        let whole = Name::from_parts(old.to_vec()).object();
+        let renamed = ObjectName::new(&whole.schema, new);
+        if may_be("OBJECT") && self.get(&whole).is_some() {
+            return self.move_object(&whole, renamed);
+        }
+        if may_be("OBJECT")
+            && let Some((table, _)) = self.constraint(&whole)
+        {
+            return self.rename_constraint(&table.table.name.clone(), &whole.name, new);
+        }
+        if may_be("USERDATATYPE") && self.user_type(&whole).is_some() {
+            self.move_type(&whole, renamed);
+            return Ok(());
+        }
+        let table = Name::from_parts(old[..old.len().saturating_sub(1)].to_vec()).object();
+        let has_column = self
+            .get(&table)
+            .map(|o| o.table.column(&whole.name).is_some());
+        match has_column {
+            Some(true) if may_be("COLUMN") => self.rename_column(&table, &whole.name, new),
+            Some(_) if kind.is_none() || !may_be("COLUMN") => {
+                self.rename_constraint(&table, &whole.name, new)
+            }
+            Some(_) => Err(Refusal::NoColumn(table, whole.name)),
+            None if may_be("OBJECT") && old.len() < 3 => Err(Refusal::NoObject(whole)),
+            None if may_be("COLUMN") => Err(Refusal::NoObject(table)),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn transfer(
+        &mut self,
+        kind: ObjectKind,
+        name: &ObjectName,
+        schema: String,
+    ) -> Result<(), Refusal> {
+        if kind == ObjectKind::Type {
+            self.move_type(name, ObjectName::new(schema, &name.name));
+            return Ok(());
+        }
+        let spelled = self.get_mut(name)?.table.name.name.clone();
+        self.move_object(name, ObjectName::new(schema, spelled))
+    }
+
+    fn move_type(&mut self, old: &ObjectName, new: ObjectName) {
+        if let Some(mut moved) = self.types.remove(&old.folded()) {
+            moved.name = new;
+            self.types.insert(moved.name.folded(), moved);
+        }
+    }
+
+    fn move_object(&mut self, old: &ObjectName, mut new: ObjectName) -> Result<(), Refusal> {
+        if !old.matches(&new) && self.get(&new).is_some() {
+            let clash = format!("{old} cannot take its name");
+            return Err(Refusal::Redefined(new, clash));
+        }
+        new.schema = self.declare_schema(&new.schema);
+        let object = self.get_mut(old)?;
+        object.table.name = new.clone();
+        let id = object.id;
+        self.ids.remove(&old.folded());
+        self.ids.insert(new.folded(), id);
+        for object in self.objects.values_mut() {
+            let keys = object
+                .constraints
+                .iter_mut()
+                .filter_map(|c| match &mut c.kind {
+                    ConstraintKind::ForeignKey(target, _) => Some(target),
+                    _ => None,
+                });
+            let history = object
+                .target
+                .iter_mut()
+                .filter(|_| object.kind == ObjectKind::Table);
+            for target in keys
+                .chain(history)
+                .filter(|target| target.object().matches(old))
+            {
+                *target = Name::from_parts(vec![new.schema.clone(), new.name.clone()]);
+            }
+        }
+        Ok(())
+    }
+
+    fn rename_constraint(
+        &mut self,
+        table: &ObjectName,
+        old: &str,
+        new: &str,
+    ) -> Result<(), Refusal> {
+        let constraints = self.get_mut(table)?.constraints.iter_mut();
+        respell(constraints.map(|constraint| &mut constraint.name), old, new);
+        Ok(())
+    }
+
+    fn rename_column(&mut self, table: &ObjectName, old: &str, new: &str) -> Result<(), Refusal> {
+        let object = self.get_mut(table)?;
+        if !same_name(old, new) && object.table.column(new).is_some() {
+            let clash = format!("column {old} cannot take the name of column {new}");
+            return Err(Refusal::Redefined(table.clone(), clash));
+        }
+        object.column_mut(old)?.name = new.to_owned();
+        respell(
+            object.constraints.iter_mut().flat_map(|c| &mut c.columns),
+            old,
+            new,
+        );
+        respell(
+            object.properties.iter_mut().flat_map(|p| &mut p.column),
+            old,
+            new,
+        );
+        for constraint in self.objects.values_mut().flat_map(|o| &mut o.constraints) {
+            if let ConstraintKind::ForeignKey(target, columns) = &mut constraint.kind
+                && target.object().matches(table)
+            {
+                respell(columns.iter_mut(), old, new);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn respell<'a>(names: impl Iterator<Item = &'a mut String>, old: &str, new: &str) {
+    for name in names.filter(|name| same_name(name, old)) {
+        new.clone_into(name);
+    }
+}

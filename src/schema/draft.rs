@@ -1,0 +1,78 @@
+//! What each kind of source hands to `finish`, and how several sources merge.
+
+use rustc_hash::FxHashMap;
+
+use crate::model::{Location, ObjectName, Procedure, Schema, Synonym, Table};
+
+/// A schema as its source spells it: in any order, with types and expressions in any of their
+/// forms, and with views and procedures still as text.
+#[derive(Debug, Default)]
+pub struct Draft {
+    /// Tables and views. A view's columns are whatever is known without its text: they stand when
+    /// there is no text that gives them, and their descriptions are kept either way.
+    pub tables: Vec<Table>,
+    pub view_texts: Vec<ModuleText>,
+    pub procedure_texts: Vec<ModuleText>,
+    /// Procedures whose links are known already.
+    pub procedures: Vec<Procedure>,
+    pub synonyms: Vec<Synonym>,
+}
+
+/// A whole CREATE statement, as `sys.sql_modules` has it. The name inside it is not used.
+#[derive(Debug, Clone)]
+pub struct ModuleText {
+    pub name: ObjectName,
+    pub text: String,
+    pub location: Option<Location>,
+}
+
+impl From<Schema> for Draft {
+    fn from(schema: Schema) -> Self {
+        Self {
+            tables: schema.tables,
+            procedures: schema.procedures,
+            synonyms: schema.synonyms,
+            ..Self::default()
+        }
+    }
+}
+
+impl Draft {
+    /// Adds a later source. What both define stays as it is here, gaining only descriptions and
+    /// lookup rows. Returns each table that they define differently, with the difference.
+    pub(super) fn merge(&mut self, mut later: Self) -> Vec<(ObjectName, String)> {
+        let names = self.tables.iter().map(|table| table.name.folded());
+        let known: FxHashMap<ObjectName, usize> = names.zip(0..).collect();
+        let mut conflicts = Vec::new();
+        for table in later.tables {
+            let Some(&at) = known.get(&table.name.folded()) else {
+                self.tables.push(table);
+                continue;
+            };
+            if let Some(difference) = super::finish::difference(&self.tables[at], &table) {
+                conflicts.push((table.name.clone(), difference));
+            }
+            complete(&mut self.tables[at], table);
+        }
+        let is_new = |view: &ModuleText| !known.contains_key(&view.name.folded());
+        later.view_texts.retain(is_new);
+        self.view_texts.extend(later.view_texts);
+        self.procedure_texts.extend(later.procedure_texts);
+        self.procedures.extend(later.procedures);
+        self.synonyms.extend(later.synonyms);
+        conflicts
+    }
+}
+
+fn complete(table: &mut Table, other: Table) {
+    table.description = table.description.take().or(other.description);
+    if table.lookup_rows.is_empty() {
+        table.lookup_rows = other.lookup_rows;
+    }
+    for column in other.columns {
+        if let Some(at) = table.column_position(&column.name) {
+            let description = &mut table.columns[at].description;
+            *description = description.take().or(column.description);
+        }
+    }
+}

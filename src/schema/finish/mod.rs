@@ -1,0 +1,101 @@
+//! The one step that every source goes through, so that all give the same `Schema`.
+
+mod selection;
+mod table;
+
+use rustc_hash::FxHashMap;
+
+pub use selection::Selection;
+pub use table::difference;
+
+use super::Draft;
+use crate::model::{ForeignKey, ObjectName, Schema, Table, Warning};
+
+/// Sorts the draft, settles its spellings, and reads its views and procedures.
+///
+/// Finishing a finished schema changes nothing.
+pub fn finish(draft: Draft, warnings: &mut Vec<Warning>) -> Schema {
+    let mut schema = Schema {
+        tables: draft.tables,
+        procedures: draft.procedures,
+        synonyms: draft.synonyms,
+    };
+    schema.tables.retain(|table| !is_bookkeeping(table));
+    let order = |table: &Table| (table.name.folded(), table.name.clone());
+    schema.tables.sort_by_cached_key(order);
+    schema.tables.iter_mut().for_each(table::normalize);
+    resolve_foreign_keys(&mut schema.tables, warnings);
+    schema.synonyms.sort();
+    schema.synonyms.dedup_by(|a, b| a.name.matches(&b.name));
+    schema
+}
+
+/// The tables in which migration and diagram tools keep their own records. Where the name is one
+/// that an application might choose too, a column tells them apart.
+pub fn is_bookkeeping(table: &Table) -> bool {
+    match table.name.name.to_ascii_lowercase().as_str() {
+        "__efmigrationshistory" | "__efmigrationslock" | "__migrationhistory" | "edmmetadata" => {
+            true
+        }
+        "__refactorlog" | "__migrationlog" | "__schemasnapshot" | "flyway_schema_history" => true,
+        "databasechangelog" | "databasechangeloglock" | "sysdiagrams" | "dtproperties" => true,
+        "schemaversions" => table.column("ScriptName").is_some(),
+        "schema_version" => table.column("installed_rank").is_some(),
+        "versioninfo" => table.column("AppliedOn").is_some(),
+        _ => false,
+    }
+}
+
+/// Finds tables by name in constant time, preferring the exact spelling.
+struct Positions(FxHashMap<ObjectName, usize>);
+
+impl Positions {
+    fn new(tables: &[Table]) -> Self {
+        let folded = tables.iter().map(|table| table.name.folded()).zip(0..);
+        let exact = tables.iter().map(|table| table.name.clone()).zip(0..);
+        Self(folded.chain(exact).collect())
+    }
+
+    fn get(&self, name: &ObjectName) -> Option<usize> {
+        let found = self.0.get(name).or_else(|| self.0.get(&name.folded()));
+        found.copied()
+    }
+}
+
+fn resolve_foreign_keys(tables: &mut [Table], warnings: &mut Vec<Warning>) {
+    let positions = Positions::new(tables);
+    for at in 0..tables.len() {
+        let mut keys = Vec::new();
+        for key in std::mem::take(&mut tables[at].foreign_keys) {
+            let target = positions.get(&key.referenced_table).map(|at| &tables[at]);
+            match target.and_then(|target| resolve(&key, &tables[at], target)) {
+                Some(key) => keys.push(key),
+                None => warnings.push(Warning::new(format!(
+                    "the foreign key from {} ({}) to {} is left out, because the schema lacks {}; \
+                     add the source that defines it",
+                    tables[at].name,
+                    key.columns.join(", "),
+                    key.referenced_table,
+                    target.map_or("that table", |_| "one of its columns"),
+                ))),
+            }
+        }
+        let table = &mut tables[at];
+        keys.sort_by_cached_key(|key| (table::positions(table, &key.columns), key.clone()));
+        keys.dedup();
+        table.foreign_keys = keys;
+    }
+}
+
+fn resolve(key: &ForeignKey, table: &Table, target: &Table) -> Option<ForeignKey> {
+    let columns = table::spell(table, &key.columns)?;
+    let referenced_columns = match key.referenced_columns.is_empty() {
+        true => target.primary_key.clone(),
+        false => table::spell(target, &key.referenced_columns)?,
+    };
+    (columns.len() == referenced_columns.len()).then(|| ForeignKey {
+        columns,
+        referenced_table: target.name.clone(),
+        referenced_columns,
+    })
+}

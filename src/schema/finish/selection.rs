@@ -1,0 +1,106 @@
+//! `--include` and `--exclude`.
+
+use anyhow::{Context, Result};
+use globset::{GlobBuilder, GlobMatcher};
+use rustc_hash::FxHashSet;
+
+use crate::model::{ColumnName, ObjectName, Schema, Warning};
+use crate::tsql::Name;
+
+pub struct Selection {
+    include: Vec<Pattern>,
+    exclude: Vec<Pattern>,
+}
+
+/// `name` or `schema.name`, in any case, with `*` and `?` as wildcards.
+struct Pattern {
+    text: String,
+    schema: GlobMatcher,
+    name: GlobMatcher,
+}
+
+impl Selection {
+    pub fn new(include: &[String], exclude: &[String]) -> Result<Self> {
+        let compile =
+            |texts: &[String]| -> Result<_> { texts.iter().map(|t| Pattern::new(t)).collect() };
+        Ok(Self {
+            include: compile(include)?,
+            exclude: compile(exclude)?,
+        })
+    }
+
+    /// Removes the tables that are not wanted, and every mention of them.
+    pub fn apply(&self, schema: &mut Schema, warnings: &mut Vec<Warning>) {
+        for pattern in self.include.iter().chain(&self.exclude) {
+            if !schema
+                .tables
+                .iter()
+                .any(|table| pattern.matches(&table.name))
+            {
+                warnings.push(Warning::new(format!(
+                    "the table pattern `{}` matches nothing; correct or remove it",
+                    pattern.text
+                )));
+            }
+        }
+        let unwanted = schema
+            .tables
+            .extract_if(.., |table| !self.keeps(&table.name));
+        let removed: FxHashSet<ObjectName> = unwanted.map(|table| table.name).collect();
+        forget(schema, &removed);
+    }
+
+    fn keeps(&self, name: &ObjectName) -> bool {
+        let any = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches(name));
+        (self.include.is_empty() || any(&self.include)) && !any(&self.exclude)
+    }
+}
+
+fn forget(schema: &mut Schema, removed: &FxHashSet<ObjectName>) {
+    let gone = |column: &ColumnName| removed.contains(&column.table);
+    for table in &mut schema.tables {
+        table
+            .foreign_keys
+            .retain(|key| !removed.contains(&key.referenced_table));
+        for column in &mut table.columns {
+            column.passes_through.take_if(|source| gone(source));
+        }
+    }
+    for procedure in &mut schema.procedures {
+        let links = &mut procedure.links;
+        links.parameters.retain(|link| !gone(&link.column));
+        links.joins.retain(|(a, b)| !gone(a) && !gone(b));
+        for result in links.result_sets.iter_mut().flatten() {
+            result.source.take_if(|source| gone(source));
+        }
+    }
+    schema
+        .synonyms
+        .retain(|synonym| !removed.contains(&synonym.target));
+}
+
+impl Pattern {
+    fn new(text: &str) -> Result<Self> {
+        let parsed = Name::parse(text).filter(|name| name.database.is_none());
+        let parsed = parsed.with_context(|| {
+            format!("`{text}` is not a table pattern; write it as Orders, dbo.Order* or audit.*")
+        })?;
+        Ok(Self {
+            text: text.to_owned(),
+            schema: wildcards(parsed.schema.as_deref().unwrap_or("*"))?,
+            name: wildcards(&parsed.name)?,
+        })
+    }
+
+    fn matches(&self, name: &ObjectName) -> bool {
+        let name = name.folded();
+        self.schema.is_match(name.schema) && self.name.is_match(name.name)
+    }
+}
+
+fn wildcards(part: &str) -> Result<GlobMatcher> {
+    let literal = globset::escape(&part.to_lowercase());
+    let glob = literal.replace("[*]", "*").replace("[?]", "?");
+    let glob = GlobBuilder::new(&glob).backslash_escape(false).build()?;
+    Ok(glob.compile_matcher())
+}

@@ -1,0 +1,402 @@
+//! What the parser keeps of a statement. Chains of operators, joins and unions are flat lists, so
+//! that only nesting, which the parser limits, makes a tree deep.
+
+use super::{Name, SyntaxError};
+
+/// One statement. Control flow stays flat: the statement that an `If` guards is the next one.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Statement {
+    If(Expr),
+    Else,
+    While(Expr),
+    Begin,
+    BeginCatch,
+    End,
+    Return,
+    Goto(String),
+    Label(String),
+    SetNoExec(bool),
+    /// `GO`.
+    EndOfBatch,
+    Declare(Vec<Declaration>),
+    /// `SET @variable = value`.
+    Assign(String, Expr),
+    Cursor(String, Query),
+    /// `FETCH cursor INTO variables`.
+    Fetch(String, Vec<String>),
+    Execute(Execute),
+    /// `EXEC (text)`.
+    ExecuteText(Expr),
+    Select(Query),
+    Change(Box<Change>),
+    Define(Definition),
+    Unreadable(Subject, SyntaxError),
+    /// Anything that bears on neither the schema nor its links.
+    Other,
+}
+
+/// What a statement that could not be read might have changed.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Subject {
+    Schema,
+    Rows(Name),
+    Nothing,
+}
+
+/// A statement that creates, changes or drops an object.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Definition {
+    CreateTable(Name, Vec<TableElement>),
+    AlterTable(Name, Alteration),
+    CreateIndex(Name, Constraint),
+    /// Each index's table and name.
+    DropIndexes(Vec<(Name, String)>),
+    /// A view, procedure, function or trigger, with the whole text of its statement.
+    CreateModule(ObjectKind, Name, String),
+    /// An alias type with its base type and nullability, or any other type with neither.
+    CreateType(Name, Option<DataType>, Option<bool>),
+    CreateSynonym(Name, Name),
+    CreateSchema(String),
+    /// `ALTER SCHEMA schema TRANSFER object`.
+    Transfer(String, ObjectKind, Name),
+    Drop(ObjectKind, Vec<Name>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ObjectKind {
+    Table,
+    View,
+    Procedure,
+    Function,
+    Trigger,
+    Synonym,
+    Type,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Alteration {
+    /// `checked` is false under `WITH NOCHECK`.
+    Add {
+        elements: Vec<TableElement>,
+        checked: bool,
+    },
+    AlterColumn(ColumnDefinition),
+    SetMasked(String, bool),
+    Drop {
+        columns: Vec<String>,
+        constraints: Vec<String>,
+    },
+    /// `[NO]CHECK CONSTRAINT`. No names stands for `ALL`.
+    Enable {
+        constraints: Vec<String>,
+        enabled: bool,
+        checked: bool,
+    },
+    /// `SYSTEM_VERSIONING`, with the history table when it is turned on and named.
+    SetHistory(Option<Name>),
+    Other,
+}
+
+/// A constraint written on a column is an element of its own, after that column.
+#[derive(Debug, Clone, PartialEq)]
+pub enum TableElement {
+    Column(ColumnDefinition),
+    Constraint(Constraint),
+    HistoryTable(Name),
+    Unreadable(SyntaxError),
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct ColumnDefinition {
+    pub name: String,
+    pub data_type: Option<DataType>,
+    pub nullable: Option<bool>,
+    /// The seed and the increment.
+    pub identity: Option<(i128, i128)>,
+    pub computed: Option<Expr>,
+    pub masked: bool,
+    pub encrypted: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct DataType {
+    pub name: Name,
+    pub arguments: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Constraint {
+    pub name: Option<String>,
+    pub columns: Vec<String>,
+    pub kind: ConstraintKind,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum ConstraintKind {
+    PrimaryKey,
+    Unique,
+    /// The referenced table and columns. No columns stands for its primary key.
+    ForeignKey(Name, Vec<String>),
+    Check(Expr),
+    Default(Expr),
+    Index {
+        unique: bool,
+        filtered: bool,
+    },
+}
+
+/// A variable or a parameter, without its `@`.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Declaration {
+    pub name: String,
+    pub value: Option<Expr>,
+    /// The columns of a table variable.
+    pub table: Option<Vec<TableElement>>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Execute {
+    pub procedure: Name,
+    /// The variable in `EXEC @status = …`.
+    pub status: Option<String>,
+    pub arguments: Vec<Argument>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Argument {
+    pub name: Option<String>,
+    pub value: Expr,
+    pub output: bool,
+}
+
+/// INSERT, UPDATE, DELETE, TRUNCATE or MERGE.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Change {
+    pub ctes: Vec<Cte>,
+    pub target: Name,
+    /// The FROM clause, or a MERGE's target and source, with their conditions.
+    pub from: FromClause,
+    /// One action, unless this is a MERGE.
+    pub actions: Vec<(When, Action)>,
+    pub outputs: Vec<Output>,
+    /// `TOP` or `WHERE CURRENT OF` leaves it open which rows change.
+    pub limited: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum When {
+    Always,
+    Matched(Option<Expr>),
+    NotInTarget(Option<Expr>),
+    NotInSource(Option<Expr>),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Action {
+    /// No columns stands for all of them.
+    Insert(Vec<String>, Inserted),
+    /// Each target is a column or a variable.
+    Update(Vec<(Expr, Expr)>),
+    Delete,
+    Truncate,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Inserted {
+    Values(Values),
+    Query(Query),
+    /// The result of a procedure, a file, or `DEFAULT VALUES`.
+    Unknown,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Values {
+    pub rows: Vec<Vec<Expr>>,
+    /// There were more rows than the parser keeps.
+    pub truncated: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Output {
+    pub items: Vec<SelectItem>,
+    pub into: Option<(Name, Vec<String>)>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Query {
+    pub ctes: Vec<Cte>,
+    /// The operands of UNION, EXCEPT and INTERSECT. Never empty.
+    pub branches: Vec<Select>,
+    /// Some operator is not `UNION ALL`, so rows may be removed.
+    pub distinct: bool,
+    pub ordered: bool,
+    /// `FOR XML` or `FOR JSON`: the result is one text, not the listed columns.
+    pub serialized: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Cte {
+    pub name: String,
+    pub columns: Vec<String>,
+    pub query: Query,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Select {
+    pub items: Vec<SelectItem>,
+    pub into: Option<Name>,
+    pub from: FromClause,
+    pub top: bool,
+    /// DISTINCT, GROUP BY or HAVING.
+    pub grouped: bool,
+    /// ROLLUP, CUBE or GROUPING SETS, which put NULL in any grouped column.
+    pub subtotals: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum SelectItem {
+    /// `*`, with the qualifiers before it.
+    Star(Vec<String>),
+    Value(Expr, Option<String>),
+    Assign(String, Expr),
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct FromClause {
+    pub items: Vec<FromItem>,
+    /// Those of every ON, and of WHERE and HAVING.
+    pub conditions: Vec<Expr>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct FromItem {
+    pub relation: Relation,
+    pub alias: Option<String>,
+    /// The names in `AS alias (a, b)`.
+    pub columns: Vec<String>,
+    /// On the side of an outer join that may have no row.
+    pub optional: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Relation {
+    Table(Name),
+    Query(Box<Query>),
+    Values(Values),
+    /// A table-valued function, with the columns of its `WITH (…)` clause.
+    Function(Name, Vec<Expr>, Vec<TableElement>),
+    /// PIVOT or UNPIVOT, which takes some of its input's columns away and adds others.
+    Pivot {
+        input: Box<FromClause>,
+        removed: Vec<String>,
+        added: Vec<String>,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Expr {
+    Null,
+    /// As written, with its sign. Binary literals are here too.
+    Number(String),
+    Text(String),
+    /// Without its first `@`.
+    Variable(String),
+    Column(Vec<String>),
+    Call(Vec<String>, Vec<Expr>),
+    /// `value.name(arguments)` on anything but a plain name.
+    Method(Box<Expr>, String, Option<Vec<Expr>>),
+    Cast(Box<Cast>),
+    Unary(char, Box<Expr>),
+    /// Operators of one precedence, applied from the left.
+    Arithmetic(Box<Expr>, Vec<(char, Expr)>),
+    Compare(Box<Expr>, Comparison, Box<Expr>),
+    IsNull(Box<Expr>),
+    /// `IN (SELECT …)` has one item, the subquery.
+    In(Box<Expr>, Vec<Expr>),
+    /// The value, the pattern and the escape character.
+    Like(Box<Expr>, Box<Expr>, Option<Box<Expr>>),
+    Not(Box<Expr>),
+    And(Vec<Expr>),
+    Or(Vec<Expr>),
+    Case(Box<Case>),
+    Exists(Box<Query>),
+    Subquery(Box<Query>),
+    /// A value followed by a clause such as `COLLATE x` or `AT TIME ZONE y`.
+    Suffixed(Box<Expr>, String),
+    /// Text that needs no closer look, such as a window function or `NEXT VALUE FOR`.
+    Opaque(String),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Cast {
+    pub value: Expr,
+    pub data_type: DataType,
+    pub style: Option<Expr>,
+    /// `TRY_CAST` or `TRY_CONVERT`.
+    pub fallible: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Case {
+    pub operand: Option<Expr>,
+    pub branches: Vec<(Expr, Expr)>,
+    pub otherwise: Option<Expr>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+impl Expr {
+    /// The upper-case name and the arguments of a call to a built-in function.
+    pub fn as_builtin(&self) -> Option<(String, &[Expr])> {
+        match self {
+            Self::Call(name, arguments) if name.len() == 1 => {
+                Some((name[0].to_ascii_uppercase(), arguments))
+            }
+            _ => None,
+        }
+    }
+
+    /// The expressions directly inside this one. Subqueries are not entered.
+    pub fn children(&self) -> Vec<&Expr> {
+        match self {
+            Self::Call(_, items) | Self::And(items) | Self::Or(items) => items.iter().collect(),
+            Self::Method(value, _, arguments) => {
+                let arguments = arguments.iter().flatten();
+                [&**value].into_iter().chain(arguments).collect()
+            }
+            Self::Cast(cast) => [&cast.value].into_iter().chain(&cast.style).collect(),
+            Self::Unary(_, value)
+            | Self::IsNull(value)
+            | Self::Not(value)
+            | Self::Suffixed(value, _) => vec![value],
+            Self::Arithmetic(first, rest) => {
+                let rest = rest.iter().map(|(_, operand)| operand);
+                [&**first].into_iter().chain(rest).collect()
+            }
+            Self::Compare(left, _, right) | Self::Like(left, right, _) => vec![left, right],
+            Self::In(value, items) => [&**value].into_iter().chain(items).collect(),
+            Self::Case(case) => {
+                let branches = case.branches.iter().flat_map(|(when, then)| [when, then]);
+                let all = case.operand.iter().chain(branches).chain(&case.otherwise);
+                all.collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The conditions that must all hold for this one to.
+    pub fn conjuncts(&self) -> Vec<&Expr> {
+        match self {
+            Self::And(items) => items.iter().flat_map(Self::conjuncts).collect(),
+            other => vec![other],
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! T-SQL syntax: tokens, statements, names, and what a query proves about columns.
+//!
+//! `Parser` yields one `ast::Statement` at a time and never gives up on a text. Nothing here reads
+//! a file or knows what running a statement would do.
+
+pub mod ast;
+mod lexer;
+mod names;
+mod parser;
+mod print;
+mod types;
+
+pub use lexer::{Lexer, Token, TokenKind};
+pub use names::{Name, parse_object_name, quote_name, split_name};
+pub use parser::{MAX_NESTING, Parser, Problem, SyntaxError, parse_data_type, parse_expression};
+pub use types::TypeUse;

@@ -1,0 +1,154 @@
+//! Reserved words, and reading and writing names.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
+use crate::model::{DEFAULT_SCHEMA, ObjectName};
+
+const RESERVED: &str = "\
+    ADD ALL ALTER AND ANY AS ASC AUTHORIZATION BACKUP BEGIN BETWEEN BREAK BROWSE BULK BY CASCADE \
+    CASE CHECK CHECKPOINT CLOSE CLUSTERED COALESCE COLLATE COLUMN COMMIT COMPUTE CONSTRAINT \
+    CONTAINS CONTAINSTABLE CONTINUE CONVERT CREATE CROSS CURRENT CURRENT_DATE CURRENT_TIME \
+    CURRENT_TIMESTAMP CURRENT_USER CURSOR DATABASE DBCC DEALLOCATE DECLARE DEFAULT DELETE DENY \
+    DESC DISTINCT DISTRIBUTED DOUBLE DROP ELSE END ERRLVL ESCAPE EXCEPT EXEC EXECUTE EXISTS EXIT \
+    EXTERNAL FETCH FILE FILLFACTOR FOR FOREIGN FREETEXT FREETEXTTABLE FROM FULL FUNCTION GOTO \
+    GRANT GROUP HAVING HOLDLOCK IDENTITY IDENTITY_INSERT IDENTITYCOL IF IN INDEX INNER INSERT \
+    INTERSECT INTO IS JOIN KEY KILL LEFT LIKE LINENO MERGE NATIONAL NOCHECK NONCLUSTERED NOT NULL \
+    NULLIF OF OFF OFFSETS ON OPEN OPENDATASOURCE OPENQUERY OPENROWSET OPENXML OPTION OR ORDER \
+    OUTER OVER PERCENT PIVOT PLAN PRIMARY PRINT PROC PROCEDURE PUBLIC RAISERROR READ READTEXT \
+    RECONFIGURE REFERENCES REPLICATION RESTORE RESTRICT RETURN REVERT REVOKE RIGHT ROLLBACK \
+    ROWCOUNT ROWGUIDCOL RULE SAVE SCHEMA SELECT SEMANTICKEYPHRASETABLE \
+    SEMANTICSIMILARITYDETAILSTABLE SEMANTICSIMILARITYTABLE SESSION_USER SET SETUSER SHUTDOWN SOME \
+    STATISTICS SYSTEM_USER TABLE TABLESAMPLE TEXTSIZE THEN TO TOP TRAN TRANSACTION TRIGGER \
+    TRUNCATE TRY_CONVERT TSEQUAL UNION UNIQUE UNPIVOT UPDATE UPDATETEXT USE USER VALUES VARYING \
+    VIEW WAITFOR WHEN WHERE WHILE WITH WRITETEXT";
+
+/// Documented as reserved, yet real scripts use them as plain names: read as names, written quoted.
+const RESERVED_ON_PAPER: [&str; 6] = [
+    "DISK",
+    "DUMP",
+    "LOAD",
+    "PRECISION",
+    "SECURITYAUDIT",
+    "WITHIN",
+];
+
+pub(super) fn is_reserved(word: &str) -> bool {
+    static WORDS: LazyLock<FxHashSet<&[u8]>> =
+        LazyLock::new(|| RESERVED.split(' ').map(str::as_bytes).collect());
+    let mut buffer = [0; 32];
+    let Some(upper) = buffer.get_mut(..word.len()) else {
+        return false;
+    };
+    upper.copy_from_slice(word.as_bytes());
+    upper.make_ascii_uppercase();
+    WORDS.contains(&*upper)
+}
+
+/// Puts a name in brackets where T-SQL needs them.
+pub fn quote_name(name: &str) -> Cow<'_, str> {
+    // Regular identifiers take their letters from the Basic Multilingual Plane.
+    let letter = |c: char| c == '_' || (c.is_alphabetic() && c <= '\u{ffff}');
+    let regular = name.starts_with(letter)
+        && name
+            .chars()
+            .all(|c| letter(c) || c.is_ascii_digit() || matches!(c, '@' | '#' | '$'));
+    let special = |word: &&str| word.eq_ignore_ascii_case(name);
+    let reserved = is_reserved(name) || RESERVED_ON_PAPER.iter().any(special) || special(&"GO");
+    if regular && !reserved {
+        Cow::Borrowed(name)
+    } else {
+        Cow::Owned(format!("[{}]", name.replace(']', "]]")))
+    }
+}
+
+/// Reads `Orders`, `sales.Orders` or `[db].[sales].[Order Lines]` as its schema and name.
+pub fn parse_object_name(text: &str) -> Option<(Option<String>, String)> {
+    Name::parse(text).map(|name| (name.schema, name.name))
+}
+
+/// Splits a dotted name as `OBJECT_ID` does: a part needs quotes only if it holds a dot.
+pub fn split_name(text: &str) -> Option<Vec<String>> {
+    let mut parts = Vec::new();
+    let mut rest = text.trim();
+    loop {
+        let length = if rest.starts_with(['[', '"']) {
+            let token = super::Lexer::new(rest).next().filter(|t| t.is_name())?;
+            parts.push(token.value().into_owned());
+            token.end()
+        } else {
+            let length = rest.find('.').unwrap_or(rest.len());
+            parts.push(rest[..length].trim_end().to_owned());
+            length
+        };
+        rest = rest[length..].trim_start();
+        if rest.is_empty() {
+            return Some(parts);
+        }
+        rest = rest.strip_prefix('.')?.trim_start();
+    }
+}
+
+/// An object's name as it is written, with the parts that may be left out.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Name {
+    pub database: Option<String>,
+    pub schema: Option<String>,
+    pub name: String,
+}
+
+impl Name {
+    pub fn parse(text: &str) -> Option<Self> {
+        let parts = split_name(text).filter(|parts| parts.len() <= 4)?;
+        Some(Self::from_parts(parts)).filter(|name| !name.name.is_empty())
+    }
+
+    pub fn from_parts(mut parts: Vec<String>) -> Self {
+        let mut next = || parts.pop().filter(|part| !part.is_empty());
+        Self {
+            name: next().unwrap_or_default(),
+            schema: next(),
+            database: next(),
+        }
+    }
+
+    /// The object that this names for a user with the usual default schema.
+    pub fn object(&self) -> ObjectName {
+        ObjectName::new(self.schema.as_deref().unwrap_or(DEFAULT_SCHEMA), &self.name)
+    }
+
+    /// A temporary table or a table variable, whose name keeps its `@`.
+    pub fn is_temporary(&self) -> bool {
+        let in_tempdb = |database: &String| database.eq_ignore_ascii_case("tempdb");
+        self.name.starts_with(['#', '@']) || self.database.as_ref().is_some_and(in_tempdb)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quotes_only_where_needed() {
+        for plain in ["Orders", "Товары", "_x1", "Ref#", "Name"] {
+            assert_eq!(quote_name(plain), plain);
+        }
+        for odd in ["Order", "user", "a b", "1st", "#t", "@v", "", "Go", "Load"] {
+            assert_eq!(quote_name(odd), format!("[{odd}]"));
+        }
+        assert_eq!(quote_name("a]b"), "[a]]b]");
+    }
+
+    #[test]
+    fn reads_object_names() {
+        let name = |schema: Option<&str>, name: &str| Some((schema.map(Into::into), name.into()));
+        assert_eq!(parse_object_name("Order"), name(None, "Order"));
+        assert_eq!(parse_object_name(" s . [a.]]b]"), name(Some("s"), "a.]b"));
+        assert_eq!(parse_object_name("db..Two words"), name(None, "Two words"));
+        for bad in ["", "a.", "[a", "[a] b", "a.b.c.d.e"] {
+            assert_eq!(parse_object_name(bad), None, "{bad}");
+        }
+    }
+}

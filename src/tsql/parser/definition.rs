@@ -1,0 +1,176 @@
+//! CREATE, ALTER and DROP of everything but a table's own elements.
+
+use super::{Parsed, Parser};
+use crate::tsql::ast::{Declaration, Definition, ObjectKind, Query, Statement};
+use crate::tsql::{Name, TokenKind};
+
+const INDEX_KINDS: &[&str] = &["CLUSTERED", "NONCLUSTERED", "COLUMNSTORE"];
+
+impl<'a> Parser<'a> {
+    /// Reads a whole CREATE VIEW statement: the names that it gives its columns, and its query.
+    pub fn view(text: &'a str) -> Parsed<(Vec<String>, Query)> {
+        let mut parser = Self::new(text);
+        parser.module_header()?;
+        parser.view_body()
+    }
+
+    /// Reads a CREATE PROCEDURE statement up to its body, where the parser is left.
+    pub fn procedure(text: &'a str) -> Parsed<(Vec<Declaration>, Self)> {
+        let mut parser = Self::new(text);
+        parser.module_header()?;
+        if parser.eat(";") {
+            parser.bump();
+        }
+        let enclosed = parser.eat("(");
+        let parameters = match parser.token.kind {
+            TokenKind::Variable => parser.list(Self::declaration)?,
+            _ => Vec::new(),
+        };
+        if enclosed {
+            parser.expect(")")?;
+        }
+        while !parser.at_batch_end() && !parser.eat("AS") {
+            if parser.bump().is_any(&["EXEC", "EXECUTE"]) {
+                parser.bump();
+            }
+        }
+        Ok((parameters, parser))
+    }
+
+    fn module_header(&mut self) -> Parsed<Name> {
+        while self.eat_any(&[";", "CREATE", "OR", "ALTER"]) {}
+        self.object_kind().ok_or_else(|| self.expected("CREATE"))?;
+        self.name()
+    }
+
+    fn view_body(&mut self) -> Parsed<(Vec<String>, Query)> {
+        let columns = self.column_list()?;
+        if self.eat("WITH") {
+            self.list(Self::identifier)?;
+        }
+        self.expect("AS")?;
+        let query = self.query()?;
+        self.eat_all(&["WITH", "CHECK", "OPTION"]);
+        match self.at_statement_start() {
+            true => Ok((columns, query)),
+            false => Err(self.expected("the end of the view")),
+        }
+    }
+
+    /// Reads what follows `verb`, which stood at `start`.
+    pub(super) fn definition(&mut self, verb: &str, start: usize) -> Parsed<Statement> {
+        self.eat_all(&["OR", "ALTER"]);
+        self.eat("EXTERNAL");
+        let definition = match (verb, self.object_kind()) {
+            ("DROP", Some(kind)) => {
+                self.eat_all(&["IF", "EXISTS"]);
+                Some(Definition::Drop(kind, self.list(Self::name)?))
+            }
+            ("DROP", None) => self.drop_other()?,
+            ("CREATE", Some(ObjectKind::Table)) => Some(self.create_table()?),
+            (_, Some(ObjectKind::Table)) => Some(self.alter_table()?),
+            (_, Some(ObjectKind::Type)) => Some(self.create_type()?),
+            (_, Some(ObjectKind::Synonym)) => {
+                let name = self.name()?;
+                self.expect("FOR")?;
+                Some(Definition::CreateSynonym(name, self.name()?))
+            }
+            (_, Some(kind)) => Some(self.module(kind, start)?),
+            ("CREATE", None) => self.create_other()?,
+            (_, None) => self.transfer()?,
+        };
+        self.skip_statement();
+        Ok(definition.map_or(Statement::Other, Statement::Define))
+    }
+
+    fn object_kind(&mut self) -> Option<ObjectKind> {
+        let kind = match self.token.text.to_ascii_uppercase().as_str() {
+            "TABLE" => ObjectKind::Table,
+            "VIEW" => ObjectKind::View,
+            "PROC" | "PROCEDURE" => ObjectKind::Procedure,
+            "FUNCTION" => ObjectKind::Function,
+            "TRIGGER" => ObjectKind::Trigger,
+            "SYNONYM" => ObjectKind::Synonym,
+            "TYPE" => ObjectKind::Type,
+            _ => return None,
+        };
+        self.bump();
+        Some(kind)
+    }
+
+    /// A module's body runs to the end of the batch. A view ends with its query, since scripts
+    /// that are never run often leave the GO out.
+    fn module(&mut self, kind: ObjectKind, start: usize) -> Parsed<Definition> {
+        let name = self.name()?;
+        if kind != ObjectKind::View {
+            self.skip_batch();
+        } else if self.view_body().is_err() {
+            while !self.at_batch_end() && !self.at_any(&[";", "CREATE"]) {
+                self.bump();
+            }
+        }
+        let text = self.text_from(start).to_owned();
+        Ok(Definition::CreateModule(kind, name, text))
+    }
+
+    fn create_type(&mut self) -> Parsed<Definition> {
+        let name = self.name()?;
+        let base = self.eat("FROM").then(|| self.data_type()).transpose()?;
+        Ok(Definition::CreateType(name, base, self.nullability()))
+    }
+
+    fn create_other(&mut self) -> Parsed<Option<Definition>> {
+        if self.eat("SCHEMA") {
+            self.eat("AUTHORIZATION");
+            return Ok(Some(Definition::CreateSchema(self.identifier()?)));
+        }
+        let unique = self.eat("UNIQUE");
+        while self.eat_any(INDEX_KINDS) {}
+        if !self.eat("INDEX") {
+            return Ok(None);
+        }
+        let name = self.any_identifier()?;
+        self.expect("ON")?;
+        let table = self.name()?;
+        let index = self.index(name, unique)?;
+        Ok(Some(Definition::CreateIndex(table, index)))
+    }
+
+    fn transfer(&mut self) -> Parsed<Option<Definition>> {
+        if !self.eat("SCHEMA") {
+            return Ok(None);
+        }
+        let schema = self.identifier()?;
+        self.expect("TRANSFER")?;
+        let kind = match self.eat_all(&["TYPE", "::"]) {
+            true => ObjectKind::Type,
+            false => ObjectKind::Table,
+        };
+        self.eat_all(&["OBJECT", "::"]);
+        Ok(Some(Definition::Transfer(schema, kind, self.name()?)))
+    }
+
+    fn drop_other(&mut self) -> Parsed<Option<Definition>> {
+        if !self.eat("INDEX") {
+            // `IF EXISTS` before a name is part of this statement, and not a guard.
+            self.skip_statement();
+            let mut ahead = *self;
+            if ahead.eat_all(&["IF", "EXISTS"]) && !ahead.at("(") {
+                *self = ahead;
+            }
+            return Ok(None);
+        }
+        self.eat_all(&["IF", "EXISTS"]);
+        let indexes = self.list(|parser| {
+            let mut parts = parser.dotted()?;
+            let index = parts.pop().unwrap_or_default();
+            let table = match parser.eat("ON") {
+                true => parser.name()?,
+                false => Name::from_parts(parts),
+            };
+            parser.table_hints();
+            Ok((table, index))
+        })?;
+        Ok(Some(Definition::DropIndexes(indexes)))
+    }
+}

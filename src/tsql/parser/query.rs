@@ -1,0 +1,247 @@
+//! SELECT, with its common table expressions and set operators.
+
+use super::from::item;
+use super::{Parsed, Parser};
+use crate::tsql::TokenKind;
+use crate::tsql::ast::{Cte, Expr, FromClause, Query, Relation, Select, SelectItem, Values};
+
+/// How many rows of one VALUES list are kept. The rest are passed over.
+const MAX_VALUES_ROWS: usize = 1000;
+
+const SET_OPERATORS: &[&str] = &["UNION", "EXCEPT", "INTERSECT"];
+pub(super) const COMPOUND_ASSIGNMENTS: &[&str] = &["+=", "-=", "*=", "/=", "%=", "&=", "|=", "^="];
+
+/// Words that are not reserved, yet start a clause or a statement where an alias could stand.
+const NOT_ALIASES: &[&str] = &["USING", "OUTPUT", "THROW", "WINDOW", "OFFSET"];
+
+impl Parser<'_> {
+    pub(super) fn query(&mut self) -> Parsed<Query> {
+        self.nested(|parser| {
+            let mut query = Query {
+                ctes: parser.ctes()?,
+                ..Query::default()
+            };
+            query.branches.push(parser.branch()?);
+            parser.finish_query(&mut query)?;
+            Ok(query)
+        })
+    }
+
+    pub(super) fn at_cte(&self) -> bool {
+        let mut ahead = *self;
+        if !ahead.eat("WITH") || !ahead.token.is_name() {
+            return false;
+        }
+        let namespaces = ahead.bump().is("XMLNAMESPACES");
+        namespaces || (ahead.column_list().is_ok() && ahead.eat_all(&["AS", "("]))
+    }
+
+    pub(super) fn ctes(&mut self) -> Parsed<Vec<Cte>> {
+        if !self.eat("WITH") {
+            return Ok(Vec::new());
+        }
+        if self.eat("XMLNAMESPACES") {
+            self.skip_group();
+            if !self.eat(",") {
+                return Ok(Vec::new());
+            }
+        }
+        self.list(|parser| {
+            let name = parser.identifier()?;
+            let columns = parser.column_list()?;
+            parser.expect("AS")?;
+            let query = parser.parenthesized(Self::query)?;
+            Ok(Cte {
+                name,
+                columns,
+                query,
+            })
+        })
+    }
+
+    /// Reads whatever follows a query's first branch.
+    pub(super) fn finish_query(&mut self, query: &mut Query) -> Parsed<()> {
+        while self.eat_any(SET_OPERATORS) {
+            query.distinct |= !self.eat("ALL");
+            query.branches.push(self.branch()?);
+        }
+        if self.eat_all(&["ORDER", "BY"]) {
+            query.ordered = true;
+            self.ordering()?;
+        }
+        if self.eat_all(&["FOR", "XML"]) || self.eat_all(&["FOR", "JSON"]) {
+            query.serialized = true;
+            while self.token.kind == TokenKind::Word || self.at_any(&[",", "("]) {
+                self.skip();
+            }
+        }
+        self.query_options();
+        Ok(())
+    }
+
+    pub(super) fn query_options(&mut self) {
+        if self.eat("OPTION") {
+            self.skip_group();
+        }
+    }
+
+    fn ordering(&mut self) -> Parsed<()> {
+        if self.token.kind == TokenKind::End {
+            return Ok(());
+        }
+        self.list(|parser| {
+            parser.expression()?;
+            Ok(parser.eat_any(&["ASC", "DESC"]))
+        })?;
+        if self.eat("OFFSET") {
+            self.scalar()?;
+            self.eat_any(&["ROW", "ROWS"]);
+            if self.eat_all(&["FETCH", "NEXT"]) || self.eat_all(&["FETCH", "FIRST"]) {
+                self.scalar()?;
+                self.eat_any(&["ROW", "ROWS"]);
+                self.eat("ONLY");
+            }
+        }
+        Ok(())
+    }
+
+    fn branch(&mut self) -> Parsed<Select> {
+        if !self.at("(") {
+            return self.select();
+        }
+        let inner = self.parenthesized(Self::query)?;
+        let mut select = Select::default();
+        select.items.push(SelectItem::Star(Vec::new()));
+        select.from.items.push(item(Relation::Query(inner.into())));
+        Ok(select)
+    }
+
+    fn select(&mut self) -> Parsed<Select> {
+        self.expect("SELECT")?;
+        self.eat("ALL");
+        let mut select = Select {
+            grouped: self.eat("DISTINCT"),
+            top: self.top(),
+            items: self.list(Self::select_item)?,
+            into: self.eat("INTO").then(|| self.name()).transpose()?,
+            ..Select::default()
+        };
+        if self.eat("FROM") {
+            self.list(|parser| parser.joined_tables(&mut select.from))?;
+        }
+        self.filter("WHERE", &mut select.from)?;
+        if self.eat_all(&["GROUP", "BY"]) {
+            select.grouped = true;
+            select.subtotals = self.grouping()?;
+        }
+        select.grouped |= self.at("HAVING");
+        self.filter("HAVING", &mut select.from)?;
+        if self.eat("WINDOW") {
+            self.list(|parser| {
+                parser.identifier()?;
+                parser.expect("AS").map(|()| parser.skip_group())
+            })?;
+        }
+        Ok(select)
+    }
+
+    pub(super) fn filter(&mut self, keyword: &str, from: &mut FromClause) -> Parsed<()> {
+        if self.eat(keyword) && self.token.kind != TokenKind::End {
+            from.conditions.push(self.expression()?);
+        }
+        Ok(())
+    }
+
+    pub(super) fn top(&mut self) -> bool {
+        let top = self.eat("TOP");
+        if top {
+            self.skip();
+            self.eat("PERCENT");
+            self.eat_all(&["WITH", "TIES"]);
+        }
+        top
+    }
+
+    /// Returns whether the grouping adds subtotal rows.
+    fn grouping(&mut self) -> Parsed<bool> {
+        self.eat("ALL");
+        let sets = self.list(|parser| {
+            let is_set = parser.eat_all(&["GROUPING", "SETS"])
+                || (parser.peek().is("(") && parser.eat_any(&["ROLLUP", "CUBE"]));
+            match is_set || (parser.at("(") && parser.peek().is(")")) {
+                true => parser.skip_group(),
+                false => drop(parser.expression()?),
+            }
+            Ok(is_set)
+        })?;
+        let suffix = self.eat_all(&["WITH", "ROLLUP"]) || self.eat_all(&["WITH", "CUBE"]);
+        Ok(suffix || sets.contains(&true))
+    }
+
+    pub(super) fn select_item(&mut self) -> Parsed<SelectItem> {
+        if self.eat("*") {
+            return Ok(SelectItem::Star(Vec::new()));
+        }
+        let next = self.peek();
+        if self.token.kind == TokenKind::Variable {
+            if next.is("=") || next.is_any(COMPOUND_ASSIGNMENTS) {
+                let variable = self.take_value();
+                let value = self.assigned_value(Expr::Variable(variable.clone()))?;
+                return Ok(SelectItem::Assign(variable, value));
+            }
+        } else if next.is("=") && (self.token.is_name() || self.token.kind == TokenKind::Text) {
+            let alias = self.take_value();
+            self.bump();
+            return Ok(SelectItem::Value(self.expression()?, Some(alias)));
+        } else if next.is(".") {
+            let mut ahead = *self;
+            if let Ok(qualifiers) = ahead.dotted()
+                && ahead.eat_all(&[".", "*"])
+            {
+                *self = ahead;
+                return Ok(SelectItem::Star(qualifiers));
+            }
+        }
+        let value = self.expression()?;
+        Ok(SelectItem::Value(value, self.alias()?))
+    }
+
+    /// Reads `= value`, and `+= value` as `target + value`.
+    pub(super) fn assigned_value(&mut self, target: Expr) -> Parsed<Expr> {
+        if self.at_any(COMPOUND_ASSIGNMENTS) {
+            let operator = char::from(self.bump().text.as_bytes()[0]);
+            let rest = vec![(operator, self.expression()?)];
+            return Ok(Expr::Arithmetic(target.into(), rest));
+        }
+        self.expect("=")?;
+        self.expression()
+    }
+
+    pub(super) fn alias(&mut self) -> Parsed<Option<String>> {
+        let explicit = self.eat("AS");
+        if self.token.kind == TokenKind::Text {
+            return Ok(Some(self.take_value()));
+        }
+        if explicit {
+            return self.any_identifier().map(Some);
+        }
+        let bare = self.token.is_name() && !self.at_any(NOT_ALIASES) && !self.peek().is(":");
+        Ok(bare.then(|| self.take_value()))
+    }
+
+    pub(super) fn values(&mut self) -> Parsed<Values> {
+        self.expect("VALUES")?;
+        let mut values = Values::default();
+        self.list(|parser| {
+            if values.rows.len() < MAX_VALUES_ROWS {
+                let row = parser.parenthesized(|parser| parser.list(Self::expression))?;
+                values.rows.push(row);
+            } else {
+                values.truncated = true;
+                parser.skip_group();
+            }
+            Ok(())
+        })?;
+        Ok(values)
+    }
+}
