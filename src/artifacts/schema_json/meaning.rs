@@ -1,0 +1,274 @@
+//! Enums, value lists, filters and their evidence in `schema.json`.
+
+use serde::{Deserialize, Serialize};
+
+use super::{convert, is_default, published_enum};
+use crate::model::{self, ListForm, Literal};
+
+published_enum!(
+    /// What the column holds of a member: its value, its name, or what a converter makes of it.
+    Storage { Value, Name, Custom, Unknown }
+);
+published_enum!(EvidenceKind {
+    Note,
+    Typed,
+    Usage,
+    Constants,
+    Copy,
+    Mapping,
+    Sql,
+    Lookup,
+    View
+});
+published_enum!(ValueListOrigin {
+    Check,
+    Lookup,
+    Discriminator,
+    Constants
+});
+
+/// A meaning from C# or from the notes.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Enum {
+    /// The full name, with nested types joined by dots.
+    id: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    description: Option<String>,
+    storage: Storage,
+    flags: bool,
+    /// One cell holds several of the values.
+    list: bool,
+    /// What joins the values of a list. Without it, a list is a JSON array.
+    #[serde(default, skip_serializing_if = "is_default")]
+    separator: Option<String>,
+    /// False when the column can hold values that are not listed.
+    complete: bool,
+    values: Vec<EnumValue>,
+    evidence: Vec<Evidence>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+struct EnumValue {
+    stored: Stored,
+    name: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    description: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    obsolete: bool,
+}
+
+/// Known values that are not an enum.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct ValueList {
+    origin: ValueListOrigin,
+    /// False when the column can hold values that are not listed.
+    complete: bool,
+    values: Vec<ListedValue>,
+    evidence: Vec<Evidence>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+struct ListedValue {
+    stored: Stored,
+    #[serde(default, skip_serializing_if = "is_default")]
+    name: Option<String>,
+}
+
+/// A condition that the application adds to every query.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Filter {
+    /// T-SQL, or null when the condition could not be translated.
+    sql: Option<String>,
+    evidence: Evidence,
+}
+
+/// One step in the proof of a meaning.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Evidence {
+    kind: EvidenceKind,
+    /// A C# member, a procedure or a column.
+    symbol: String,
+}
+
+/// A value as the column stores it.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(untagged)]
+pub enum Stored {
+    Signed(i64),
+    Unsigned(u64),
+    Text(String),
+    /// A number beyond 64 bits, which JSON readers would round.
+    Wide {
+        digits: WideNumber,
+    },
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(try_from = "String", into = "String")]
+pub struct WideNumber(i128);
+
+impl TryFrom<String> for WideNumber {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(digits: String) -> Result<Self, Self::Error> {
+        digits.parse().map(Self)
+    }
+}
+
+impl From<WideNumber> for String {
+    fn from(number: WideNumber) -> Self {
+        number.0.to_string()
+    }
+}
+
+impl From<Literal> for Stored {
+    fn from(literal: Literal) -> Self {
+        match literal {
+            Literal::Text(text) => Self::Text(text),
+            Literal::Number(number) => (number.try_into().map(Self::Signed))
+                .or_else(|_| number.try_into().map(Self::Unsigned))
+                .unwrap_or(Self::Wide {
+                    digits: WideNumber(number),
+                }),
+        }
+    }
+}
+
+impl From<Stored> for Literal {
+    fn from(stored: Stored) -> Self {
+        match stored {
+            Stored::Signed(number) => Self::Number(number.into()),
+            Stored::Unsigned(number) => Self::Number(number.into()),
+            Stored::Wide { digits } => Self::Number(digits.0),
+            Stored::Text(text) => Self::Text(text),
+        }
+    }
+}
+
+impl From<model::Binding> for Enum {
+    fn from(binding: model::Binding) -> Self {
+        let value = |value: model::BoundValue| EnumValue {
+            stored: value.stored.into(),
+            name: value.name,
+            description: value.description,
+            obsolete: value.obsolete,
+        };
+        Self {
+            id: binding.id,
+            description: binding.description,
+            storage: binding.storage.into(),
+            flags: binding.flags,
+            list: binding.list.is_some(),
+            separator: match binding.list {
+                Some(ListForm::Delimited(separator)) => Some(separator),
+                Some(ListForm::JsonArray) | None => None,
+            },
+            complete: binding.complete,
+            values: binding.values.into_iter().map(value).collect(),
+            evidence: convert(binding.evidence),
+        }
+    }
+}
+
+impl From<Enum> for model::Binding {
+    fn from(published: Enum) -> Self {
+        let value = |value: EnumValue| model::BoundValue {
+            stored: value.stored.into(),
+            name: value.name,
+            description: value.description,
+            obsolete: value.obsolete,
+        };
+        let form = (published.separator).map_or(ListForm::JsonArray, ListForm::Delimited);
+        Self {
+            id: published.id,
+            description: published.description,
+            storage: published.storage.into(),
+            flags: published.flags,
+            list: published.list.then_some(form),
+            values: published.values.into_iter().map(value).collect(),
+            complete: published.complete,
+            evidence: convert(published.evidence),
+        }
+    }
+}
+
+impl From<model::ValueList> for ValueList {
+    fn from(list: model::ValueList) -> Self {
+        let value = |value: model::ListedValue| ListedValue {
+            stored: value.stored.into(),
+            name: value.name,
+        };
+        Self {
+            origin: list.origin.into(),
+            complete: list.complete,
+            values: list.values.into_iter().map(value).collect(),
+            evidence: convert(list.evidence),
+        }
+    }
+}
+
+impl From<ValueList> for model::ValueList {
+    fn from(list: ValueList) -> Self {
+        let value = |value: ListedValue| model::ListedValue {
+            stored: value.stored.into(),
+            name: value.name,
+        };
+        Self {
+            origin: list.origin.into(),
+            complete: list.complete,
+            values: list.values.into_iter().map(value).collect(),
+            evidence: convert(list.evidence),
+        }
+    }
+}
+
+impl From<model::RowFilter> for Filter {
+    fn from(filter: model::RowFilter) -> Self {
+        Self {
+            sql: filter.sql,
+            evidence: filter.evidence.into(),
+        }
+    }
+}
+
+impl From<Filter> for model::RowFilter {
+    fn from(filter: Filter) -> Self {
+        Self {
+            sql: filter.sql,
+            evidence: filter.evidence.into(),
+        }
+    }
+}
+
+impl From<model::Evidence> for Evidence {
+    fn from(evidence: model::Evidence) -> Self {
+        Self {
+            kind: evidence.kind.into(),
+            symbol: evidence.symbol,
+        }
+    }
+}
+
+impl From<Evidence> for model::Evidence {
+    fn from(evidence: Evidence) -> Self {
+        Self {
+            kind: evidence.kind.into(),
+            symbol: evidence.symbol,
+            location: None,
+        }
+    }
+}

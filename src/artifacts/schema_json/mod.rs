@@ -1,0 +1,101 @@
+//! `schema.json`: the published form of the model.
+//!
+//! These types are a promise to other programs, so they stay still while the model changes. Their
+//! doc comments become the descriptions in the JSON Schema.
+
+mod meaning;
+mod table;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{FORMAT_VERSION, pretty_json};
+use crate::model;
+
+pub fn to_text(model: &model::Model) -> Result<String> {
+    pretty_json(&Document::from(model.clone()))
+}
+
+/// A database's schema, with what its columns mean.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(title = "schema.json"))]
+#[serde(deny_unknown_fields)]
+pub struct Document {
+    format_version: u32,
+    /// What the notes say of the whole database.
+    #[serde(default, skip_serializing_if = "is_default")]
+    about: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    terms: Vec<Term>,
+    tables: Vec<table::Table>,
+}
+
+/// A business term from the notes.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+struct Term {
+    name: String,
+    definition: String,
+}
+
+impl From<model::Model> for Document {
+    fn from(model: model::Model) -> Self {
+        let term = |model::Term { name, definition }| Term { name, definition };
+        Self {
+            format_version: FORMAT_VERSION,
+            about: model.about,
+            terms: model.terms.into_iter().map(term).collect(),
+            tables: convert(model.tables),
+        }
+    }
+}
+
+impl From<Document> for model::Model {
+    fn from(document: Document) -> Self {
+        let term = |Term { name, definition }| model::Term { name, definition };
+        Self {
+            about: document.about,
+            terms: document.terms.into_iter().map(term).collect(),
+            tables: convert(document.tables),
+        }
+    }
+}
+
+fn convert<A: Into<B>, B>(items: Vec<A>) -> Vec<B> {
+    items.into_iter().map(Into::into).collect()
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// Declares the published twin of one of the model's plain enums, with both conversions.
+macro_rules! published_enum {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident),+ }) => {
+        $(#[$doc])*
+        #[derive(Serialize, Deserialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
+        #[serde(rename_all = "snake_case")]
+        enum $name {
+            $($variant),+
+        }
+
+        impl From<model::$name> for $name {
+            fn from(value: model::$name) -> Self {
+                match value {
+                    $(model::$name::$variant => Self::$variant),+
+                }
+            }
+        }
+
+        impl From<$name> for model::$name {
+            fn from(value: $name) -> Self {
+                match value {
+                    $($name::$variant => Self::$variant),+
+                }
+            }
+        }
+    };
+}
+use published_enum;

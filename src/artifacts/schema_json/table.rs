@@ -1,0 +1,304 @@
+//! Tables, columns and keys in `schema.json`.
+
+use serde::{Deserialize, Serialize};
+
+use super::meaning::{Enum, Evidence, Filter, Stored, ValueList};
+use super::{convert, is_default, published_enum};
+use crate::model;
+use crate::render::joined_description;
+
+published_enum!(TableKind { Table, View });
+
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Table {
+    schema: String,
+    name: String,
+    kind: TableKind,
+    /// The texts of `descriptions`, joined.
+    #[serde(default, skip_serializing_if = "is_default")]
+    description: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    descriptions: Descriptions,
+    primary_key: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    unique_keys: Vec<Vec<String>>,
+    /// Only those that the schema declares.
+    foreign_keys: Vec<ForeignKey>,
+    /// Joins known only from code or notes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    joins: Vec<Join>,
+    /// The expressions of CHECK constraints.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    checks: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    filters: Vec<Filter>,
+    /// The seeded rows of a small lookup table.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    lookup_rows: Vec<LookupRow>,
+    columns: Vec<Column>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+struct Column {
+    name: String,
+    /// Lower case without spaces, or null for an expression whose type the source does not give.
+    #[serde(rename = "type")]
+    sql_type: Option<String>,
+    nullable: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    identity: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    default: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    computed: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    masked: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    encrypted: bool,
+    /// The texts of `descriptions`, joined.
+    #[serde(default, skip_serializing_if = "is_default")]
+    description: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    descriptions: Descriptions,
+    /// The message of the member's `[Obsolete]`, which may be empty.
+    #[serde(default, skip_serializing_if = "is_default")]
+    obsolete: Option<String>,
+    /// For a view's column, the column that it returns unchanged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    passes_through: Option<ColumnName>,
+    /// The only values that a CHECK constraint allows.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    allowed_values: Vec<Stored>,
+    #[serde(rename = "enum", default, skip_serializing_if = "Option::is_none")]
+    binding: Option<Enum>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    value_list: Option<ValueList>,
+}
+
+/// A description's parts, by where each was written.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+struct Descriptions {
+    /// MS_Description.
+    #[serde(skip_serializing_if = "is_default")]
+    database: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    notes: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    code: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+struct ForeignKey {
+    columns: Vec<String>,
+    references: References,
+}
+
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+struct Join {
+    columns: Vec<String>,
+    references: References,
+    evidence: Evidence,
+}
+
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+struct References {
+    schema: String,
+    table: String,
+    columns: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+struct ColumnName {
+    schema: String,
+    table: String,
+    column: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+struct LookupRow {
+    key: Stored,
+    name: String,
+}
+
+impl From<model::Table> for Table {
+    fn from(table: model::Table) -> Self {
+        let lookup_row = |row: model::LookupRow| LookupRow {
+            key: row.key.into(),
+            name: row.name,
+        };
+        Self {
+            schema: table.name.schema,
+            name: table.name.name,
+            kind: table.kind.into(),
+            description: joined_description(&table.description, &table.meaning.descriptions),
+            descriptions: Descriptions::new(table.description, table.meaning.descriptions),
+            primary_key: table.primary_key,
+            unique_keys: table.unique_keys,
+            foreign_keys: convert(table.foreign_keys),
+            joins: convert(table.meaning.joins),
+            checks: table.checks,
+            filters: convert(table.meaning.filters),
+            lookup_rows: table.lookup_rows.into_iter().map(lookup_row).collect(),
+            columns: convert(table.columns),
+        }
+    }
+}
+
+impl From<Table> for model::Table {
+    fn from(table: Table) -> Self {
+        let lookup_row = |row: LookupRow| model::LookupRow {
+            key: row.key.into(),
+            name: row.name,
+        };
+        let (description, descriptions) = table.descriptions.split();
+        Self {
+            name: model::ObjectName::new(table.schema, table.name),
+            kind: table.kind.into(),
+            description,
+            columns: convert(table.columns),
+            primary_key: table.primary_key,
+            unique_keys: table.unique_keys,
+            foreign_keys: convert(table.foreign_keys),
+            checks: table.checks,
+            lookup_rows: table.lookup_rows.into_iter().map(lookup_row).collect(),
+            meaning: model::TableMeaning {
+                descriptions,
+                filters: convert(table.filters),
+                joins: convert(table.joins),
+            },
+        }
+    }
+}
+
+impl From<model::Column> for Column {
+    fn from(column: model::Column) -> Self {
+        Self {
+            name: column.name,
+            sql_type: column.sql_type,
+            nullable: column.nullable,
+            identity: column.identity,
+            default: column.default,
+            computed: column.computed,
+            masked: column.masked,
+            encrypted: column.encrypted,
+            description: joined_description(&column.description, &column.meaning.descriptions),
+            descriptions: Descriptions::new(column.description, column.meaning.descriptions),
+            obsolete: column.meaning.obsolete,
+            passes_through: column.passes_through.map(|source| ColumnName {
+                schema: source.table.schema,
+                table: source.table.name,
+                column: source.column,
+            }),
+            allowed_values: convert(column.allowed_values),
+            binding: column.meaning.binding.map(Into::into),
+            value_list: column.meaning.value_list.map(Into::into),
+        }
+    }
+}
+
+impl From<Column> for model::Column {
+    fn from(column: Column) -> Self {
+        let (description, descriptions) = column.descriptions.split();
+        let source = |c: ColumnName| model::ObjectName::new(c.schema, c.table).column(c.column);
+        Self {
+            name: column.name,
+            sql_type: column.sql_type,
+            nullable: column.nullable,
+            identity: column.identity,
+            default: column.default,
+            computed: column.computed,
+            masked: column.masked,
+            encrypted: column.encrypted,
+            description,
+            allowed_values: convert(column.allowed_values),
+            passes_through: column.passes_through.map(source),
+            meaning: model::ColumnMeaning {
+                descriptions,
+                binding: column.binding.map(Into::into),
+                value_list: column.value_list.map(Into::into),
+                obsolete: column.obsolete,
+            },
+        }
+    }
+}
+
+impl Descriptions {
+    fn new(database: Option<String>, others: model::Descriptions) -> Self {
+        Self {
+            database,
+            notes: others.from_notes,
+            code: others.from_code,
+        }
+    }
+
+    fn split(self) -> (Option<String>, model::Descriptions) {
+        let others = model::Descriptions {
+            from_notes: self.notes,
+            from_code: self.code,
+        };
+        (self.database, others)
+    }
+}
+
+impl From<model::ForeignKey> for ForeignKey {
+    fn from(key: model::ForeignKey) -> Self {
+        Self {
+            columns: key.columns,
+            references: References {
+                schema: key.referenced_table.schema,
+                table: key.referenced_table.name,
+                columns: key.referenced_columns,
+            },
+        }
+    }
+}
+
+impl From<ForeignKey> for model::ForeignKey {
+    fn from(key: ForeignKey) -> Self {
+        Self {
+            columns: key.columns,
+            referenced_table: model::ObjectName::new(key.references.schema, key.references.table),
+            referenced_columns: key.references.columns,
+        }
+    }
+}
+
+impl From<model::Join> for Join {
+    fn from(join: model::Join) -> Self {
+        let key = ForeignKey::from(join.key);
+        Self {
+            columns: key.columns,
+            references: key.references,
+            evidence: join.evidence.into(),
+        }
+    }
+}
+
+impl From<Join> for model::Join {
+    fn from(join: Join) -> Self {
+        let key = ForeignKey {
+            columns: join.columns,
+            references: join.references,
+        };
+        Self {
+            key: key.into(),
+            evidence: join.evidence.into(),
+        }
+    }
+}

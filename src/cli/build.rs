@@ -1,0 +1,44 @@
+//! `schemagloss build`
+
+use anyhow::Result;
+
+use super::summary::Summary;
+use super::terminal::{self, Format};
+use super::{Outcome, pipeline};
+use crate::artifacts;
+use crate::config::{OutputFlags, SourceFlags};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  schemagloss build --code src --schema db/Shop.sqlproj --out out
+  schemagloss build --schema env:SHOP_DB --style compact --budget 20000")]
+pub struct Args {
+    /// The format of the summary
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    #[command(flatten)]
+    sources: SourceFlags,
+
+    #[command(flatten)]
+    output: OutputFlags,
+}
+
+pub fn run(args: &Args) -> Result<Outcome> {
+    let config = args.sources.config.load()?;
+    let sources = config.sources(&args.sources)?;
+    let rendered = pipeline::compile_and_render(&sources, &config.rendering(&args.output))?;
+    let mut summary = Summary::new(&config, &rendered)?;
+
+    let folder = config.out(&args.output.out);
+    let mut warnings = Vec::new();
+    let written = artifacts::write(&folder, &rendered.artifacts, &mut warnings)?;
+    terminal::warnings(&warnings);
+    summary.add_output(&folder, written, warnings.len());
+
+    match args.format {
+        Format::Text => terminal::print(&summary.to_string())?,
+        Format::Json => terminal::print_json(&summary)?,
+    }
+    Ok(Outcome::Done)
+}

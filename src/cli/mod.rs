@@ -1,0 +1,50 @@
+//! The command line: arguments in; stdout, stderr and an exit code out. One file a command.
+
+mod build;
+mod pipeline;
+mod summary;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+#[derive(Parser)]
+#[command(
+    version,
+    about,
+    after_help = "Exit codes: 0 done, 1 a check failed, 2 could not run.\n\
+                  `schemagloss <COMMAND> --help` has an example of each command."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Compile the code and the schema into prompt artifacts
+    Build(build::Args),
+}
+
+/// How a command that ran to its end came out.
+enum Outcome {
+    Done,
+    /// A check or a gate failed.
+    Failed,
+}
+
+/// Runs the `schemagloss` program.
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Build(args) => build::run(&args),
+    };
+    match outcome {
+        Ok(Outcome::Done) => ExitCode::SUCCESS,
+        Ok(Outcome::Failed) => ExitCode::from(1),
+        Err(error) => {
+            terminal::error(&error);
+            ExitCode::from(2)
+        }
+    }
+}

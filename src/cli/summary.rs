@@ -1,0 +1,223 @@
+//! What `build` prints.
+
+use std::cmp::Reverse;
+use std::fmt;
+use std::path::Path;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::pipeline::Rendered;
+use super::terminal::{quantity, thousands};
+use crate::artifacts::{self, Written};
+use crate::config::Config;
+use crate::model::{Column, Model, TableKind};
+use crate::render::{CutReport, Scope, joined_description};
+
+const COSTLIEST_SHOWN: usize = 5;
+
+#[derive(Serialize)]
+pub struct Summary {
+    config: Option<String>,
+    code: Vec<String>,
+    code_files: usize,
+    enums: usize,
+    schema: Vec<String>,
+    #[serde(flatten)]
+    coverage: Coverage,
+    tokenizer: String,
+    tokens: Tokens,
+    costliest_tables: Vec<TableCost>,
+    cuts: Vec<CutReport>,
+    out: String,
+    files_changed: usize,
+    files_removed: usize,
+    warnings: usize,
+}
+
+/// Columns are those of tables: a view's mostly repeat them.
+#[derive(Serialize)]
+struct Coverage {
+    tables: usize,
+    views: usize,
+    columns: usize,
+    columns_with_meaning: usize,
+    columns_with_enum: usize,
+    columns_with_value_list: usize,
+    columns_with_description: usize,
+}
+
+#[derive(Serialize)]
+struct Tokens {
+    prompt: usize,
+    /// The part of the prompt that comments from the code take, before any budget.
+    code_descriptions: usize,
+    catalog: usize,
+    fragments: usize,
+    schema_json: usize,
+}
+
+#[derive(Serialize)]
+struct TableCost {
+    table: String,
+    tokens: usize,
+}
+
+impl Summary {
+    pub fn new(config: &Config, rendered: &Rendered) -> Result<Self> {
+        let Rendered {
+            compilation,
+            renderer,
+            artifacts,
+        } = rendered;
+        let (model, inputs) = (&compilation.model, &compilation.inputs);
+        let mut costs: Vec<_> = (model.tables.iter().zip(&artifacts.fragments))
+            .map(|(table, (_, fragment))| TableCost {
+                table: table.name.to_string(),
+                tokens: fragment.tokens,
+            })
+            .collect();
+        let tokens = Tokens {
+            prompt: artifacts.prompt.tokens,
+            code_descriptions: renderer.description_cost(&Scope::whole(model))?,
+            catalog: artifacts.catalog.tokens,
+            fragments: costs.iter().map(|cost| cost.tokens).sum(),
+            schema_json: artifacts.schema.tokens,
+        };
+        costs.sort_by_key(|cost| Reverse(cost.tokens));
+        costs.truncate(COSTLIEST_SHOWN);
+        Ok(Self {
+            config: config.path.as_deref().map(shown),
+            code: inputs.code_folders.iter().map(|path| shown(path)).collect(),
+            code_files: inputs.code_files,
+            enums: compilation.reasoning.enums.len(),
+            schema: inputs.schema_sources.clone(),
+            coverage: Coverage::of(model),
+            tokenizer: renderer.tokenizer.name().to_owned(),
+            tokens,
+            costliest_tables: costs,
+            cuts: artifacts.cuts.clone(),
+            out: String::new(),
+            files_changed: 0,
+            files_removed: 0,
+            warnings: inputs.warning_count,
+        })
+    }
+
+    pub fn add_output(&mut self, folder: &Path, written: Written, warnings: usize) {
+        self.out = shown(folder);
+        self.files_changed = written.changed;
+        self.files_removed = written.removed;
+        self.warnings += warnings;
+    }
+
+    fn source_rows(&self) -> Vec<(&str, String)> {
+        let Coverage {
+            tables,
+            views,
+            columns,
+            ..
+        } = self.coverage;
+        let code = match &self.code[..] {
+            [] => "none: pass --code to explain coded columns".to_owned(),
+            folders => {
+                let (files, enums) = (
+                    quantity(self.code_files, "C# file"),
+                    quantity(self.enums, "enum"),
+                );
+                format!("{}: {files}, {enums}", folders.join(", "))
+            }
+        };
+        let sizes = [(tables, "table"), (columns, "column"), (views, "view")];
+        let sizes = sizes.map(|(count, noun)| quantity(count, noun)).join(", ");
+        vec![
+            ("Config", self.config.clone().unwrap_or("none".to_owned())),
+            ("Code", code),
+            ("Schema", format!("{}: {sizes}", self.schema.join(", "))),
+            ("Meaning", self.coverage.to_string()),
+        ]
+    }
+
+    fn token_rows(&self) -> Vec<(&str, String)> {
+        let tokens = &self.tokens;
+        let row = |count, what: &str| ("", format!("{:>9}  {what}", thousands(count)));
+        let mut prompt = artifacts::PROMPT.to_owned();
+        if tokens.code_descriptions > 0 && self.cuts.is_empty() {
+            let cost = thousands(tokens.code_descriptions);
+            prompt += &format!(" ({cost} for descriptions from the code; see --descriptions)");
+        }
+        let fragments = quantity(self.coverage.tables + self.coverage.views, "file");
+        let costliest: Vec<_> = (self.costliest_tables.iter())
+            .map(|cost| format!("{} {}", cost.table, thousands(cost.tokens)))
+            .collect();
+        let mut rows = vec![
+            ("Tokens", format!("in {}", self.tokenizer)),
+            row(tokens.prompt, &prompt),
+            row(tokens.catalog, artifacts::CATALOG),
+            row(tokens.fragments, &format!("tables/ ({fragments})")),
+            row(tokens.schema_json, artifacts::SCHEMA),
+            ("Costliest", costliest.join(", ")),
+        ];
+        rows.extend(self.cuts.iter().map(|cut| ("Cut", cut.to_string())));
+        rows
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let changed = quantity(self.files_changed, "file");
+        let output = format!(
+            "{}: {changed} changed, {} removed",
+            self.out, self.files_removed
+        );
+        let ending = vec![("Output", output), ("Warnings", thousands(self.warnings))];
+        for (label, text) in [self.source_rows(), self.token_rows(), ending].concat() {
+            writeln!(f, "{label:<10} {text}")?;
+        }
+        Ok(())
+    }
+}
+
+impl Coverage {
+    fn of(model: &Model) -> Self {
+        let tables = || model.tables.iter().filter(|t| t.kind == TableKind::Table);
+        let count = |has: &dyn Fn(&Column) -> bool| {
+            tables()
+                .flat_map(|table| &table.columns)
+                .filter(|column| has(column))
+                .count()
+        };
+        let has_enum = |c: &Column| c.meaning.binding.is_some();
+        let has_list = |c: &Column| {
+            !has_enum(c) && (c.meaning.value_list.is_some() || !c.allowed_values.is_empty())
+        };
+        let is_described =
+            |c: &Column| joined_description(&c.description, &c.meaning.descriptions).is_some();
+        Self {
+            tables: tables().count(),
+            views: model.tables.len() - tables().count(),
+            columns: count(&|_| true),
+            columns_with_meaning: count(&|c| has_enum(c) || has_list(c) || is_described(c)),
+            columns_with_enum: count(&has_enum),
+            columns_with_value_list: count(&has_list),
+            columns_with_description: count(&is_described),
+        }
+    }
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{}: {} with an enum, {} with a list of values, {} with a description",
+            quantity(self.columns_with_meaning, "column"),
+            thousands(self.columns_with_enum),
+            thousands(self.columns_with_value_list),
+            thousands(self.columns_with_description),
+        )
+    }
+}
+
+fn shown(path: &Path) -> String {
+    path.display().to_string()
+}

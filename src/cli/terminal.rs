@@ -1,0 +1,75 @@
+//! Results go to stdout; progress, warnings and errors to stderr.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use clap::builder::styling::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressFinish};
+use serde::Serialize;
+
+use crate::model::Warning;
+
+const SPINNER_TICK: Duration = Duration::from_millis(100);
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+/// A reader that has closed the pipe has all that it wants, so that is no error.
+pub fn print(text: &str) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to standard output"),
+    }
+}
+
+pub fn print_json(value: &impl Serialize) -> Result<()> {
+    print(&(serde_json::to_string_pretty(value)? + "\n"))
+}
+
+pub fn error(error: &anyhow::Error) {
+    report("error", AnsiColor::Red, format_args!("{error:#}"));
+}
+
+pub fn warnings(warnings: &[Warning]) {
+    for warning in warnings {
+        report("warning", AnsiColor::Yellow, warning);
+    }
+}
+
+pub fn note(message: impl Display) {
+    report("note", AnsiColor::Cyan, message);
+}
+
+fn report(label: &str, colour: AnsiColor, message: impl Display) {
+    let style = Style::new().bold().fg_color(Some(colour.into()));
+    // There is nowhere left to report a failure to write here.
+    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {message}");
+}
+
+/// Shows only on a terminal, and clears itself when dropped.
+pub fn spinner() -> ProgressBar {
+    let spinner = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
+    spinner.enable_steady_tick(SPINNER_TICK);
+    spinner
+}
+
+/// `1 table`, `3,550 columns`
+pub fn quantity(count: usize, noun: &str) -> String {
+    let plural = if count == 1 { "" } else { "s" };
+    format!("{} {noun}{plural}", thousands(count))
+}
+
+pub fn thousands(number: usize) -> String {
+    indicatif::HumanCount(number as u64).to_string()
+}

@@ -1,0 +1,71 @@
+//! The order of the steps from settings to the finished model.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use crate::config::SourceSettings;
+use crate::model::{Model, Reasoning, Schema, Warning};
+use crate::schema::{self, ReadOptions, Source};
+
+pub struct Compilation {
+    pub model: Model,
+    pub reasoning: Reasoning,
+    pub inputs: Inputs,
+}
+
+/// What was read, for the summary.
+pub struct Inputs {
+    pub code_folders: Vec<PathBuf>,
+    pub code_files: usize,
+    /// Without passwords.
+    pub schema_sources: Vec<String>,
+    pub warning_count: usize,
+}
+
+/// `progress` is told of each step as it starts.
+pub fn compile(
+    settings: &SourceSettings,
+    warnings: &mut Vec<Warning>,
+    progress: &(dyn Fn(&str) + Sync),
+) -> Result<Compilation> {
+    let sources = (settings.schema.iter())
+        .map(|source| Source::parse(&source.text, &source.relative_to))
+        .collect::<Result<Vec<_>>>()?;
+
+    progress("Reading the schema and the code");
+    let schema = read_schema(&sources, settings, warnings)?;
+
+    ensure!(
+        !settings.strict || warnings.is_empty(),
+        "--strict makes warnings fatal, and there were {}",
+        warnings.len()
+    );
+    Ok(Compilation {
+        model: Model {
+            tables: schema.tables,
+            ..Model::default()
+        },
+        reasoning: Reasoning::default(),
+        inputs: Inputs {
+            code_folders: settings.code.folders.clone(),
+            code_files: 0,
+            schema_sources: sources.iter().map(Source::to_string).collect(),
+            warning_count: warnings.len(),
+        },
+    })
+}
+
+fn read_schema(
+    sources: &[Source],
+    settings: &SourceSettings,
+    warnings: &mut Vec<Warning>,
+) -> Result<Schema> {
+    let options = ReadOptions {
+        encoding: settings.code.encoding,
+        variables: settings.variables.clone(),
+        include: settings.include.clone(),
+        exclude: settings.exclude.clone(),
+    };
+    schema::read(sources, &options, warnings)
+}

@@ -1,0 +1,114 @@
+//! The format of `schemagloss.toml`.
+
+use std::collections::BTreeMap;
+use std::ops::Deref;
+use std::path::Path;
+
+use anyhow::{Result, anyhow, bail};
+use serde::Deserialize;
+
+use super::{DescriptionLength, Style};
+use crate::model::Location;
+use crate::sources::{check_format_version, read_text};
+
+const FORMAT_VERSION: u32 = 1;
+
+/// The settings of one database. Paths are relative to this file, and flags override it.
+#[derive(Default, Deserialize)]
+#[cfg_attr(
+    test,
+    derive(schemars::JsonSchema),
+    schemars(title = "schemagloss.toml")
+)]
+#[serde(default, deny_unknown_fields)]
+pub struct ConfigFile {
+    /// The version of this format: 1.
+    format_version: Option<u32>,
+    /// Folders of C# source.
+    pub code: OneOrMore,
+    /// Scripts, folders, projects, snapshots, or `env:NAME` for a connection string.
+    pub schema: OneOrMore,
+    /// The values of `$(NAME)` variables in scripts.
+    pub variables: BTreeMap<String, String>,
+    /// Keep only the tables that match one of these patterns.
+    pub include: OneOrMore,
+    /// Leave out the tables that match one of these patterns.
+    pub exclude: OneOrMore,
+    /// The encoding of source files without a byte order mark.
+    pub encoding: Option<String>,
+    /// Read test projects too.
+    pub include_tests: bool,
+    /// Fail on any warning.
+    pub strict: bool,
+    /// The folder of the artifacts.
+    pub out: Option<String>,
+    pub style: Option<Style>,
+    pub descriptions: Option<DescriptionLength>,
+    /// `o200k_base`, `cl100k_base` or the path of a Hugging Face `tokenizer.json`.
+    pub tokenizer: Option<String>,
+    /// The most tokens that `prompt.txt` may take.
+    pub budget: Option<usize>,
+    /// A folder of templates that replace the built-in ones of the same name.
+    pub templates: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(untagged, expecting = "expected a string or a list of strings")]
+pub enum OneOrMore {
+    One(String),
+    More(Vec<String>),
+}
+
+impl Default for OneOrMore {
+    fn default() -> Self {
+        Self::More(Vec::new())
+    }
+}
+
+impl Deref for OneOrMore {
+    type Target = [String];
+
+    fn deref(&self) -> &[String] {
+        match self {
+            Self::One(text) => std::slice::from_ref(text),
+            Self::More(texts) => texts,
+        }
+    }
+}
+
+impl ConfigFile {
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut warnings = Vec::new();
+        let text = read_text(path, encoding_rs::UTF_8, &mut warnings)?;
+        if !warnings.is_empty() {
+            bail!("{} is not valid UTF-8; save it as UTF-8", path.display());
+        }
+        let parsed = toml::from_str::<Self>(&text);
+        // A newer file is likely to have unknown keys too, and its version is the better message.
+        let version = match &parsed {
+            Ok(file) => file.format_version,
+            Err(_) => declared_version(&text),
+        };
+        check_format_version(path, version.unwrap_or(FORMAT_VERSION), FORMAT_VERSION)?;
+        parsed.map_err(|error| describe(&error, path, &text))
+    }
+}
+
+fn declared_version(text: &str) -> Option<u32> {
+    let table: toml::Table = toml::from_str(text).ok()?;
+    table.get("format_version")?.as_integer()?.try_into().ok()
+}
+
+/// The parser's own message quotes the line, which may hold a password.
+fn describe(error: &toml::de::Error, path: &Path, text: &str) -> anyhow::Error {
+    let start = error.span().map_or(0, |span| span.start);
+    let line = text.bytes().take(start).filter(|&b| b == b'\n').count() + 1;
+    let hint = if error.message().contains("escape") {
+        "; write a path with / or in 'single quotes'"
+    } else {
+        ""
+    };
+    let place = Location::line(path, line as u32);
+    anyhow!("{place}: {}{hint}", error.message())
+}

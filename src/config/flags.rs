@@ -1,0 +1,112 @@
+//! The command-line flags that several commands share.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+
+use super::{Config, DescriptionLength, Style};
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Configuration")]
+pub struct ConfigFlags {
+    /// The configuration file [default: the nearest schemagloss.toml, here or above]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+
+    /// Read no configuration file
+    #[arg(long, conflicts_with = "config")]
+    pub no_config: bool,
+}
+
+impl ConfigFlags {
+    pub fn load(&self) -> Result<Config> {
+        match &self.config {
+            Some(path) => Config::read(path),
+            None if self.no_config => Ok(Config::default()),
+            None => Config::find(),
+        }
+    }
+}
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Sources")]
+pub struct CodeFlags {
+    /// A folder of C# source; repeat for more
+    #[arg(long = "code", value_name = "DIR")]
+    pub folders: Vec<PathBuf>,
+
+    /// Read test projects too
+    #[arg(long)]
+    pub include_tests: bool,
+
+    /// The encoding of files without a byte order mark [default: utf-8]
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<String>,
+}
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Sources")]
+pub struct SourceFlags {
+    /// A script, a folder, a .sqlproj, a .dacpac, an EF Core model snapshot, a `pull` snapshot,
+    /// a connection string or env:NAME; repeat for more
+    #[arg(long, value_name = "SOURCE")]
+    pub schema: Vec<String>,
+
+    #[command(flatten)]
+    pub code: CodeFlags,
+
+    /// The value of a $(NAME) variable in scripts; repeat for more
+    #[arg(long = "var", value_name = "NAME=VALUE", value_parser = name_and_value)]
+    pub variables: Vec<(String, String)>,
+
+    /// Keep only the tables that match, such as 'sales.*'; repeat for more
+    #[arg(long, value_name = "PATTERN")]
+    pub include: Vec<String>,
+
+    /// Leave out the tables that match, such as '*_old'; repeat for more
+    #[arg(long, value_name = "PATTERN")]
+    pub exclude: Vec<String>,
+
+    /// Fail on any warning
+    #[arg(long)]
+    pub strict: bool,
+
+    #[command(flatten)]
+    pub config: ConfigFlags,
+}
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Artifacts")]
+pub struct OutputFlags {
+    /// The folder of the artifacts [default: out]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+
+    /// The syntax of the prompt [default: ddl]
+    #[arg(long)]
+    pub style: Option<Style>,
+
+    /// How much of the code's comments the prompt takes [default: short]
+    #[arg(long, value_name = "LENGTH")]
+    pub descriptions: Option<DescriptionLength>,
+
+    /// o200k_base, cl100k_base or a Hugging Face tokenizer.json [default: o200k_base]
+    #[arg(long, value_name = "NAME|FILE")]
+    pub tokenizer: Option<String>,
+
+    /// Cut the least useful detail until the prompt fits
+    #[arg(long, value_name = "TOKENS")]
+    pub budget: Option<usize>,
+
+    /// A folder of templates that replace the built-in ones of the same name
+    #[arg(long, value_name = "DIR")]
+    pub templates: Option<PathBuf>,
+}
+
+fn name_and_value(text: &str) -> Result<(String, String), &'static str> {
+    match text.split_once('=') {
+        Some((name, value)) if !name.is_empty() => Ok((name.to_owned(), value.to_owned())),
+        _ => Err("expected NAME=VALUE"),
+    }
+}

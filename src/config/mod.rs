@@ -1,0 +1,141 @@
+//! What a run was asked to do: `schemagloss.toml` and the command line, merged once.
+//!
+//! [`ConfigFlags::load`] finds the file and gives a [`Config`]. Its methods lay flags over it, and
+//! nothing after them knows where a setting came from.
+
+mod file;
+mod flags;
+mod settings;
+
+use std::path::{Path, PathBuf};
+use std::{env, iter};
+
+use anyhow::{Context, Result, ensure};
+
+pub use file::ConfigFile;
+pub use flags::*;
+pub use settings::*;
+
+use crate::sources::Encoding;
+
+pub const FILE_NAME: &str = "schemagloss.toml";
+const DEFAULT_OUT: &str = "out";
+
+/// The configuration file, or an empty one when there is none.
+#[derive(Default)]
+pub struct Config {
+    pub path: Option<PathBuf>,
+    file: ConfigFile,
+}
+
+impl Config {
+    pub fn read(path: &Path) -> Result<Self> {
+        Ok(Self {
+            file: ConfigFile::read(path)?,
+            path: Some(path.to_owned()),
+        })
+    }
+
+    /// Reads the nearest file at or above the working folder.
+    ///
+    /// The path stays relative, so that messages name files as the user would type them.
+    pub fn find() -> Result<Self> {
+        let here = env::current_dir().context("cannot read the working folder")?;
+        let found = here.ancestors().position(|f| f.join(FILE_NAME).is_file());
+        match found {
+            Some(depth) => {
+                let folder: PathBuf = iter::repeat_n("..", depth).collect();
+                Self::read(&folder.join(FILE_NAME))
+            }
+            None => Ok(Self::default()),
+        }
+    }
+
+    pub fn sources(&self, flags: &SourceFlags) -> Result<SourceSettings> {
+        let schema = self.schema(&flags.schema);
+        ensure!(
+            !schema.is_empty(),
+            "no schema was given; pass --schema with a script, a folder, a project or a \
+             connection string, or set `schema` in {FILE_NAME} (`schemagloss init` writes one)"
+        );
+        let mut variables = self.file.variables.clone();
+        variables.extend(flags.variables.iter().cloned());
+        Ok(SourceSettings {
+            code: self.code(&flags.code)?,
+            schema,
+            variables,
+            include: overridden(&flags.include, &self.file.include),
+            exclude: overridden(&flags.exclude, &self.file.exclude),
+            strict: flags.strict || self.file.strict,
+        })
+    }
+
+    pub fn code(&self, flags: &CodeFlags) -> Result<CodeSettings> {
+        let configured: Vec<_> = self.file.code.iter().map(|p| self.resolve(p)).collect();
+        let label = flags.encoding.as_ref().or(self.file.encoding.as_ref());
+        Ok(CodeSettings {
+            folders: overridden(&flags.folders, &configured),
+            encoding: label.map_or(Ok(encoding_rs::UTF_8), |label| encoding_named(label))?,
+            include_tests: flags.include_tests || self.file.include_tests,
+        })
+    }
+
+    pub fn rendering(&self, flags: &OutputFlags) -> RenderSettings {
+        let file = &self.file;
+        let tokenizer = match (&flags.tokenizer, &file.tokenizer) {
+            (Some(name), _) => TokenizerChoice::parse(name, Path::new("")),
+            (None, Some(name)) => TokenizerChoice::parse(name, self.folder()),
+            (None, None) => TokenizerChoice::default(),
+        };
+        RenderSettings {
+            style: flags.style.or(file.style).unwrap_or_default(),
+            descriptions: flags.descriptions.or(file.descriptions).unwrap_or_default(),
+            tokenizer,
+            budget: flags.budget.or(file.budget),
+            templates: self.path_from(&flags.templates, &file.templates),
+        }
+    }
+
+    /// The folder of the artifacts.
+    pub fn out(&self, flag: &Option<PathBuf>) -> PathBuf {
+        self.path_from(flag, &self.file.out)
+            .unwrap_or_else(|| self.resolve(DEFAULT_OUT))
+    }
+
+    fn schema(&self, flags: &[String]) -> Vec<SchemaArgument> {
+        let (texts, folder) = match flags {
+            [] => (&self.file.schema[..], self.folder()),
+            _ => (flags, Path::new("")),
+        };
+        let argument = |text: &String| SchemaArgument {
+            text: text.clone(),
+            relative_to: folder.to_owned(),
+        };
+        texts.iter().map(argument).collect()
+    }
+
+    fn path_from(&self, flag: &Option<PathBuf>, configured: &Option<String>) -> Option<PathBuf> {
+        flag.clone()
+            .or_else(|| configured.as_ref().map(|path| self.resolve(path)))
+    }
+
+    /// The file is shared between systems, so either slash separates folders.
+    fn resolve(&self, path: &str) -> PathBuf {
+        self.folder().join(path.replace('\\', "/"))
+    }
+
+    fn folder(&self) -> &Path {
+        let parent = self.path.as_deref().and_then(Path::parent);
+        parent.unwrap_or(Path::new(""))
+    }
+}
+
+fn overridden<T: Clone>(flags: &[T], configured: &[T]) -> Vec<T> {
+    if flags.is_empty() { configured } else { flags }.to_vec()
+}
+
+fn encoding_named(label: &str) -> Result<&'static Encoding> {
+    Encoding::for_label_no_replacement(label.as_bytes()).with_context(|| {
+        format!("`{label}` is not an encoding; use a name such as windows-1251 or utf-16le")
+    })
+}

@@ -1,0 +1,335 @@
+//! What templates see. Users' templates depend on it, and `docs/templates.md` describes it.
+//!
+//! Names arrive quoted for T-SQL, and comments arrive on one line.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::Scope;
+use super::descriptions::{is_unprintable, one_line, opening, sentences};
+use super::detail::{Cut, Detail};
+use super::gloss::{self, column_list, table_name};
+use super::shared_values::{SharedEnum, SharedValues};
+use super::values::{Form, Values};
+use super::view_sources::{ViewSources, source_of};
+use crate::config::Style;
+use crate::model::{Column, ForeignKey, Table, TableKind};
+use crate::tsql::quote_name;
+
+const MAX_SUMMARY_CHARS: usize = 80;
+
+#[derive(Serialize)]
+pub struct Context {
+    style: Style,
+    whole: bool,
+    about: Vec<String>,
+    terms: Vec<TermContext>,
+    uses: BTreeSet<Convention>,
+    enums: Vec<SharedEnum>,
+    tables: Vec<TableContext>,
+}
+
+/// Something in the text that the opening lines must explain.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Convention {
+    Values,
+    PartialValues,
+    CutValues,
+    CutNullability,
+    Joins,
+    Filters,
+    Views,
+    ViewExpressions,
+    #[serde(untagged)]
+    Form(Form),
+}
+
+#[derive(Serialize)]
+struct TermContext {
+    name: String,
+    definition: String,
+}
+
+#[derive(Serialize)]
+struct TableContext {
+    name: String,
+    label: String,
+    is_view: bool,
+    comment: String,
+    summary: String,
+    column_count: usize,
+    /// Empty for a view that is `SELECT *`.
+    columns: Vec<ColumnContext>,
+    /// Keys of several columns. Those of one are on their column.
+    primary_key: Option<String>,
+    unique_keys: Vec<String>,
+    foreign_keys: Vec<KeyContext>,
+    /// For a view, the tables that its columns come from.
+    sources: Vec<String>,
+    related: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct KeyContext {
+    columns: String,
+    references: String,
+}
+
+#[derive(Serialize)]
+struct ColumnContext {
+    name: String,
+    #[serde(rename = "type")]
+    sql_type: Option<String>,
+    base_type: Option<String>,
+    nullable: Option<bool>,
+    primary_key: bool,
+    unique: bool,
+    references: Vec<String>,
+    default: Option<String>,
+    computed: Option<String>,
+    select: Option<String>,
+    /// The type of a view's column can be read from its source, in the same text.
+    source_shown: bool,
+    comment: String,
+}
+
+impl Context {
+    pub fn new(scope: &Scope, detail: &Detail) -> Self {
+        let values: Vec<Vec<_>> = (scope.tables.iter())
+            .map(|t| {
+                t.columns
+                    .iter()
+                    .map(|c| own_values(t, c, scope, detail))
+                    .collect()
+            })
+            .collect();
+        let printed = (scope.tables.iter().zip(&values))
+            .filter(|(table, _)| detail.keeps(Cut::Values, table))
+            .flat_map(|(_, values)| values.iter().flatten());
+        let mut builder = Builder {
+            scope,
+            detail,
+            shared: SharedValues::among(printed),
+            uses: BTreeSet::new(),
+        };
+        let mut tables: Vec<_> = (scope.tables.iter().zip(&values))
+            .map(|(table, values)| builder.table(table, values))
+            .collect();
+        tables.sort_by_key(|table| table.is_view);
+        let about = scope.about.unwrap_or_default().lines().map(one_line);
+        let terms = scope.terms.iter().map(|term| TermContext {
+            name: one_line(&term.name),
+            definition: one_line(&term.definition),
+        });
+        Self {
+            style: detail.style(),
+            whole: scope.is_whole(),
+            about: about.filter(|line| !line.is_empty()).collect(),
+            terms: terms.collect(),
+            uses: builder.uses,
+            enums: builder.shared.into_enums(),
+            tables,
+        }
+    }
+}
+
+/// A column's values, unless the same text gives them at the column that it points to.
+fn own_values(table: &Table, column: &Column, scope: &Scope, detail: &Detail) -> Option<Values> {
+    let length = detail.length(Cut::MemberDescriptions, table);
+    let values = Values::of(table, column, length)?;
+    let is_lookup = column.meaning.binding.is_none() && table.primary_key != [&*column.name];
+    let keys = keys_and_joins(table).filter(|key| is_lookup && key.columns == [&*column.name]);
+    let targets = keys.filter_map(|key| {
+        scope.column(&key.referenced_table.column(key.referenced_columns.first()?))
+    });
+    let is_given_there = |(other, target): (&Table, &Column)| {
+        scope.shows(&other.name)
+            && Values::of(other, target, length)
+                .is_some_and(|there| (&there.lead, &there.list) == (&values.lead, &values.list))
+    };
+    (!source_of(column, scope)
+        .into_iter()
+        .chain(targets)
+        .any(is_given_there))
+    .then_some(values)
+}
+
+fn keys_and_joins(table: &Table) -> impl Iterator<Item = &ForeignKey> {
+    let joins = table.meaning.joins.iter().map(|join| &join.key);
+    table.foreign_keys.iter().chain(joins)
+}
+
+struct Builder<'a> {
+    scope: &'a Scope<'a>,
+    detail: &'a Detail,
+    shared: SharedValues,
+    uses: BTreeSet<Convention>,
+}
+
+impl Builder<'_> {
+    fn table(&mut self, table: &Table, values: &[Option<Values>]) -> TableContext {
+        let is_view = table.kind == TableKind::View;
+        let sources = ViewSources::of(table, self.scope);
+        let mut columns: Vec<_> = (table.columns.iter().zip(values))
+            .map(|(column, values)| self.column(table, column, values.as_ref(), &sources))
+            .collect();
+        if sources.is_star && columns.iter().all(|column| column.comment.is_empty()) {
+            columns.clear();
+        }
+        self.note(Convention::Views, is_view);
+        self.note(
+            Convention::ViewExpressions,
+            is_view && columns.iter().any(|c| c.select.is_none()),
+        );
+        self.note(Convention::Joins, !table.meaning.joins.is_empty());
+        self.note(
+            Convention::Filters,
+            table.meaning.filters.iter().any(|f| f.sql.is_some()),
+        );
+        self.note(
+            Convention::CutNullability,
+            !self.detail.keeps(Cut::Nullability, table),
+        );
+
+        let descriptions = gloss::table_descriptions(table, self.detail);
+        let summary = descriptions
+            .first()
+            .map(|text| opening(text, MAX_SUMMARY_CHARS));
+        let name = table_name(&table.name);
+        let composite_keys = table
+            .foreign_keys
+            .iter()
+            .filter(|key| key.columns.len() > 1);
+        TableContext {
+            label: single_line(&name),
+            name,
+            is_view,
+            summary: summary.unwrap_or_default(),
+            comment: comment(&[descriptions, gloss::table_facts(table)].concat()),
+            column_count: table.columns.len(),
+            columns,
+            primary_key: (table.primary_key.len() > 1).then(|| column_list(&table.primary_key)),
+            unique_keys: (self.unique_keys(table).filter(|key| key.len() > 1))
+                .map(|key| column_list(key))
+                .collect(),
+            foreign_keys: composite_keys
+                .map(|key| KeyContext {
+                    columns: column_list(&key.columns),
+                    references: self.references(key),
+                })
+                .collect(),
+            sources: sources.tables.iter().map(|t| table_name(&t.name)).collect(),
+            related: related(table, &sources),
+        }
+    }
+
+    fn column(
+        &mut self,
+        table: &Table,
+        column: &Column,
+        values: Option<&Values>,
+        sources: &ViewSources,
+    ) -> ColumnContext {
+        let keeps = |cut| self.detail.keeps(cut, table);
+        let has_values = column.meaning.binding.is_some() || values.is_some();
+        let default = gloss::telling_default(column, has_values).filter(|_| keeps(Cut::Extras));
+        let keys = table
+            .foreign_keys
+            .iter()
+            .filter(|key| key.columns == [&*column.name]);
+        let shown_source = source_of(column, self.scope).filter(|(t, _)| self.scope.shows(&t.name));
+        ColumnContext {
+            name: quote_name(&column.name).into_owned(),
+            sql_type: column.sql_type.clone().filter(|_| keeps(Cut::Types)),
+            base_type: column
+                .base_type()
+                .filter(|_| keeps(Cut::Types))
+                .map(str::to_owned),
+            nullable: keeps(Cut::Nullability).then_some(column.nullable),
+            primary_key: table.primary_key == [&*column.name],
+            unique: self.unique_keys(table).any(|key| *key == [&*column.name]),
+            references: keys.map(|key| self.references(key)).collect(),
+            default: default.map(str::to_owned),
+            computed: column.computed.clone().filter(|_| keeps(Cut::Extras)),
+            select: sources.select_item(column, self.scope),
+            source_shown: shown_source.is_some(),
+            comment: self.column_comment(table, column, values, shown_source),
+        }
+    }
+
+    fn column_comment(
+        &mut self,
+        table: &Table,
+        column: &Column,
+        values: Option<&Values>,
+        shown_source: Option<(&Table, &Column)>,
+    ) -> String {
+        let remarks_of = |table, column| {
+            let mut remarks = gloss::column_descriptions(table, column, self.detail);
+            remarks.extend(
+                gloss::computed_remark(column).filter(|_| self.detail.keeps(Cut::Extras, table)),
+            );
+            remarks.extend(gloss::column_facts(table, column));
+            remarks
+        };
+        let mut remarks = remarks_of(table, column);
+        if let Some((table, column)) = shown_source {
+            let said_there = remarks_of(table, column);
+            remarks.retain(|remark| !said_there.contains(remark));
+        }
+        remarks.extend(values.map(|values| self.values_phrase(table, values)));
+        comment(&remarks)
+    }
+
+    fn values_phrase(&mut self, table: &Table, values: &Values) -> String {
+        if !self.detail.keeps(Cut::Values, table) {
+            self.uses.insert(Convention::CutValues);
+            return "coded".to_owned();
+        }
+        self.note(Convention::Values, !values.list.is_empty());
+        self.note(Convention::PartialValues, !values.complete);
+        self.uses.insert(Convention::Form(values.form));
+        self.shared.phrase(values)
+    }
+
+    fn note(&mut self, convention: Convention, is_used: bool) {
+        self.uses.extend(is_used.then_some(convention));
+    }
+
+    fn unique_keys<'t>(&self, table: &'t Table) -> impl Iterator<Item = &'t Vec<String>> + use<'t> {
+        let is_kept = self.detail.keeps(Cut::Extras, table);
+        (table.unique_keys.iter()).filter(move |key| is_kept && **key != table.primary_key)
+    }
+
+    /// Names the referenced columns only where they are not the primary key.
+    fn references(&self, key: &ForeignKey) -> String {
+        let name = table_name(&key.referenced_table);
+        let target = self.scope.table(&key.referenced_table);
+        let is_primary = target.is_some_and(|table| table.primary_key == key.referenced_columns);
+        match is_primary || key.referenced_columns.is_empty() {
+            true => name,
+            false => format!("{name} ({})", column_list(&key.referenced_columns)),
+        }
+    }
+}
+
+/// The other tables that a table points to, or that a view reads.
+fn related(table: &Table, sources: &ViewSources) -> Vec<String> {
+    let referenced = keys_and_joins(table).map(|key| &key.referenced_table);
+    let names: BTreeSet<_> = referenced
+        .chain(sources.tables.iter().map(|t| &t.name))
+        .collect();
+    let others = names.into_iter().filter(|name| **name != table.name);
+    others.map(|name| single_line(&table_name(name))).collect()
+}
+
+fn comment(remarks: &[String]) -> String {
+    single_line(&sentences(remarks))
+}
+
+/// Unlike `one_line`, this keeps the spaces inside names and literals.
+fn single_line(text: &str) -> String {
+    text.replace(is_unprintable, " ")
+}

@@ -1,0 +1,91 @@
+//! The finished model as text for a language model, with its token counts.
+//!
+//! A [`Scope`] says which tables one text shows. `gloss` puts each meaning into words, `context`
+//! gathers those for the templates, and `budget` lowers the [`Detail`] until a prompt fits.
+
+mod budget;
+mod context;
+mod descriptions;
+mod detail;
+mod gloss;
+mod scope;
+mod shared_values;
+mod templates;
+mod tokens;
+mod values;
+mod view_sources;
+
+use anyhow::Result;
+
+pub use budget::CutReport;
+pub use descriptions::joined_description;
+use detail::Detail;
+pub use scope::Scope;
+pub use templates::Templates;
+pub use tokens::{Counted, Tokenizer, sha256};
+
+use crate::config::{DescriptionLength, RenderSettings, Style};
+
+pub struct Renderer {
+    pub style: Style,
+    pub descriptions: DescriptionLength,
+    pub tokenizer: Tokenizer,
+    pub templates: Templates,
+}
+
+impl Renderer {
+    pub fn new(settings: &RenderSettings) -> Result<Self> {
+        Ok(Self {
+            style: settings.style,
+            descriptions: settings.descriptions,
+            templates: Templates::load(settings.templates.as_deref())?,
+            tokenizer: Tokenizer::load(&settings.tokenizer)?,
+        })
+    }
+
+    /// A whole system prompt, and what it gave up to fit the budget.
+    pub fn prompt(
+        &self,
+        scope: &Scope,
+        budget: Option<usize>,
+    ) -> Result<(Counted, Vec<CutReport>)> {
+        let render = |detail: &Detail| self.render(templates::PROMPT, scope, detail);
+        match budget {
+            Some(budget) => budget::fit(budget, scope, self.detail(), &self.tokenizer, render),
+            None => Ok((render(&self.detail())?, Vec::new())),
+        }
+    }
+
+    /// Tables with only what it takes to read them.
+    pub fn fragment(&self, scope: &Scope) -> Result<Counted> {
+        self.render(templates::FRAGMENT, scope, &self.detail())
+    }
+
+    pub fn catalog(&self, scope: &Scope) -> Result<Counted> {
+        self.render(templates::CATALOG, scope, &self.detail())
+    }
+
+    /// The tokens that comments from the code add to the prompt, before any budget.
+    pub fn description_cost(&self, scope: &Scope) -> Result<usize> {
+        let tokens = |descriptions| {
+            let detail = Detail::new(self.style, descriptions);
+            self.render(templates::PROMPT, scope, &detail)
+                .map(|text| text.tokens)
+        };
+        let (with, without) = rayon::join(
+            || tokens(self.descriptions),
+            || tokens(DescriptionLength::None),
+        );
+        Ok(with?.saturating_sub(without?))
+    }
+
+    fn detail(&self) -> Detail {
+        Detail::new(self.style, self.descriptions)
+    }
+
+    fn render(&self, template: &str, scope: &Scope, detail: &Detail) -> Result<Counted> {
+        let context = context::Context::new(scope, detail);
+        self.tokenizer
+            .counted(self.templates.render(template, &context)?)
+    }
+}

@@ -1,0 +1,55 @@
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::model::{Column, ColumnName, Model, ObjectName, Table, Term};
+
+/// The part of a model that one text shows.
+pub struct Scope<'a> {
+    pub about: Option<&'a str>,
+    pub terms: Vec<&'a Term>,
+    pub tables: Vec<&'a Table>,
+    shown: FxHashSet<&'a ObjectName>,
+    whole_model: Arc<FxHashMap<&'a ObjectName, &'a Table>>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn whole(model: &'a Model) -> Self {
+        Self {
+            about: model.about.as_deref(),
+            terms: model.terms.iter().collect(),
+            tables: model.tables.iter().collect(),
+            shown: model.tables.iter().map(|table| &table.name).collect(),
+            whole_model: Arc::new(model.tables.iter().map(|t| (&t.name, t)).collect()),
+        }
+    }
+
+    /// Narrows the scope to these tables, and no terms.
+    pub fn only(&self, tables: Vec<&'a Table>) -> Self {
+        Self {
+            about: self.about,
+            terms: Vec::new(),
+            shown: tables.iter().map(|table| &table.name).collect(),
+            tables,
+            whole_model: Arc::clone(&self.whole_model),
+        }
+    }
+
+    pub fn shows(&self, name: &ObjectName) -> bool {
+        self.shown.contains(name)
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.shown.len() == self.whole_model.len()
+    }
+
+    /// Any table of the model, shown or not.
+    pub fn table(&self, name: &ObjectName) -> Option<&'a Table> {
+        self.whole_model.get(name).copied()
+    }
+
+    pub fn column(&self, name: &ColumnName) -> Option<(&'a Table, &'a Column)> {
+        let table = self.table(&name.table)?;
+        Some((table, table.column(&name.column)?))
+    }
+}

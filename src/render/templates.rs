@@ -1,0 +1,153 @@
+//! The built-in templates, and a user's replacements for them.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::{fs, io};
+
+use anyhow::{Context as _, Result, anyhow, ensure};
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{AutoEscape, Environment, UndefinedBehavior};
+
+use super::context::Context;
+use crate::sources::read_text;
+
+pub const PROMPT: &str = "prompt.jinja";
+pub const FRAGMENT: &str = "fragment.jinja";
+pub const CATALOG: &str = "catalog.jinja";
+
+const BUILT_IN: [(&str, &str); 6] = [
+    (PROMPT, include_str!("../../templates/prompt.jinja")),
+    (FRAGMENT, include_str!("../../templates/fragment.jinja")),
+    (CATALOG, include_str!("../../templates/catalog.jinja")),
+    (
+        "conventions.jinja",
+        include_str!("../../templates/conventions.jinja"),
+    ),
+    ("ddl.jinja", include_str!("../../templates/ddl.jinja")),
+    (
+        "compact.jinja",
+        include_str!("../../templates/compact.jinja"),
+    ),
+];
+
+/// The built-in templates take about 50 steps a column.
+const MAX_STEPS: u64 = 50_000_000;
+const MAX_OUTPUT_BYTES: usize = 64 << 20;
+
+pub struct Templates {
+    environment: Environment<'static>,
+    replacements: BTreeMap<String, String>,
+}
+
+impl Templates {
+    pub fn load(folder: Option<&Path>) -> Result<Self> {
+        Self::with_replacements(folder.map(read_folder).transpose()?.unwrap_or_default())
+    }
+
+    pub fn with_replacements(replacements: BTreeMap<String, String>) -> Result<Self> {
+        let mut environment = Environment::new();
+        let mut syntax = SyntaxConfig::builder();
+        syntax
+            .trim_blocks(true)
+            .lstrip_blocks(true)
+            .keep_trailing_newline(true);
+        environment.set_syntax(syntax.build()?);
+        environment.set_undefined_behavior(UndefinedBehavior::Strict);
+        environment.set_auto_escape_callback(|_| AutoEscape::None);
+        environment.set_fuel(Some(MAX_STEPS));
+        for (name, source) in BUILT_IN {
+            environment.add_template(name, source)?;
+        }
+        for (name, source) in &replacements {
+            (environment.add_template_owned(name.clone(), source.clone()))
+                .with_context(|| format!("the template {name} is not valid"))?;
+        }
+        Ok(Self {
+            environment,
+            replacements,
+        })
+    }
+
+    pub fn replacements(&self) -> &BTreeMap<String, String> {
+        &self.replacements
+    }
+
+    pub(super) fn render(&self, name: &str, context: &Context) -> Result<String> {
+        let mut output = BoundedOutput(Vec::new());
+        let template = self.environment.get_template(name)?;
+        template
+            .render_captured_to(Serde(context), &mut output)
+            .map_err(|error| {
+                let cause = anyhow!(error);
+                let is_runaway = cause
+                    .chain()
+                    .filter_map(|e| e.downcast_ref())
+                    .any(is_out_of_steps);
+                cause.context(match is_runaway {
+                    true => format!("the template {name} passed the limit of {MAX_STEPS} steps"),
+                    false => format!("the template {name} failed"),
+                })
+            })?;
+        Ok(String::from_utf8(output.0)?)
+    }
+}
+
+fn is_out_of_steps(error: &minijinja::Error) -> bool {
+    error.kind() == minijinja::ErrorKind::OutOfFuel
+}
+
+/// Reads every `.jinja` file, so that a replacement can include files of its own.
+fn read_folder(folder: &Path) -> Result<BTreeMap<String, String>> {
+    let cannot_read = || format!("cannot read the templates in {}", folder.display());
+    let mut sources = BTreeMap::new();
+    for entry in fs::read_dir(folder).with_context(cannot_read)? {
+        let entry = entry.with_context(cannot_read)?;
+        let name = entry.file_name().to_string_lossy().to_lowercase();
+        if name.ends_with(".jinja") {
+            let (path, mut warnings) = (entry.path(), Vec::new());
+            sources.insert(name, read_text(&path, encoding_rs::UTF_8, &mut warnings)?);
+            ensure!(
+                warnings.is_empty(),
+                "{} is not valid UTF-8; save it as UTF-8",
+                path.display()
+            );
+        }
+    }
+    let names = BUILT_IN.map(|(name, _)| name);
+    ensure!(
+        names.iter().any(|name| sources.contains_key(*name)),
+        "{} replaces no template; name a file one of: {}",
+        folder.display(),
+        names.join(", ")
+    );
+    let is_used = |name: &String| {
+        names.contains(&&**name) || sources.values().any(|source| source.contains(name))
+    };
+    if let Some(stray) = sources.keys().find(|name| !is_used(name)) {
+        return Err(anyhow!(
+            "no template includes {}; to replace one, name it one of: {}",
+            folder.join(stray).display(),
+            names.join(", ")
+        ));
+    }
+    Ok(sources)
+}
+
+struct BoundedOutput(Vec<u8>);
+
+impl io::Write for BoundedOutput {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.0.len() + bytes.len() > MAX_OUTPUT_BYTES {
+            let limit = MAX_OUTPUT_BYTES >> 20;
+            return Err(io::Error::other(format!(
+                "its output passed the limit of {limit} MB"
+            )));
+        }
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

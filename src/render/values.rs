@@ -1,0 +1,238 @@
+//! The values that a column holds, in words: `bit flags: 1=Read, 2=Write`.
+
+use serde::Serialize;
+
+use super::descriptions::{is_unprintable, one_line, shortened};
+use crate::config::DescriptionLength;
+use crate::model::{
+    Binding, BoundValue, Column, ListForm, Literal, Storage, Table, ValueListOrigin,
+};
+
+/// How a cell holds its values, which settles how a query tests for one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Form {
+    Single,
+    BitFlags,
+    NamedFlags,
+    /// Flags that a converter stores, so that only single members are known.
+    ConvertedFlags,
+    JsonArray,
+    Delimited,
+    Unknown,
+}
+
+/// What is known of one column's values.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Values {
+    /// The full name of the enum or the lookup table, or else of the column.
+    pub id: String,
+    pub form: Form,
+    pub complete: bool,
+    /// Says how a cell holds the values, and is empty when it simply holds one.
+    pub lead: String,
+    /// `0=New, 1=Paid`
+    pub list: String,
+}
+
+impl Values {
+    /// An enum outranks a list of values, unless its literals are not known.
+    pub fn of(table: &Table, column: &Column, length: DescriptionLength) -> Option<Self> {
+        match &column.meaning.binding {
+            Some(binding) if !binding.values.is_empty() => Some(of_enum(binding, column, length)),
+            Some(binding) => Some(unknown_form(binding, listed(table, column))),
+            None => listed(table, column),
+        }
+    }
+
+    /// The whole phrase, with `list` standing for the values.
+    pub fn phrase(&self, list: &str) -> String {
+        let includes = if self.complete { "" } else { "includes " };
+        match (&*self.lead, list) {
+            (lead, "") => lead.to_owned(),
+            ("", list) => format!("{includes}{list}"),
+            (lead, list) => format!("{lead}: {includes}{list}"),
+        }
+    }
+}
+
+fn of_enum(binding: &Binding, column: &Column, length: DescriptionLength) -> Values {
+    let (form, lead) = match (&binding.list, binding.flags, binding.storage) {
+        (Some(ListForm::JsonArray), ..) => (Form::JsonArray, "JSON array of".to_owned()),
+        (Some(ListForm::Delimited(separator)), ..) => {
+            let separator = literal(&Literal::Text(separator.clone()));
+            (Form::Delimited, format!("list joined by {separator}"))
+        }
+        (None, false, _) => (Form::Single, String::new()),
+        (None, true, Storage::Value) => (Form::BitFlags, "bit flags".to_owned()),
+        (None, true, Storage::Name) => (Form::NamedFlags, "flag names joined by ', '".to_owned()),
+        (None, true, _) => (
+            Form::ConvertedFlags,
+            "flags, combined in an unknown way".to_owned(),
+        ),
+    };
+    let mut aliases: Vec<Vec<&BoundValue>> = Vec::new();
+    let mut positions = rustc_hash::FxHashMap::default();
+    for value in &binding.values {
+        let position = *positions.entry(&value.stored).or_insert(aliases.len());
+        aliases.resize(aliases.len().max(position + 1), Vec::new());
+        aliases[position].push(value);
+    }
+    let subject = format!("{} {}", short_name(&binding.id), column.name);
+    let members: Vec<_> = aliases
+        .iter()
+        .map(|names| member(names, &subject, length))
+        .collect();
+    Values {
+        id: binding.id.clone(),
+        form,
+        complete: binding.complete,
+        lead,
+        list: members.join(", "),
+    }
+}
+
+/// One stored value, with every name that the enum has for it.
+fn member(aliases: &[&BoundValue], subject: &str, length: DescriptionLength) -> String {
+    let is_obsolete = aliases.iter().all(|value| value.obsolete);
+    let current = || {
+        aliases
+            .iter()
+            .filter(|value| is_obsolete || !value.obsolete)
+    };
+    let names = current()
+        .map(|value| &*value.name)
+        .collect::<Vec<_>>()
+        .join("/");
+    let description = current()
+        .find_map(|value| shortened(value.description.as_deref()?, length))
+        .filter(|text| adds_words(text, &format!("{subject} {names}")));
+    let remarks: Vec<&str> = (is_obsolete.then_some("obsolete").into_iter())
+        .chain(
+            description
+                .as_deref()
+                .map(|text| text.trim_end_matches('.')),
+        )
+        .collect();
+    let pair = pair(&aliases[0].stored, Some(&names));
+    match remarks[..] {
+        [] => pair,
+        _ => format!("{pair} ({})", remarks.join("; ")),
+    }
+}
+
+fn unknown_form(binding: &Binding, listed: Option<Values>) -> Values {
+    let name = one_line(short_name(&binding.id));
+    Values {
+        id: binding.id.clone(),
+        form: Form::Unknown,
+        complete: listed.as_ref().is_none_or(|values| values.complete),
+        lead: format!("{name} in an unknown stored form"),
+        list: listed.map(|values| values.list).unwrap_or_default(),
+    }
+}
+
+/// Values from a CHECK constraint, seeded rows, a discriminator or constants.
+fn listed(table: &Table, column: &Column) -> Option<Values> {
+    let is_key = table.primary_key == [&*column.name];
+    let mut id = table.name.column(&column.name).to_string();
+    let (pairs, complete): (Vec<String>, bool) = match &column.meaning.value_list {
+        Some(list) => {
+            if list.origin == ValueListOrigin::Lookup {
+                let mut keys = table
+                    .foreign_keys
+                    .iter()
+                    .filter(|key| key.columns == [&*column.name]);
+                id = keys
+                    .next()
+                    .map_or(&table.name, |key| &key.referenced_table)
+                    .to_string();
+            }
+            let pairs = list
+                .values
+                .iter()
+                .map(|v| pair(&v.stored, v.name.as_deref()));
+            (pairs.collect(), list.complete)
+        }
+        None if is_key && !table.lookup_rows.is_empty() => {
+            id = table.name.to_string();
+            let rows = table.lookup_rows.iter();
+            (
+                rows.map(|row| pair(&row.key, Some(&row.name))).collect(),
+                false,
+            )
+        }
+        None => (column.allowed_values.iter().map(literal).collect(), true),
+    };
+    (!pairs.is_empty()).then(|| Values {
+        id,
+        form: Form::Single,
+        complete,
+        lead: String::new(),
+        list: pairs.join(", "),
+    })
+}
+
+/// A name that only spells the literal again is left out.
+fn pair(stored: &Literal, name: Option<&str>) -> String {
+    let is_spelled =
+        |name: &&str| matches!(stored, Literal::Text(text) if letters(text) == letters(name));
+    match name.filter(|name| !is_spelled(name)).map(one_line) {
+        Some(name) if name.contains([',', '=']) => format!("{}=\"{name}\"", literal(stored)),
+        Some(name) if !name.is_empty() => format!("{}={name}", literal(stored)),
+        _ => literal(stored),
+    }
+}
+
+/// The literal as T-SQL on one line, and still exact.
+pub fn literal(value: &Literal) -> String {
+    let Literal::Text(text) = value else {
+        return value.to_string();
+    };
+    if !text.contains(is_unprintable) {
+        return value.to_string();
+    }
+    let mut terms = Vec::new();
+    for run in text.split_inclusive(is_unprintable) {
+        let printable = run.trim_end_matches(is_unprintable);
+        if !printable.is_empty() {
+            terms.push(Literal::Text(printable.to_owned()).to_string());
+        }
+        let codes = run[printable.len()..].chars().map(u32::from);
+        terms.extend(codes.map(|code| format!("NCHAR({code})")));
+    }
+    terms.join(" + ")
+}
+
+pub fn short_name(id: &str) -> &str {
+    id.rsplit('.').next().unwrap_or(id)
+}
+
+/// Whether a text has a word of some length that the names do not spell already.
+pub fn adds_words(text: &str, names: &str) -> bool {
+    const FILLER: [&str; 14] = [
+        "a",
+        "an",
+        "the",
+        "is",
+        "are",
+        "was",
+        "of",
+        "has",
+        "been",
+        "for",
+        "this",
+        "represents",
+        "enumeration",
+        "enum",
+    ];
+    let names = letters(names);
+    let mut words = text
+        .split(|letter: char| !letter.is_alphanumeric())
+        .map(str::to_lowercase);
+    words.any(|word| !FILLER.contains(&&*word) && !names.contains(&word))
+}
+
+fn letters(text: &str) -> String {
+    text.to_lowercase().matches(char::is_alphanumeric).collect()
+}

@@ -1,0 +1,14 @@
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+/// Refuses a file of ours that was written in a newer format than this program knows.
+pub fn check_format_version(path: &Path, found: u32, supported: u32) -> Result<()> {
+    ensure!(
+        found <= supported,
+        "{} has format version {found}, and this schemagloss reads up to {supported}; \
+         install a newer schemagloss",
+        path.display()
+    );
+    Ok(())
+}
