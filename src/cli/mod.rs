@@ -2,6 +2,7 @@
 
 mod build;
 mod pipeline;
+mod pull;
 mod summary;
 mod terminal;
 
@@ -25,6 +26,8 @@ struct Cli {
 enum Command {
     /// Compile the code and the schema into prompt artifacts
     Build(build::Args),
+    /// Save a schema as a snapshot, so that builds need no database
+    Pull(pull::Args),
 }
 
 /// How a command that ran to its end came out.
@@ -38,6 +41,7 @@ enum Outcome {
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Build(args) => build::run(&args),
+        Command::Pull(args) => pull::run(&args),
     };
     match outcome {
         Ok(Outcome::Done) => ExitCode::SUCCESS,

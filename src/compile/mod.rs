@@ -29,18 +29,12 @@ pub fn compile(
     warnings: &mut Vec<Warning>,
     progress: &(dyn Fn(&str) + Sync),
 ) -> Result<Compilation> {
-    let sources = (settings.schema.iter())
-        .map(|source| Source::parse(&source.text, &source.relative_to))
-        .collect::<Result<Vec<_>>>()?;
+    let sources = schema_sources(settings)?;
 
     progress("Reading the schema and the code");
     let schema = read_schema(&sources, settings, warnings)?;
 
-    ensure!(
-        !settings.strict || warnings.is_empty(),
-        "--strict makes warnings fatal, and there were {}",
-        warnings.len()
-    );
+    check_strict(settings, warnings)?;
     Ok(Compilation {
         model: Model {
             tables: schema.tables,
@@ -54,6 +48,28 @@ pub fn compile(
             warning_count: warnings.len(),
         },
     })
+}
+
+/// The schema with no meanings, and no code read.
+pub fn schema_alone(settings: &SourceSettings, warnings: &mut Vec<Warning>) -> Result<Schema> {
+    let schema = read_schema(&schema_sources(settings)?, settings, warnings)?;
+    check_strict(settings, warnings)?;
+    Ok(schema)
+}
+
+pub fn schema_sources(settings: &SourceSettings) -> Result<Vec<Source>> {
+    (settings.schema.iter())
+        .map(|source| Source::parse(&source.text, &source.relative_to))
+        .collect()
+}
+
+pub fn check_strict(settings: &SourceSettings, warnings: &[Warning]) -> Result<()> {
+    ensure!(
+        !settings.strict || warnings.is_empty(),
+        "--strict makes warnings fatal, and there were {}",
+        warnings.len()
+    );
+    Ok(())
 }
 
 fn read_schema(

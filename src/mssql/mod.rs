@@ -15,3 +15,10 @@ pub trait Database {
     /// Runs a statement that is safe to repeat, and returns its rows.
     fn query(&mut self, sql: &str) -> Result<Vec<Row>, Failure>;
 }
+
+#[cfg(test)]
+impl<F: FnMut(&str) -> Result<serde_json::Value, Failure>> Database for F {
+    fn query(&mut self, sql: &str) -> Result<Vec<Row>, Failure> {
+        Ok(Row::from_json(&self(sql)?))
+    }
+}

@@ -15,12 +15,8 @@ pub struct Row {
 }
 
 impl Row {
-    pub fn new(names: Arc<[String]>, values: Vec<Option<Literal>>) -> Self {
-        Self { names, values }
-    }
-
     /// `None` for NULL, and for a column that this version of the server does not have.
-    pub fn value(&self, name: &str) -> Option<&Literal> {
+    fn value(&self, name: &str) -> Option<&Literal> {
         let position = self.names.iter().position(|found| found == name)?;
         self.values.get(position)?.as_ref()
     }
@@ -49,7 +45,10 @@ pub(super) fn convert_rows(rows: Vec<tiberius::Row>) -> Vec<Row> {
     let columns = rows.first().map_or(&[][..], tiberius::Row::columns);
     let names: Arc<[String]> = columns.iter().map(|c| c.name().to_owned()).collect();
     rows.into_iter()
-        .map(|row| Row::new(names.clone(), row.into_iter().map(literal).collect()))
+        .map(|row| Row {
+            names: names.clone(),
+            values: row.into_iter().map(literal).collect(),
+        })
         .collect()
 }
 
@@ -65,4 +64,23 @@ fn literal(data: ColumnData<'_>) -> Option<Literal> {
         _ => return None,
     };
     Some(Literal::Number(number))
+}
+
+#[cfg(test)]
+impl Row {
+    /// A row for each object of a JSON array.
+    pub fn from_json(rows: &serde_json::Value) -> Vec<Self> {
+        let literal = |value: &serde_json::Value| match value.as_str() {
+            Some(text) => Some(Literal::Text(text.to_owned())),
+            None => Some(Literal::Number(value.as_i64()?.into())),
+        };
+        let objects = rows.as_array().into_iter().flatten();
+        let objects = objects.filter_map(serde_json::Value::as_object);
+        objects
+            .map(|object| Self {
+                names: object.keys().cloned().collect(),
+                values: object.values().map(literal).collect(),
+            })
+            .collect()
+    }
 }

@@ -4,6 +4,9 @@ use rustc_hash::FxHashMap;
 
 use crate::model::{Location, ObjectName, Procedure, Schema, Synonym, Table};
 
+/// The extended properties that describe an object, best first.
+pub const DESCRIPTIONS: [&str; 2] = ["MS_Description", "Description"];
+
 /// A schema as its source spells it: in any order, with types and expressions in any of their
 /// forms, and with views and procedures still as text.
 #[derive(Debug, Default)]

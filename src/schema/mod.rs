@@ -7,11 +7,13 @@ mod catalog;
 mod draft;
 mod files;
 mod finish;
+mod live;
+pub mod snapshot;
 mod source;
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 pub use draft::{Draft, ModuleText};
 pub use source::Source;
@@ -79,7 +81,8 @@ fn read_source(
     warnings: &mut Vec<Warning>,
 ) -> Result<Draft> {
     match source {
+        Source::Path(path) if snapshot::is_snapshot_name(path) => Ok(snapshot::read(path)?.into()),
         Source::Path(path) => files::read(path, options, warnings),
-        _ => bail!("cannot read {source}: only files are supported"),
+        _ => live::read(&source.server()?.context("no server is named")?, warnings),
     }
 }

@@ -1,7 +1,11 @@
 //! The user's files and folders, as decoded text.
 
 mod format_version;
+mod json;
+mod stored;
 mod text;
 
 pub use format_version::check_format_version;
+pub use json::{check_replaceable, read_json, write_json, written_by};
+pub use stored::Stored;
 pub use text::{Encoding, read_text};

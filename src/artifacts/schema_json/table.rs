@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::meaning::{Enum, Evidence, Filter, Stored, ValueList};
+use super::meaning::{Enum, Evidence, Filter, ValueList};
 use super::{convert, is_default, published_enum};
 use crate::model;
 use crate::render::joined_description;
+use crate::sources::Stored;
 
 published_enum!(TableKind { Table, View });
 

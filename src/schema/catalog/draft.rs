@@ -6,11 +6,9 @@ use super::{Catalog, Constraint, Object, Value};
 use crate::model::{
     Column, ForeignKey, Literal, LookupRow, ObjectName, Synonym, Table, TableKind, same_name,
 };
+use crate::schema::draft::DESCRIPTIONS;
 use crate::schema::{Draft, ModuleText};
 use crate::tsql::ast::{ConstraintKind, ObjectKind};
-
-/// The extended properties that describe an object, best first.
-const DESCRIPTIONS: [&str; 2] = ["MS_Description", "Description"];
 
 impl From<Catalog> for Draft {
     fn from(catalog: Catalog) -> Self {

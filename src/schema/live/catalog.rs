@@ -1,0 +1,55 @@
+//! The catalog views, each read whole by one flat query.
+//!
+//! `*` brings whichever columns this version of the server has, so no version is checked. Text is
+//! also cast to nvarchar, the one form that decodes under every collation.
+
+use crate::mssql::{Database, Failure, Row};
+
+const NAME: &str = "CAST(name AS nvarchar(128)) AS name_text";
+const DEFINITION: &str = "CAST(definition AS nvarchar(max)) AS definition_text";
+const TARGET: &str = "CAST(base_object_name AS nvarchar(1035)) AS target_text";
+const VALUE: &str = "CAST(value AS nvarchar(4000)) AS value_text";
+
+pub struct Catalog {
+    pub schemas: Vec<Row>,
+    pub tables: Vec<Row>,
+    pub views: Vec<Row>,
+    pub procedures: Vec<Row>,
+    pub synonyms: Vec<Row>,
+    pub columns: Vec<Row>,
+    pub types: Vec<Row>,
+    pub defaults: Vec<Row>,
+    pub computed_columns: Vec<Row>,
+    pub checks: Vec<Row>,
+    pub indexes: Vec<Row>,
+    pub index_columns: Vec<Row>,
+    pub foreign_key_columns: Vec<Row>,
+    pub properties: Vec<Row>,
+    pub modules: Vec<Row>,
+}
+
+impl Catalog {
+    pub fn read(database: &mut impl Database) -> Result<Self, Failure> {
+        let mut select = |view: &str, columns: &[&str]| {
+            database.query(&format!("SELECT {} FROM sys.{view}", columns.join(", ")))
+        };
+        Ok(Self {
+            schemas: select("schemas", &[NAME, "*"])?,
+            tables: select("tables", &[NAME, "*"])?,
+            views: select("views", &[NAME, "*"])?,
+            procedures: select("procedures", &[NAME, "*"])?,
+            synonyms: select("synonyms", &[NAME, TARGET, "*"])?,
+            columns: select("columns", &[NAME, "*"])?,
+            types: select("types", &[NAME, "*"])?,
+            defaults: select("default_constraints", &[DEFINITION, "*"])?,
+            computed_columns: select("computed_columns", &[DEFINITION, "*"])?,
+            checks: select("check_constraints", &[DEFINITION, "*"])?,
+            indexes: select("indexes", &["*"])?,
+            index_columns: select("index_columns", &["*"])?,
+            foreign_key_columns: select("foreign_key_columns", &["*"])?,
+            properties: select("extended_properties", &[NAME, VALUE, "*"])?,
+            // Without `*`, which would send every body twice.
+            modules: select("sql_modules", &[DEFINITION, "object_id"])?,
+        })
+    }
+}

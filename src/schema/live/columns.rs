@@ -1,0 +1,76 @@
+//! Columns, with their types, defaults and expressions.
+
+use std::collections::BTreeMap;
+
+use super::catalog::Catalog;
+use super::{ColumnId, Objects, column_id};
+use crate::model::Column;
+use crate::mssql::Row;
+
+pub(super) fn add(catalog: &Catalog, objects: &mut Objects) {
+    let types: BTreeMap<_, _> = (catalog.types.iter())
+        .filter_map(|row| Some((row.number("user_type_id")?, row)))
+        .collect();
+    let defaults = by_column(&catalog.defaults, "parent_object_id", "parent_column_id");
+    let computed = by_column(&catalog.computed_columns, "object_id", "column_id");
+    for (id, row) in by_column(&catalog.columns, "object_id", "column_id") {
+        let table = id.0;
+        let Some(name) = name(row).filter(|_| objects.tables.contains_key(&table)) else {
+            continue;
+        };
+        let column = Column {
+            name: name.to_owned(),
+            sql_type: sql_type(row, &types),
+            nullable: row.is_set("is_nullable"),
+            identity: row.is_set("is_identity"),
+            default: (defaults.get(&id)).and_then(|row| objects.definition(table, row)),
+            computed: (computed.get(&id)).and_then(|row| objects.definition(table, row)),
+            masked: row.is_set("is_masked"),
+            encrypted: row.is_set("encryption_type"),
+            description: objects.description(id),
+            ..Column::default()
+        };
+        objects.column_names.insert(id, column.name.clone());
+        (objects.tables.entry(table)).and_modify(|table| table.columns.push(column));
+    }
+}
+
+fn by_column<'a>(rows: &'a [Row], object: &str, column: &str) -> BTreeMap<ColumnId, &'a Row> {
+    let entry = |row| Some((column_id(row, object, column)?, row));
+    rows.iter().filter_map(entry).collect()
+}
+
+/// The name that a query uses, if it can use the column at all.
+fn name(row: &Row) -> Option<&str> {
+    let name = row.text("name_text")?;
+    match row.number("graph_type") {
+        _ if row.is_set("is_dropped_ledger_column") => None,
+        None => Some(name),
+        Some(_) if row.is_set("is_hidden") => None,
+        // `$node_id_1A2B…` is selected as `$node_id`.
+        Some(_) => Some(name.rsplit_once('_').map_or(name, |(stem, _)| stem)),
+    }
+}
+
+/// An alias type gives way to its base type, even one that this login cannot see.
+fn sql_type(column: &Row, types: &BTreeMap<i64, &Row>) -> Option<String> {
+    let type_of = |id| types.get(&column.number(id)?).copied();
+    let is_alias = |row: &&Row| row.is_set("is_user_defined") && !row.is_set("is_assembly_type");
+    let declared = type_of("user_type_id").filter(|row| !is_alias(row));
+    let name = declared.or(type_of("system_type_id"))?.text("name_text")?;
+    let number = |name| column.number(name).unwrap_or_default();
+    let bytes = number("max_length");
+    let arguments = match name {
+        "varchar" | "nvarchar" | "varbinary" if bytes == -1 => "max".to_owned(),
+        "char" | "varchar" | "binary" | "varbinary" => bytes.to_string(),
+        "nchar" | "nvarchar" => (bytes / 2).to_string(),
+        "decimal" | "numeric" => format!("{},{}", number("precision"), number("scale")),
+        "datetime2" | "datetimeoffset" | "time" => number("scale").to_string(),
+        "vector" if column.is_set("vector_base_type") => {
+            format!("{},float16", number("vector_dimensions"))
+        }
+        "vector" => number("vector_dimensions").to_string(),
+        _ => return Some(name.to_owned()),
+    };
+    Some(format!("{name}({arguments})"))
+}

@@ -1,0 +1,98 @@
+//! The fixture follows Microsoft's documentation of the catalog views. It is no server's capture.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::*;
+use crate::model::Schema;
+use crate::schema::{self, ReadOptions, Source, finish};
+
+fn fixture() -> Value {
+    serde_json::from_str(include_str!("../../../tests/fixtures/live/catalog.json")).unwrap()
+}
+
+fn read_views(views: &Value) -> (Schema, BTreeSet<ObjectName>) {
+    let mut database = |sql: &str| Ok(views[sql.rsplit("sys.").next().unwrap()].clone());
+    let (draft, hidden) = assemble(&Catalog::read(&mut database).unwrap());
+    let mut warnings = Vec::new();
+    let schema = finish::finish(draft, &mut warnings);
+    assert_eq!(warnings, []);
+    (schema, hidden)
+}
+
+/// The name and type of each column, when `Клиенты` has only these.
+fn columns(mut columns: Value) -> Vec<String> {
+    for (column, id) in columns.as_array_mut().unwrap().iter_mut().zip(1..) {
+        column["object_id"] = json!(10);
+        column["column_id"] = json!(id);
+    }
+    let mut views = fixture();
+    views["columns"] = columns;
+    views["sql_modules"] = json!([]);
+    let vector = json!({"name_text": "vector", "user_type_id": 255, "system_type_id": 165});
+    views["types"].as_array_mut().unwrap().push(vector);
+    let (schema, _) = read_views(&views);
+    let table = schema.table(&ObjectName::new("dbo", "Клиенты")).unwrap();
+    let columns = table.columns.iter();
+    columns
+        .map(|c| format!("{} {}", c.name, c.sql_type.as_deref().unwrap_or("?")))
+        .collect()
+}
+
+#[test]
+#[ignore = "views and procedures are not read from their text yet"]
+fn the_catalog_gives_what_its_script_gives() {
+    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/live/catalog.sql");
+    let options = ReadOptions::default();
+    let scripted = schema::read(&[Source::Path(script)], &options, &mut Vec::new()).unwrap();
+    let (mut live, hidden) = read_views(&fixture());
+    assert!(hidden.is_empty());
+    // Only the server knows the type of an expression.
+    let doubled = &mut live.tables[2].columns[5];
+    assert_eq!(doubled.sql_type.take().unwrap(), "decimal(20,2)");
+    assert_eq!(live, scripted);
+}
+
+#[test]
+fn a_null_definition_is_hidden_and_not_absent() {
+    let mut views = fixture();
+    for view in ["default_constraints", "sql_modules"] {
+        for row in views[view].as_array_mut().unwrap() {
+            row["definition_text"] = Value::Null;
+        }
+    }
+    let (schema, hidden) = read_views(&views);
+    let hidden: Vec<_> = hidden.iter().map(ToString::to_string).collect();
+    assert_eq!(
+        hidden,
+        ["dbo.Open_Lines", "dbo.SetStatus", "sales.Order Lines"]
+    );
+    let view = &schema.tables[0];
+    assert_eq!(view.columns[1].sql_type.as_deref(), Some("tinyint"));
+}
+
+#[test]
+fn a_column_outlives_a_type_that_cannot_be_seen() {
+    let found = columns(json!([
+        {"name_text": "Alias", "user_type_id": 300, "system_type_id": 231, "max_length": 20},
+        {"name_text": "Clr", "user_type_id": 301, "system_type_id": 240},
+    ]));
+    assert_eq!(found, ["Alias nvarchar(10)", "Clr ?"]);
+}
+
+#[test]
+fn reads_the_columns_of_later_versions() {
+    let found = columns(json!([
+        {"name_text": "graph_id_1A2B", "user_type_id": 127, "graph_type": 1, "is_hidden": 1},
+        {"name_text": "$node_id_3C4D", "user_type_id": 231, "max_length": 2000, "graph_type": 2},
+        {"name_text": "ValidFrom", "user_type_id": 42, "scale": 7, "is_hidden": 1},
+        {"name_text": "Embedding", "user_type_id": 255, "vector_dimensions": 384},
+    ]));
+    let expected = [
+        "$node_id nvarchar(1000)",
+        "ValidFrom datetime2",
+        "Embedding vector(384)",
+    ];
+    assert_eq!(found, expected);
+}
