@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::model::{Location, ObjectName, Procedure, Schema, Synonym, Table};
+use crate::model::{Location, ObjectName, Procedure, Schema, Synonym, Table, Warning};
 
 /// The extended properties that describe an object, best first.
 pub const DESCRIPTIONS: [&str; 2] = ["MS_Description", "Description"];
@@ -27,6 +27,18 @@ pub struct ModuleText {
     pub name: ObjectName,
     pub text: String,
     pub location: Option<Location>,
+}
+
+impl ModuleText {
+    /// A warning about the given offset in the text.
+    pub(super) fn warning(&self, offset: usize, message: String) -> Warning {
+        let lines = self.text[..offset].matches('\n').count() as u32;
+        let location = self.location.clone().map(|start| Location {
+            line: start.line.map(|line| line + lines),
+            ..start
+        });
+        Warning { location, message }
+    }
 }
 
 impl From<Schema> for Draft {

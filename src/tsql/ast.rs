@@ -40,6 +40,8 @@ pub enum Statement {
 pub enum Subject {
     Schema,
     Rows(Name),
+    /// It only selects.
+    Query,
     Nothing,
 }
 

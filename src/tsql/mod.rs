@@ -5,12 +5,16 @@
 
 pub mod ast;
 mod lexer;
+mod links;
 mod names;
 mod parser;
 mod print;
+mod resolve;
 mod types;
 
 pub use lexer::{Lexer, Token, TokenKind};
+pub use links::{Names, ReadProcedure, links, read_procedure};
 pub use names::{Name, parse_object_name, quote_name, split_name};
 pub use parser::{MAX_NESTING, Parser, Problem, SyntaxError, parse_data_type, parse_expression};
+pub use resolve::query_columns;
 pub use types::TypeUse;

@@ -1,7 +1,9 @@
 //! The one step that every source goes through, so that all give the same `Schema`.
 
+mod procedures;
 mod selection;
 mod table;
+mod views;
 
 use rustc_hash::FxHashMap;
 
@@ -27,6 +29,8 @@ pub fn finish(draft: Draft, warnings: &mut Vec<Warning>) -> Schema {
     resolve_foreign_keys(&mut schema.tables, warnings);
     schema.synonyms.sort();
     schema.synonyms.dedup_by(|a, b| a.name.matches(&b.name));
+    views::resolve(&mut schema, &draft.view_texts, warnings);
+    procedures::resolve(&mut schema, draft.procedure_texts, warnings);
     schema
 }
 

@@ -164,6 +164,7 @@ impl Parser<'_> {
     fn data_statement(&mut self, subject: &mut Subject) -> Parsed<Statement> {
         let ctes = self.ctes()?;
         if !self.at_any(CHANGES) {
+            *subject = Subject::Query;
             let mut query = self.query()?;
             query.ctes = ctes;
             return Ok(Statement::Select(query));

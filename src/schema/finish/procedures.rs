@@ -1,0 +1,62 @@
+//! Gives procedures their links, from their text.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use crate::model::{Procedure, Schema, Warning};
+use crate::schema::ModuleText;
+use crate::tsql::read_procedure;
+
+/// How many calls deep a parameter is followed.
+const MAX_CALL_DEPTH: usize = 8;
+
+/// Of several procedures with one name, the first is kept.
+pub fn resolve(schema: &mut Schema, mut texts: Vec<ModuleText>, warnings: &mut Vec<Warning>) {
+    let mut seen = FxHashSet::default();
+    schema
+        .procedures
+        .retain(|procedure| seen.insert(procedure.name.folded()));
+    texts.retain(|module| seen.insert(module.name.folded()));
+    let read = |module: &ModuleText| read_procedure(&module.name, &module.text, schema);
+    let results: Vec<_> = texts.par_iter().map(read).collect();
+    let mut callers = Vec::new();
+    for (module, result) in texts.iter().zip(results) {
+        let unreadable = result.map_or_else(Some, |read| {
+            callers.extend(
+                read.calls_others
+                    .then_some((schema.procedures.len(), module)),
+            );
+            schema.procedures.push(read.procedure);
+            read.unreadable
+        });
+        warnings.extend(unreadable.map(|error| {
+            module.warning(error.offset, format!(
+                "passed over a part of procedure {}, so columns may lack meanings that it proves: \
+                 {error}; check its syntax",
+                module.name
+            ))
+        }));
+    }
+    follow_calls(schema, &callers);
+    let order = |procedure: &Procedure| procedure.name.folded();
+    schema.procedures.sort_by_cached_key(order);
+}
+
+/// Each round carries links up one more call.
+fn follow_calls(schema: &mut Schema, callers: &[(usize, &ModuleText)]) {
+    for _ in 0..MAX_CALL_DEPTH {
+        let reread = callers.par_iter().filter_map(|&(at, module)| {
+            let procedure = read_procedure(&module.name, &module.text, schema)
+                .ok()?
+                .procedure;
+            (procedure != schema.procedures[at]).then_some((at, procedure))
+        });
+        let changed: Vec<_> = reread.collect();
+        if changed.is_empty() {
+            return;
+        }
+        for (at, procedure) in changed {
+            schema.procedures[at] = procedure;
+        }
+    }
+}

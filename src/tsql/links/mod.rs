@@ -1,0 +1,250 @@
+//! What SQL text proves about its parameters and results.
+//!
+//! The order of statements is not followed: a variable is a plain copy only if everything that is
+//! ever put in it comes from one place.
+
+mod calls;
+mod slots;
+#[cfg(test)]
+mod tests;
+
+use rustc_hash::FxHashMap;
+
+use super::ast::{Declaration, Definition, Query, SelectItem, Statement, Subject};
+use super::resolve::{Fact, Origin, Resolver, Shape, Tables, Value};
+use super::{Name, Parser, SyntaxError};
+use crate::model::{DEFAULT_SCHEMA, ObjectName, Procedure, Schema, SqlLinks, Table, same_name};
+use slots::Slots;
+
+/// Procedures that call each other could multiply their result sets without end.
+const MAX_RESULT_SETS: usize = 100;
+
+/// Reads SQL as an application sends it. Every variable that it does not declare is a parameter.
+/// A fragment, or text that is not SQL, gives whatever links it has, which may be none.
+pub fn links(sql: &str, schema: &Schema) -> SqlLinks {
+    let names = Names::new(schema, DEFAULT_SCHEMA);
+    let tables = |name: &Name| names.table(name);
+    let mut reader = Reader::new(names, &tables, 0);
+    reader.read(Parser::new(sql));
+    reader.finish()
+}
+
+pub struct ReadProcedure {
+    pub procedure: Procedure,
+    /// Its links depend on those of other procedures in the schema.
+    pub calls_others: bool,
+    /// The first statement that could not be read.
+    pub unreadable: Option<SyntaxError>,
+}
+
+/// Reads a whole CREATE PROCEDURE statement.
+pub fn read_procedure(
+    name: &ObjectName,
+    text: &str,
+    schema: &Schema,
+) -> Result<ReadProcedure, SyntaxError> {
+    let (parameters, body) = Parser::procedure(text)?;
+    let names = Names::new(schema, &name.schema);
+    let tables = |name: &Name| names.table(name);
+    let mut reader = Reader::new(names, &tables, 0);
+    reader.own_name = Some(name);
+    let parameters: Vec<String> = parameters.into_iter().map(|p| p.name).collect();
+    reader.slots = Slots::of_procedure(&parameters);
+    reader.read(body);
+    Ok(ReadProcedure {
+        calls_others: reader.calls_others,
+        unreadable: reader.unreadable.take(),
+        procedure: Procedure {
+            name: name.clone(),
+            parameters,
+            links: reader.finish(),
+        },
+    })
+}
+
+/// Resolves the names in a module or a command as SQL Server does.
+#[derive(Clone, Copy)]
+pub struct Names<'a> {
+    schema: &'a Schema,
+    /// The schema that is tried first.
+    home: &'a str,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(schema: &'a Schema, home: &'a str) -> Self {
+        Self { schema, home }
+    }
+
+    pub fn table(&self, name: &Name) -> Option<&'a Table> {
+        self.find(&self.schema.tables, |table| &table.name, name)
+    }
+
+    fn procedure(&self, name: &Name) -> Option<&'a Procedure> {
+        self.find(&self.schema.procedures, |procedure| &procedure.name, name)
+    }
+
+    /// A name with a database in it may be another database's, so it finds nothing.
+    fn find<T>(
+        &self,
+        items: &'a [T],
+        name_of: fn(&T) -> &ObjectName,
+        name: &Name,
+    ) -> Option<&'a T> {
+        if name.database.is_some() || name.is_temporary() {
+            return None;
+        }
+        self.best(items, name_of, name).or_else(|| {
+            let synonym = self.best(&self.schema.synonyms, |synonym| &synonym.name, name)?;
+            items
+                .iter()
+                .find(|item| name_of(item).matches(&synonym.target))
+        })
+    }
+
+    fn best<T>(
+        &self,
+        items: &'a [T],
+        name_of: fn(&T) -> &ObjectName,
+        name: &Name,
+    ) -> Option<&'a T> {
+        let mut named: Vec<&T> = items
+            .iter()
+            .filter(|i| same_name(&name_of(i).name, &name.name))
+            .collect();
+        named.sort_by_key(|item| name_of(item).name != name.name);
+        let within = |schema: &str| {
+            named
+                .iter()
+                .find(|item| same_name(&name_of(item).schema, schema))
+        };
+        let found = match &name.schema {
+            Some(schema) => within(schema),
+            // The application's user may have a default schema of its own.
+            None => within(self.home)
+                .or_else(|| within(DEFAULT_SCHEMA))
+                .or(named.first().filter(|_| named.len() == 1)),
+        };
+        found.copied()
+    }
+}
+
+struct Reader<'a> {
+    names: Names<'a>,
+    tables: Tables<'a>,
+    resolver: Resolver<'a>,
+    slots: Slots<'a>,
+    results: Vec<Shape<'a>>,
+    cursors: FxHashMap<String, Shape<'a>>,
+    /// Every piece of literal text that was put in each variable, for dynamic SQL.
+    texts: FxHashMap<String, String>,
+    /// How deep in dynamic SQL this text is.
+    depth: usize,
+    own_name: Option<&'a ObjectName>,
+    calls_others: bool,
+    unreadable: Option<SyntaxError>,
+}
+
+impl<'a> Reader<'a> {
+    fn new(names: Names<'a>, tables: Tables<'a>, depth: usize) -> Self {
+        Self {
+            names,
+            tables,
+            resolver: Resolver::new(tables),
+            slots: Slots::default(),
+            results: Vec::new(),
+            cursors: FxHashMap::default(),
+            texts: FxHashMap::default(),
+            depth,
+            own_name: None,
+            calls_others: false,
+            unreadable: None,
+        }
+    }
+
+    fn read(&mut self, mut parser: Parser) {
+        while let Some((_, statement)) = parser.next_statement() {
+            self.statement(statement);
+            self.results.truncate(MAX_RESULT_SETS);
+        }
+    }
+
+    fn finish(self) -> SqlLinks {
+        self.slots.links(&self.resolver.facts, &self.results)
+    }
+
+    fn statement(&mut self, statement: Statement) {
+        match statement {
+            Statement::If(condition) | Statement::While(condition) => {
+                drop(self.resolver.value(&condition))
+            }
+            Statement::Declare(declarations) => declarations.iter().for_each(|d| self.declare(d)),
+            Statement::Assign(variable, value) => {
+                self.resolver.assign(&variable, &value);
+                self.note_text(&variable, &value);
+            }
+            Statement::Select(query) => self.select(&query),
+            Statement::Change(change) => self.results.extend(self.resolver.change(&change)),
+            Statement::Cursor(name, query) => {
+                self.cursors
+                    .insert(name.to_lowercase(), self.resolver.query(&query));
+            }
+            Statement::Fetch(cursor, variables) => self.fetch(&cursor, &variables),
+            Statement::Execute(execute) => self.execute(&execute),
+            Statement::ExecuteText(text) => self.execute_text(&text, &[]),
+            Statement::Define(Definition::CreateTable(name, elements)) if name.is_temporary() => {
+                self.resolver.declare_table(&name.name, &elements);
+            }
+            Statement::Unreadable(subject, error) => {
+                // The result sets that follow keep their places.
+                self.results
+                    .extend((subject == Subject::Query).then(Shape::default));
+                self.unreadable.get_or_insert(error);
+            }
+            _ => {}
+        }
+    }
+
+    fn declare(&mut self, declaration: &Declaration) {
+        self.slots.declare(&declaration.name);
+        if let Some(elements) = &declaration.table {
+            self.resolver
+                .declare_table(&format!("@{}", declaration.name), elements);
+        }
+        if let Some(value) = &declaration.value {
+            self.resolver.assign(&declaration.name, value);
+            self.note_text(&declaration.name, value);
+        }
+    }
+
+    fn select(&mut self, query: &Query) {
+        let shape = self.resolver.query(query);
+        let first = &query.branches[0];
+        let mut assigns = false;
+        for item in &first.items {
+            if let SelectItem::Assign(variable, value) = item {
+                self.note_text(variable, value);
+                assigns = true;
+            }
+        }
+        match &first.into {
+            Some(table) => self.resolver.select_into(&table.name, shape),
+            None if assigns => {}
+            None => self.results.push(shape),
+        }
+    }
+
+    fn fetch(&mut self, cursor: &str, variables: &[String]) {
+        let fields = self
+            .cursors
+            .get(&cursor.to_lowercase())
+            .map_or(&[][..], Shape::leading);
+        for (at, variable) in variables.iter().enumerate() {
+            let value = fields
+                .get(at)
+                .map_or_else(Value::computed, |(_, value)| value.clone());
+            self.resolver
+                .facts
+                .push(Fact::Stored(Origin::variable(variable), value));
+        }
+    }
+}
