@@ -3,7 +3,6 @@
 //! [`Artifacts::render`] makes every file in memory, [`write`] puts them in a folder, and
 //! [`Built::load`] reads that folder for the commands that need no sources.
 
-mod file_names;
 mod manifest;
 mod schema_json;
 mod write;
@@ -15,12 +14,11 @@ use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub use file_names::safe_file_names;
 pub use manifest::{Manifest, ManifestEntry};
 pub use write::{Written, write};
 
-use crate::model::Model;
-use crate::render::{Counted, CutReport, Renderer, Scope, Templates, Tokenizer};
+use crate::model::{Model, Table};
+use crate::render::{Counted, CutReport, Renderer, Scope, Templates, Tokenizer, safe_file_names};
 use crate::sources::{check_format_version, read_text};
 
 pub const PROMPT: &str = "prompt.txt";
@@ -53,7 +51,7 @@ impl Artifacts {
             || renderer.tokenizer.counted(schema_json::to_text(model)?),
         );
         let (prompt, cuts) = fitted?;
-        let paths = file_names::fragment_paths(&model.tables);
+        let paths = fragment_paths(&model.tables);
         let fragments = (model.tables.par_iter().zip(paths))
             .map(|(table, path)| Ok((path, renderer.fragment(&whole.only(vec![table]))?)))
             .collect::<Result<_>>()?;
@@ -119,6 +117,19 @@ impl Built {
 /// Reads the `schema.json` in a folder of artifacts.
 pub fn read_model(folder: &Path) -> Result<Model> {
     read_json::<schema_json::Document>(folder, SCHEMA).map(Model::from)
+}
+
+fn fragment_paths(tables: &[Table]) -> Vec<String> {
+    let names = tables.iter().map(|t| vec![&*t.name.schema, &*t.name.name]);
+    let path = |stem| format!("{FRAGMENTS}/{stem}.txt");
+    safe_file_names(names).into_iter().map(path).collect()
+}
+
+/// Whether a path from a manifest is one that `fragment_paths` could have given.
+fn is_fragment_path(path: &str) -> bool {
+    path.split_once('/').is_some_and(|(folder, file)| {
+        folder == FRAGMENTS && file.ends_with(".txt") && !file.contains(['/', '\\', ':'])
+    })
 }
 
 fn read_json<T: DeserializeOwned>(folder: &Path, name: &str) -> Result<T> {

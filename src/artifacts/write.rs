@@ -8,8 +8,9 @@ use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashSet;
 use same_file::Handle;
 
-use super::file_names::is_fragment_path;
-use super::{Artifacts, FORMAT_VERSION, FRAGMENTS, MANIFEST, Manifest, TOKENIZER};
+use super::{
+    Artifacts, FORMAT_VERSION, FRAGMENTS, MANIFEST, Manifest, TOKENIZER, is_fragment_path,
+};
 use crate::model::{Location, Warning};
 use crate::sources::{check_format_version, read_text};
 

@@ -1,8 +1,11 @@
 //! The command line: arguments in; stdout, stderr and an exit code out. One file a command.
 
 mod build;
+mod export;
 mod pipeline;
 mod pull;
+mod select;
+mod serve;
 mod summary;
 mod terminal;
 
@@ -26,6 +29,12 @@ struct Cli {
 enum Command {
     /// Compile the code and the schema into prompt artifacts
     Build(build::Args),
+    /// Print a prompt for some tables, or for a question
+    Select(select::Args),
+    /// Write the model in another tool's format
+    Export(export::Args),
+    /// Serve the model over MCP, on stdio
+    Serve(serve::Args),
     /// Save a schema as a snapshot, so that builds need no database
     Pull(pull::Args),
 }
@@ -41,6 +50,9 @@ enum Outcome {
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Build(args) => build::run(&args),
+        Command::Select(args) => select::run(&args),
+        Command::Export(args) => export::run(&args),
+        Command::Serve(args) => serve::run(&args),
         Command::Pull(args) => pull::run(&args),
     };
     match outcome {

@@ -104,6 +104,26 @@ pub struct OutputFlags {
     pub templates: Option<PathBuf>,
 }
 
+/// For the commands that read what `build` wrote.
+#[derive(Args)]
+pub struct BuiltFlags {
+    /// The folder that `build` wrote [default: the configured output]
+    #[arg(long, value_name = "DIR")]
+    from: Option<PathBuf>,
+
+    #[command(flatten)]
+    config: ConfigFlags,
+}
+
+impl BuiltFlags {
+    pub fn folder(&self) -> Result<PathBuf> {
+        match &self.from {
+            Some(folder) => Ok(folder.clone()),
+            None => Ok(self.config.load()?.out(&None)),
+        }
+    }
+}
+
 fn name_and_value(text: &str) -> Result<(String, String), &'static str> {
     match text.split_once('=') {
         Some((name, value)) if !name.is_empty() => Ok((name.to_owned(), value.to_owned())),

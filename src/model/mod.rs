@@ -3,6 +3,7 @@
 //! Nothing here is serialised directly. Published formats have types of their own.
 
 mod enums;
+mod exported;
 mod lookup;
 mod meaning;
 mod names;
@@ -10,8 +11,10 @@ mod reasoning;
 mod schema;
 mod sql_links;
 mod warning;
+mod words;
 
 pub use enums::*;
+pub use exported::*;
 pub use lookup::*;
 pub use meaning::*;
 pub use names::*;
@@ -19,6 +22,7 @@ pub use reasoning::*;
 pub use schema::*;
 pub use sql_links::*;
 pub use warning::*;
+pub use words::*;
 
 /// The finished model: what the artifacts are rendered from, and what `schema.json` reads back to.
 #[derive(Debug, Clone, Default, PartialEq)]

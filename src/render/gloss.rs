@@ -1,13 +1,47 @@
 //! What is said of a table or a column, remark by remark.
 
-use super::descriptions::{distinct, one_line, shortened};
+use super::descriptions::{distinct, one_line, sentences, shortened};
 use super::detail::{Cut, Detail};
-use super::values::{adds_words, short_name};
+use super::values::{Values, adds_words, short_name};
+use crate::config::{DescriptionLength, Style};
 use crate::model::{Column, DEFAULT_SCHEMA, Descriptions, ForeignKey, ObjectName, Table};
 use crate::tsql::quote_name;
 
 /// A longer expression costs more than it tells.
 const MAX_EXPRESSION_CHARS: usize = 160;
+
+/// Everything known of one table or column, for a place where no prompt surrounds it.
+pub struct Gloss {
+    pub remarks: Vec<String>,
+    pub values: Option<String>,
+}
+
+impl Gloss {
+    pub fn of_table(table: &Table, length: DescriptionLength) -> Self {
+        let detail = Detail::new(Style::default(), length);
+        Self {
+            remarks: [table_descriptions(table, &detail), table_facts(table)].concat(),
+            values: None,
+        }
+    }
+
+    pub fn of_column(table: &Table, column: &Column, length: DescriptionLength) -> Self {
+        let descriptions =
+            column_descriptions(table, column, &Detail::new(Style::default(), length));
+        Self {
+            remarks: [descriptions, column_facts(table, column)].concat(),
+            values: Values::of(table, column, length).map(|values| values.phrase(&values.list)),
+        }
+    }
+
+    pub fn into_remarks(self) -> Vec<String> {
+        self.remarks.into_iter().chain(self.values).collect()
+    }
+
+    pub fn text(self) -> String {
+        sentences(&self.into_remarks())
+    }
+}
 
 /// The name as a query would write it.
 pub fn table_name(name: &ObjectName) -> String {

@@ -7,6 +7,7 @@ mod budget;
 mod context;
 mod descriptions;
 mod detail;
+mod file_names;
 mod gloss;
 mod scope;
 mod shared_values;
@@ -18,11 +19,14 @@ mod view_sources;
 use anyhow::Result;
 
 pub use budget::CutReport;
-pub use descriptions::joined_description;
+pub use descriptions::{joined_description, one_line, sentences};
 use detail::Detail;
+pub use file_names::safe_file_names;
+pub use gloss::Gloss;
 pub use scope::Scope;
 pub use templates::Templates;
 pub use tokens::{Counted, Tokenizer, sha256};
+pub use values::literal;
 
 use crate::config::{DescriptionLength, RenderSettings, Style};
 

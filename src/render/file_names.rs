@@ -5,26 +5,11 @@ use std::fmt::Write;
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
-use super::FRAGMENTS;
-use crate::model::Table;
-use crate::render::sha256;
+use super::sha256;
 
 /// Leaves room for the folders above within Windows' 260 characters.
 const MAX_STEM_BYTES: usize = 150;
 const HASH_DIGITS: usize = 12;
-
-pub fn fragment_paths(tables: &[Table]) -> Vec<String> {
-    let names = tables.iter().map(|t| vec![&*t.name.schema, &*t.name.name]);
-    let path = |stem| format!("{FRAGMENTS}/{stem}.txt");
-    safe_file_names(names).into_iter().map(path).collect()
-}
-
-/// Whether a path from a manifest is one that `fragment_paths` could have given.
-pub fn is_fragment_path(path: &str) -> bool {
-    path.split_once('/').is_some_and(|(folder, file)| {
-        folder == FRAGMENTS && file.ends_with(".txt") && !file.contains(['/', '\\', ':'])
-    })
-}
 
 /// Gives each name, whose parts are joined by dots, a file name without an extension.
 pub fn safe_file_names<'a>(names: impl Iterator<Item = Vec<&'a str>>) -> Vec<String> {

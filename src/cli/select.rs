@@ -1,0 +1,156 @@
+//! `schemagloss select`
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::ArgGroup;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::Outcome;
+use super::terminal::{self, Format, quantity};
+use crate::artifacts::Built;
+use crate::config::BuiltFlags;
+use crate::link::{Linker, Selection, table_names};
+use crate::render::CutReport;
+use crate::sources::read_text;
+
+#[derive(clap::Args)]
+#[command(
+    group(ArgGroup::new("wanted").required(true).args(["tables", "question", "questions"])),
+    after_help = "Examples:
+  schemagloss select Users Products
+  schemagloss select --question \"How many active partners are there?\" --format json"
+)]
+pub struct Args {
+    /// Tables, in any case, with or without schema or brackets
+    #[arg(value_name = "TABLE")]
+    tables: Vec<String>,
+
+    /// Pick the tables for this question, with no model call
+    #[arg(long, value_name = "TEXT")]
+    question: Option<String>,
+
+    /// A file with a question on each line; prints a JSON object on a line for each
+    #[arg(long, value_name = "FILE")]
+    questions: Option<PathBuf>,
+
+    /// The most tables to pick for a question
+    #[arg(
+        long,
+        value_name = "COUNT",
+        default_value = "10",
+        conflicts_with = "tables"
+    )]
+    limit: NonZeroUsize,
+
+    /// Cut the least useful detail until the prompt fits
+    #[arg(long, value_name = "TOKENS")]
+    budget: Option<usize>,
+
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    #[command(flatten)]
+    built: BuiltFlags,
+}
+
+#[derive(Serialize)]
+struct Reply {
+    tables: Vec<String>,
+    added: Vec<String>,
+    tokens: usize,
+    tokenizer: String,
+    cuts: Vec<CutReport>,
+    prompt: String,
+}
+
+pub fn run(args: &Args) -> Result<Outcome> {
+    let built = Built::load(&args.built.folder()?)?;
+    let (model, linker) = (&built.model, Linker::new(&built.model));
+    if let Some(path) = &args.questions {
+        answer_file(path, args, &built, &linker)?;
+        return Ok(Outcome::Done);
+    }
+    let selection = match &args.question {
+        Some(question) => linker.by_question(model, question, args.limit.get()),
+        None => linker.by_names(model, &args.tables)?,
+    };
+    let reply = Reply::new(&built, &selection, args.budget)?;
+    match args.format {
+        Format::Json => terminal::print_json(&reply)?,
+        Format::Text if reply.tables.is_empty() => {
+            bail!("no word of the question is in the schema; name the tables instead")
+        }
+        Format::Text => {
+            terminal::print(&reply.prompt)?;
+            reply.report(&table_names(model, &selection.unjoined));
+        }
+    }
+    Ok(Outcome::Done)
+}
+
+fn answer_file(path: &Path, args: &Args, built: &Built, linker: &Linker) -> Result<()> {
+    let mut warnings = Vec::new();
+    let text = read_text(path, encoding_rs::UTF_8, &mut warnings)?;
+    ensure!(
+        warnings.is_empty(),
+        "{} is not valid UTF-8; save it as UTF-8",
+        path.display()
+    );
+    let questions: Vec<&str> = text
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .collect();
+    let answer = |question: &&str| {
+        let selection = linker.by_question(&built.model, question, args.limit.get());
+        let reply = Reply::new(built, &selection, args.budget)
+            .with_context(|| format!("for \"{question}\""))?;
+        Ok(serde_json::to_string(&reply)? + "\n")
+    };
+    terminal::print(
+        &questions
+            .par_iter()
+            .map(answer)
+            .collect::<Result<String>>()?,
+    )
+}
+
+impl Reply {
+    fn new(built: &Built, selection: &Selection, budget: Option<usize>) -> Result<Self> {
+        let (prompt, cuts) = built
+            .renderer
+            .prompt(&selection.scope(&built.model), budget)?;
+        Ok(Self {
+            tables: table_names(&built.model, &selection.tables),
+            added: table_names(&built.model, &selection.added),
+            tokens: prompt.tokens,
+            tokenizer: built.renderer.tokenizer.name().to_owned(),
+            cuts,
+            prompt: prompt.text,
+        })
+    }
+
+    fn report(&self, unjoined: &[String]) {
+        if !self.added.is_empty() {
+            terminal::note(format_args!(
+                "added {} to join the others",
+                self.added.join(", ")
+            ));
+        }
+        for table in unjoined {
+            terminal::note(format_args!(
+                "no known join leads to {table} from the tables before it"
+            ));
+        }
+        for cut in &self.cuts {
+            terminal::note(format_args!("cut to fit the budget: {cut}"));
+        }
+        let (tables, tokens) = (
+            quantity(self.tables.len(), "table"),
+            quantity(self.tokens, "token"),
+        );
+        terminal::note(format_args!("{tables}, {tokens} in {}", self.tokenizer));
+    }
+}

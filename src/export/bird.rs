@@ -1,0 +1,147 @@
+//! The BIRD benchmark's layout: `tables.json`, and a CSV file of descriptions for each table.
+
+use anyhow::Result;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{Subject, key_pairs};
+use crate::model::{Column, Table, Warning, words};
+use crate::render::{safe_file_names, sentences};
+
+const HEADER: [&str; 5] = [
+    "original_column_name",
+    "column_name",
+    "column_description",
+    "data_format",
+    "value_description",
+];
+
+#[derive(Default, Serialize)]
+struct Database {
+    db_id: String,
+    table_names_original: Vec<String>,
+    table_names: Vec<String>,
+    column_names_original: Vec<(isize, String)>,
+    column_names: Vec<(isize, String)>,
+    column_types: Vec<&'static str>,
+    primary_keys: Vec<Value>,
+    foreign_keys: Vec<[usize; 2]>,
+}
+
+/// The path and text of each file.
+pub fn bird(subject: &Subject, warnings: &mut Vec<Warning>) -> Result<Vec<(String, String)>> {
+    let tables = &subject.model.tables;
+    let id = safe_file_names([vec![subject.database_id()]].into_iter()).concat();
+    let stems = safe_file_names(tables.iter().map(|table| subject.name_parts(&table.name)));
+    let index = serde_json::to_string_pretty(&[Database::new(subject, &id)])? + "\n";
+    let mut files = vec![("tables.json".to_owned(), index)];
+    for (table, stem) in tables.iter().zip(stems) {
+        if stem != subject.flat_name(&table.name) {
+            warnings.push(Warning::new(format!(
+                "{} is not a safe file name, so BIRD's loaders will not match {stem}.csv to it",
+                table.name
+            )));
+        }
+        files.push((
+            format!("{id}/database_description/{stem}.csv"),
+            descriptions(subject, table)?,
+        ));
+    }
+    Ok(files)
+}
+
+fn descriptions(subject: &Subject, table: &Table) -> Result<String> {
+    let mut csv = csv::Writer::from_writer(Vec::new());
+    csv.write_record(HEADER)?;
+    for column in &table.columns {
+        let mut gloss = subject.column_gloss(table, column);
+        // BIRD has no place for what is said of a table, so its first column carries that.
+        let of_table =
+            (column.name == table.columns[0].name).then(|| subject.table_gloss(table).text());
+        gloss.remarks.extend(
+            of_table
+                .filter(|text| !text.is_empty())
+                .map(|text| format!("The table: {text}")),
+        );
+        csv.write_record([
+            &column.name,
+            &plain_words(&column.name),
+            &not_a_formula("Description", sentences(&gloss.remarks)),
+            data_format(column),
+            &not_a_formula("Values", gloss.values.unwrap_or_default()),
+        ])?;
+    }
+    Ok(String::from_utf8(csv.into_inner()?)?)
+}
+
+/// A label stops a spreadsheet from running the cell, and reads better to a model than a quote.
+fn not_a_formula(label: &str, text: String) -> String {
+    match text.starts_with(['=', '+', '-', '@']) {
+        true => format!("{label}: {text}"),
+        false => text,
+    }
+}
+
+impl Database {
+    fn new(subject: &Subject, id: &str) -> Self {
+        let mut database = Self {
+            db_id: id.to_owned(),
+            column_names_original: vec![(-1, "*".to_owned())],
+            column_names: vec![(-1, "*".to_owned())],
+            column_types: vec!["text"],
+            ..Self::default()
+        };
+        let mut positions = FxHashMap::default();
+        for (table, at) in subject.model.tables.iter().zip(0..) {
+            database
+                .table_names_original
+                .push(subject.flat_name(&table.name));
+            database.table_names.push(plain_words(&table.name.name));
+            for column in &table.columns {
+                positions.insert((&table.name, &*column.name), database.column_types.len());
+                database
+                    .column_names_original
+                    .push((at, column.name.clone()));
+                database.column_names.push((at, plain_words(&column.name)));
+                database.column_types.push(data_format(column));
+            }
+        }
+        let position = |table, column| positions.get(&(table, column)).copied();
+        for table in &subject.model.tables {
+            let key: Vec<_> = table
+                .primary_key
+                .iter()
+                .filter_map(|c| position(&table.name, c))
+                .collect();
+            database.primary_keys.extend(match key[..] {
+                [] => None,
+                [column] => Some(json!(column)),
+                _ => Some(json!(key)),
+            });
+            database.foreign_keys.extend(key_pairs(table).filter_map(
+                |(column, parent, parent_column)| {
+                    Some([
+                        position(&table.name, column)?,
+                        position(parent, parent_column)?,
+                    ])
+                },
+            ));
+        }
+        database
+    }
+}
+
+fn plain_words(name: &str) -> String {
+    words(name).join(" ")
+}
+
+fn data_format(column: &Column) -> &'static str {
+    match column.base_type().unwrap_or_default() {
+        "bit" | "tinyint" | "smallint" | "int" | "bigint" => "integer",
+        "decimal" | "numeric" | "money" | "smallmoney" | "float" | "real" => "real",
+        "date" => "date",
+        "datetime" | "datetime2" | "smalldatetime" | "datetimeoffset" => "datetime",
+        _ => "text",
+    }
+}

@@ -1,0 +1,103 @@
+//! The model over the Model Context Protocol, on stdio.
+//!
+//! This file speaks the protocol, `tools` answers the calls, and `paging` keeps replies small.
+
+mod paging;
+mod tools;
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::{Context, Result};
+use rmcp::model::{
+    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
+    Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+
+use crate::artifacts::{Built, MANIFEST};
+use tools::Toolbox;
+
+const WITHOUT_NOTES: &str = "Describes a Microsoft SQL Server database, with what its coded \
+    columns mean. Find tables with db_search, and read them with db_describe before writing T-SQL.";
+
+/// Serves until the client closes stdin.
+pub fn serve(folder: PathBuf) -> Result<()> {
+    let server = Server {
+        folder,
+        loaded: Mutex::new(None),
+    };
+    server.toolbox()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
+    let result = runtime.block_on(async {
+        match server.serve(rmcp::transport::stdio()).await {
+            Ok(running) => Ok(running.waiting().await.map(drop)?),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(error).context("the client did not start an MCP session"),
+        }
+    });
+    // A read of stdin cannot be cancelled, and would keep the process from ending.
+    runtime.shutdown_background();
+    result
+}
+
+struct Server {
+    folder: PathBuf,
+    /// With the manifest that it was loaded at.
+    loaded: Mutex<Option<(Vec<u8>, Arc<Toolbox>)>>,
+}
+
+impl Server {
+    /// A build writes the manifest last, so a new manifest means new and whole artifacts.
+    fn toolbox(&self) -> Result<Arc<Toolbox>> {
+        let manifest = fs::read(self.folder.join(MANIFEST)).unwrap_or_default();
+        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, toolbox)) = loaded.as_ref().filter(|(known, _)| *known == manifest) {
+            return Ok(Arc::clone(toolbox));
+        }
+        let toolbox = Arc::new(Toolbox::new(Built::load(&self.folder)?));
+        *loaded = Some((manifest, Arc::clone(&toolbox)));
+        Ok(toolbox)
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        let about = self.toolbox().ok().and_then(|toolbox| toolbox.about());
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new(
+                env!("CARGO_PKG_NAME"),
+                env!("CARGO_PKG_VERSION"),
+            ))
+            .with_instructions(about.unwrap_or_else(|| WITHOUT_NOTES.to_owned()))
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let tools = ListToolsResult::with_all_items(tools::definitions());
+        Ok(tools.with_ttl_ms(0).with_cache_scope(CacheScope::Private))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let arguments = request.arguments.unwrap_or_default();
+        let reply = self
+            .toolbox()
+            .and_then(|toolbox| toolbox.call(&request.name, arguments));
+        let result = match reply {
+            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(format!("{error:#}"))]),
+        };
+        Ok(result.into())
+    }
+}
