@@ -27,6 +27,7 @@ mod link;
 mod mcp;
 mod model;
 mod mssql;
+mod profile;
 mod render;
 mod schema;
 mod sources;

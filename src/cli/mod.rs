@@ -3,6 +3,7 @@
 mod build;
 mod export;
 mod pipeline;
+mod profile;
 mod pull;
 mod select;
 mod serve;
@@ -37,6 +38,8 @@ enum Command {
     Serve(serve::Args),
     /// Save a schema as a snapshot, so that builds need no database
     Pull(pull::Args),
+    /// Save facts about a live database's data, for the prompt to warn of
+    Profile(profile::Args),
 }
 
 /// How a command that ran to its end came out.
@@ -54,6 +57,7 @@ pub fn main() -> ExitCode {
         Command::Export(args) => export::run(&args),
         Command::Serve(args) => serve::run(&args),
         Command::Pull(args) => pull::run(&args),
+        Command::Profile(args) => profile::run(&args),
     };
     match outcome {
         Ok(Outcome::Done) => ExitCode::SUCCESS,

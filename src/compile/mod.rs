@@ -1,16 +1,21 @@
 //! The order of the steps from settings to the finished model.
 
+#[cfg(test)]
+mod real_server;
+
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
 use crate::config::SourceSettings;
-use crate::model::{Model, Reasoning, Schema, Warning};
+use crate::model::{Model, ProfileFit, Reasoning, Schema, Warning};
+use crate::profile::Profile;
 use crate::schema::{self, ReadOptions, Source};
 
 pub struct Compilation {
     pub model: Model,
     pub reasoning: Reasoning,
+    pub profile: Option<ProfileFit>,
     pub inputs: Inputs,
 }
 
@@ -30,9 +35,14 @@ pub fn compile(
     progress: &(dyn Fn(&str) + Sync),
 ) -> Result<Compilation> {
     let sources = schema_sources(settings)?;
+    let profile = settings.profile.as_deref().map(Profile::read).transpose()?;
 
     progress("Reading the schema and the code");
-    let schema = read_schema(&sources, settings, warnings)?;
+    let mut schema = read_schema(&sources, settings, warnings)?;
+    if let Some(profile) = &profile {
+        profile.add_lookup_rows(&mut schema);
+    }
+    let profile = profile.map(|profile| profile.apply(&mut schema.tables));
 
     check_strict(settings, warnings)?;
     Ok(Compilation {
@@ -41,6 +51,7 @@ pub fn compile(
             ..Model::default()
         },
         reasoning: Reasoning::default(),
+        profile,
         inputs: Inputs {
             code_folders: settings.code.folders.clone(),
             code_files: 0,

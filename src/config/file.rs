@@ -38,6 +38,8 @@ pub struct ConfigFile {
     pub encoding: Option<String>,
     /// Read test projects too.
     pub include_tests: bool,
+    /// The file of facts about the data, saved by `schemagloss profile`.
+    pub profile: Option<String>,
     /// Fail on any warning.
     pub strict: bool,
     /// The folder of the artifacts.

@@ -68,6 +68,10 @@ pub struct SourceFlags {
     #[arg(long, value_name = "PATTERN")]
     pub exclude: Vec<String>,
 
+    /// Facts about the data, saved by `profile`
+    #[arg(long, value_name = "FILE")]
+    pub profile: Option<PathBuf>,
+
     /// Fail on any warning
     #[arg(long)]
     pub strict: bool,

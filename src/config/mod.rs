@@ -66,6 +66,7 @@ impl Config {
             variables,
             include: overridden(&flags.include, &self.file.include),
             exclude: overridden(&flags.exclude, &self.file.exclude),
+            profile: self.path_from(&flags.profile, &self.file.profile),
             strict: flags.strict || self.file.strict,
         })
     }

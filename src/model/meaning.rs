@@ -1,8 +1,8 @@
 use std::fmt;
 
-use super::{ForeignKey, Location};
+use super::{ColumnFacts, ForeignKey, Location};
 
-/// What the code and the notes add to a table.
+/// What the code, the notes and a profile add to a table.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct TableMeaning {
     pub descriptions: Descriptions,
@@ -10,9 +10,11 @@ pub struct TableMeaning {
     pub filters: Vec<RowFilter>,
     /// Joins that the schema does not declare.
     pub joins: Vec<Join>,
+    /// From a profile: 0 for an empty table, or else its size rounded down to a power of ten.
+    pub min_rows: Option<u64>,
 }
 
-/// What the code and the notes add to a column.
+/// What the code, the notes and a profile add to a column.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ColumnMeaning {
     pub descriptions: Descriptions,
@@ -20,6 +22,7 @@ pub struct ColumnMeaning {
     pub value_list: Option<ValueList>,
     /// Present when the member is `[Obsolete]`, holding its message, which may be empty.
     pub obsolete: Option<String>,
+    pub facts: ColumnFacts,
 }
 
 /// Descriptions from outside the database. Its own stays on the table or column.

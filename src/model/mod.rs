@@ -4,6 +4,7 @@
 
 mod enums;
 mod exported;
+mod facts;
 mod lookup;
 mod meaning;
 mod names;
@@ -15,6 +16,7 @@ mod words;
 
 pub use enums::*;
 pub use exported::*;
+pub use facts::*;
 pub use lookup::*;
 pub use meaning::*;
 pub use names::*;

@@ -23,6 +23,7 @@ pub struct Connection {
     /// `None` before the first query, and after one that left the stream in an unknown state.
     client: Option<Client>,
     runtime: Runtime,
+    queries_sent: usize,
 }
 
 impl Connection {
@@ -33,7 +34,13 @@ impl Connection {
             settings: settings.clone(),
             client: None,
             runtime: runtime.context("cannot set up networking")?,
+            queries_sent: 0,
         })
+    }
+
+    /// Not counting retries.
+    pub fn queries_sent(&self) -> usize {
+        self.queries_sent
     }
 
     fn query_once(&mut self, sql: &str) -> Result<Vec<Row>, Failure> {
@@ -59,6 +66,7 @@ impl Connection {
 
 impl Database for Connection {
     fn query(&mut self, sql: &str) -> Result<Vec<Row>, Failure> {
+        self.queries_sent += 1;
         for _ in 0..self.settings.retries {
             match self.query_once(sql) {
                 Err(failure) if failure.transient => thread::sleep(self.settings.retry_interval),

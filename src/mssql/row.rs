@@ -28,6 +28,11 @@ impl Row {
         }
     }
 
+    /// 0 for NULL.
+    pub fn count(&self, name: &str) -> u64 {
+        self.number(name).map_or(0, i64::unsigned_abs)
+    }
+
     pub fn text(&self, name: &str) -> Option<&str> {
         match self.value(name)? {
             Literal::Text(text) => Some(text),

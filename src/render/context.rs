@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::Scope;
 use super::descriptions::{is_unprintable, one_line, opening, sentences};
 use super::detail::{Cut, Detail};
+use super::facts;
 use super::gloss::{self, column_list, table_name};
 use super::shared_values::{SharedEnum, SharedValues};
 use super::values::{Form, Values};
@@ -194,8 +195,8 @@ impl Builder<'_> {
         );
 
         let descriptions = gloss::table_descriptions(table, self.detail);
-        let summary = descriptions
-            .first()
+        let emptiness = facts::size(table).filter(|_| table.meaning.min_rows == Some(0));
+        let summary = (emptiness.as_ref().or(descriptions.first()))
             .map(|text| opening(text, MAX_SUMMARY_CHARS));
         let name = table_name(&table.name);
         let composite_keys = table

@@ -2,6 +2,7 @@
 
 use super::descriptions::{distinct, one_line, sentences, shortened};
 use super::detail::{Cut, Detail};
+use super::facts;
 use super::values::{Values, adds_words, short_name};
 use crate::config::{DescriptionLength, Style};
 use crate::model::{Column, DEFAULT_SCHEMA, Descriptions, ForeignKey, ObjectName, Table};
@@ -74,7 +75,7 @@ pub fn table_facts(table: &Table) -> Vec<String> {
     let keys = table.meaning.joins.iter().map(|join| &join.key);
     let joins = (keys.filter(|key| key.columns.len() > 1))
         .map(|key| format!("({}) {}", column_list(&key.columns), joins_phrase(key)));
-    distinct(filters.chain(joins))
+    distinct(facts::size(table).into_iter().chain(filters).chain(joins))
 }
 
 /// The enum's own comment speaks for a column that has none.
@@ -122,6 +123,7 @@ pub fn column_facts(table: &Table, column: &Column) -> Vec<String> {
     [obsolete, encrypted, masked]
         .into_iter()
         .flatten()
+        .chain(facts::remarks(table, column))
         .chain(joins)
         .collect()
 }

@@ -7,6 +7,7 @@ mod budget;
 mod context;
 mod descriptions;
 mod detail;
+mod facts;
 mod file_names;
 mod gloss;
 mod scope;

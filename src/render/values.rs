@@ -132,7 +132,7 @@ fn unknown_form(binding: &Binding, listed: Option<Values>) -> Values {
     }
 }
 
-/// Values from a CHECK constraint, seeded rows, a discriminator or constants.
+/// Values from a CHECK constraint, seeded rows, a discriminator, constants or a profile.
 fn listed(table: &Table, column: &Column) -> Option<Values> {
     let is_key = table.primary_key == [&*column.name];
     let mut id = table.name.column(&column.name).to_string();
@@ -160,6 +160,13 @@ fn listed(table: &Table, column: &Column) -> Option<Values> {
             (
                 rows.map(|row| pair(&row.key, Some(&row.name))).collect(),
                 false,
+            )
+        }
+        None if column.allowed_values.is_empty() => {
+            let facts = &column.meaning.facts;
+            (
+                facts.values.iter().map(literal).collect(),
+                !facts.may_hold_others,
             )
         }
         None => (column.allowed_values.iter().map(literal).collect(), true),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::model::Literal;
 
 /// A value as the column stores it.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged)]
 pub enum Stored {
@@ -18,7 +18,7 @@ pub enum Stored {
     },
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(try_from = "String", into = "String")]
 pub struct WideNumber(i128);

@@ -3,6 +3,7 @@
 //! These types are a promise to other programs, so they stay still while the model changes. Their
 //! doc comments become the descriptions in the JSON Schema.
 
+mod facts;
 mod meaning;
 mod table;
 

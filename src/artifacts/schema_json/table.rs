@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::facts::Facts;
 use super::meaning::{Enum, Evidence, Filter, ValueList};
 use super::{convert, is_default, published_enum};
 use crate::model;
@@ -38,6 +39,9 @@ pub struct Table {
     /// The seeded rows of a small lookup table.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     lookup_rows: Vec<LookupRow>,
+    /// From a profile: 0 for an empty table, or else its size rounded down to a power of ten.
+    #[serde(default, skip_serializing_if = "is_default")]
+    min_rows: Option<u64>,
     columns: Vec<Column>,
 }
 
@@ -78,6 +82,8 @@ struct Column {
     binding: Option<Enum>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     value_list: Option<ValueList>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    facts: Facts,
 }
 
 /// A description's parts, by where each was written.
@@ -155,6 +161,7 @@ impl From<model::Table> for Table {
             joins: convert(table.meaning.joins),
             checks: table.checks,
             filters: convert(table.meaning.filters),
+            min_rows: table.meaning.min_rows,
             lookup_rows: table.lookup_rows.into_iter().map(lookup_row).collect(),
             columns: convert(table.columns),
         }
@@ -182,6 +189,7 @@ impl From<Table> for model::Table {
                 descriptions,
                 filters: convert(table.filters),
                 joins: convert(table.joins),
+                min_rows: table.min_rows,
             },
         }
     }
@@ -209,6 +217,7 @@ impl From<model::Column> for Column {
             allowed_values: convert(column.allowed_values),
             binding: column.meaning.binding.map(Into::into),
             value_list: column.meaning.value_list.map(Into::into),
+            facts: column.meaning.facts.into(),
         }
     }
 }
@@ -234,6 +243,7 @@ impl From<Column> for model::Column {
                 binding: column.binding.map(Into::into),
                 value_list: column.value_list.map(Into::into),
                 obsolete: column.obsolete,
+                facts: column.facts.into(),
             },
         }
     }

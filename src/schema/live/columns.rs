@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::catalog::Catalog;
 use super::{ColumnId, Objects, column_id};
-use crate::model::Column;
+use crate::model::{Column, TableKind};
 use crate::mssql::Row;
 
 pub(super) fn add(catalog: &Catalog, objects: &mut Objects) {
@@ -22,7 +22,7 @@ pub(super) fn add(catalog: &Catalog, objects: &mut Objects) {
             name: name.to_owned(),
             sql_type: sql_type(row, &types),
             nullable: row.is_set("is_nullable"),
-            identity: row.is_set("is_identity"),
+            identity: row.is_set("is_identity") && objects.tables[&table].kind == TableKind::Table,
             default: (defaults.get(&id)).and_then(|row| objects.definition(table, row)),
             computed: (computed.get(&id)).and_then(|row| objects.definition(table, row)),
             masked: row.is_set("is_masked"),

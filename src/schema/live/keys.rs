@@ -45,10 +45,15 @@ fn add_index(index: &Row, columns: &[&Row], objects: &mut Objects) -> Option<()>
     Some(())
 }
 
-/// A key to a table that this login cannot see has no name to go by.
 fn add_foreign_key(columns: &[&Row], objects: &mut Objects) -> Option<()> {
     let first = columns.first()?;
-    let referenced = objects.tables.get(&first.number("referenced_object_id")?)?;
+    let table = first.number("parent_object_id")?;
+    let Some(referenced) = objects.tables.get(&first.number("referenced_object_id")?) else {
+        objects
+            .hidden
+            .insert(objects.tables.get(&table)?.name.clone());
+        return None;
+    };
     let key = ForeignKey {
         columns: names(columns, "parent_object_id", "parent_column_id", objects)?,
         referenced_table: referenced.name.clone(),
@@ -59,8 +64,7 @@ fn add_foreign_key(columns: &[&Row], objects: &mut Objects) -> Option<()> {
             objects,
         )?,
     };
-    let table = objects.tables.get_mut(&first.number("parent_object_id")?)?;
-    table.foreign_keys.push(key);
+    objects.tables.get_mut(&table)?.foreign_keys.push(key);
     Some(())
 }
 

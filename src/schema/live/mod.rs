@@ -38,7 +38,7 @@ pub fn read(server: &ConnectionString, warnings: &mut Vec<Warning>) -> Result<Dr
             names.push(format!("{} more", hidden.len() - MAX_NAMED));
         }
         warnings.push(Warning::new(format!(
-            "{server} hides the definitions in {}, so defaults, checks, views and procedures are \
+            "{server} hides the definitions in {}, so keys, defaults, checks, views and procedures are \
              incomplete and whole tables may be missing; have an administrator run GRANT VIEW \
              DEFINITION TO this login's user (nothing shows an object created WITH ENCRYPTION)",
             names.join(", ")

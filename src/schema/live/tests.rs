@@ -40,8 +40,16 @@ fn columns(mut columns: Value) -> Vec<String> {
         .collect()
 }
 
+#[track_caller]
+fn assert_same(live: &Schema, scripted: &Schema) {
+    let (live, scripted) = (format!("{live:#?}"), format!("{scripted:#?}"));
+    for (live, scripted) in live.lines().zip(scripted.lines()) {
+        assert_eq!(live, scripted);
+    }
+}
+
 #[test]
-#[ignore = "views and procedures are not read from their text yet"]
+#[ignore = "scripts do not give descriptions yet"]
 fn the_catalog_gives_what_its_script_gives() {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/live/catalog.sql");
     let options = ReadOptions::default();
@@ -51,7 +59,7 @@ fn the_catalog_gives_what_its_script_gives() {
     // Only the server knows the type of an expression.
     let doubled = &mut live.tables[2].columns[5];
     assert_eq!(doubled.sql_type.take().unwrap(), "decimal(20,2)");
-    assert_eq!(live, scripted);
+    assert_same(&live, &scripted);
 }
 
 #[test]
@@ -70,6 +78,14 @@ fn a_null_definition_is_hidden_and_not_absent() {
     );
     let view = &schema.tables[0];
     assert_eq!(view.columns[1].sql_type.as_deref(), Some("tinyint"));
+}
+
+#[test]
+fn a_key_to_a_table_that_cannot_be_seen_is_reported() {
+    let mut views = fixture();
+    views["tables"].as_array_mut().unwrap().remove(1);
+    let (_, hidden) = read_views(&views);
+    assert_eq!(hidden, [ObjectName::new("sales", "Order Lines")].into());
 }
 
 #[test]

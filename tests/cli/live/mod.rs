@@ -1,6 +1,7 @@
 //! The commands that connect, run against a stand-in server.
 
 mod connection;
+mod profile;
 mod pull;
 mod server;
 mod wire;

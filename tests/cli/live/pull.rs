@@ -43,7 +43,6 @@ fn a_snapshot_builds_what_the_server_builds() {
 }
 
 #[test]
-#[ignore = "views and procedures are not read from their text yet"]
 fn a_snapshot_loses_nothing_and_holds_no_secret() {
     let project = pulled();
     project
@@ -74,7 +73,6 @@ fn the_order_of_the_servers_rows_changes_nothing() {
 }
 
 #[test]
-#[ignore = "views and procedures are not read from their text yet"]
 fn a_large_database_takes_no_more_queries() {
     let mut views = fixture();
     for table in 1000..1250 {

@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 use std::thread;
 
 use rcgen::{CertifiedKey, KeyPair};
+use rustls::crypto::aws_lc_rs;
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::Value;
 
@@ -156,7 +157,9 @@ impl Server {
 /// Inside TDS 7, SQL Server goes no higher than TLS 1.2.
 fn tls_connection() -> ServerConnection {
     let key = IDENTITY.signing_key.serialize_der().try_into().unwrap();
-    let config = ServerConfig::builder_with_protocol_versions(&[&rustls::version::TLS12])
+    let config = ServerConfig::builder_with_provider(aws_lc_rs::default_provider().into())
+        .with_protocol_versions(&[&rustls::version::TLS12])
+        .unwrap()
         .with_no_client_auth()
         .with_single_cert(vec![IDENTITY.cert.der().clone()], key)
         .unwrap();

@@ -1,0 +1,224 @@
+//! The text of every query. Each is one SELECT that takes no row locks and uses one core.
+
+use super::plan::{ColumnPlan, Kind, Lookup, TablePlan};
+use super::series::{MAX_DISTINCT, MAX_SPELLINGS, Series, Subject};
+use crate::model::{Column, Dead, MAX_LOOKUP_ROWS, ObjectName};
+
+/// A column with a longer value holds prose, not codes.
+pub const MAX_VALUE_BYTES: u64 = 200;
+/// Enough rows to see that a column has many values, before sorting them all.
+pub const PROBE_ROWS: u32 = 2_000;
+const SAMPLE_ROWS: u32 = 3;
+
+/// Keeps apart what differs in case. Trailing spaces need `DATALENGTH` too.
+const EXACTLY: &str = "COLLATE Latin1_General_BIN2";
+const ONE_CORE: &str = "OPTION (MAXDOP 1)";
+
+pub const ESTIMATES: &str = "\
+SELECT CAST(s.name AS nvarchar(128)) AS schema_name, CAST(t.name AS nvarchar(128)) AS table_name,
+  CAST(SUM(p.rows) AS bigint) AS row_count
+FROM sys.tables AS t
+JOIN sys.schemas AS s ON s.schema_id = t.schema_id
+JOIN sys.partitions AS p ON p.object_id = t.object_id AND p.index_id IN (0, 1)
+GROUP BY s.name, t.name";
+
+/// `row_count`, and for the column at each position `nulls_N`, `blanks_N` (0 or `''`), `longest_N`.
+pub fn counts(plan: &TablePlan, columns: &[ColumnPlan]) -> String {
+    let mut items = vec!["COUNT_BIG(*) AS row_count".to_owned()];
+    for (at, planned) in columns.iter().enumerate() {
+        let name = quote(&planned.column.name);
+        let count = |condition| format!("COUNT_BIG(CASE WHEN {condition} THEN 1 END)");
+        if planned.column.nullable {
+            items.push(format!(
+                "{} AS nulls_{at}",
+                count(format!("{name} IS NULL"))
+            ));
+        }
+        if let Some(size) = size(planned) {
+            items.push(format!("{} AS blanks_{at}", count(format!("{size} = 0"))));
+        }
+        if planned.kind == Kind::Text {
+            items.push(format!("MAX(DATALENGTH({name})) AS longest_{at}"));
+        }
+    }
+    let columns = columns.iter().map(|planned| planned.column);
+    let rows = first_rows(plan, plan.max_rows, columns);
+    format!("SELECT {}\nFROM {rows}\n{ONE_CORE}", items.join(",\n  "))
+}
+
+/// The `series` that have too many values in the first rows already.
+pub fn probe(plan: &TablePlan, series: &[Series]) -> String {
+    let cells = cells(plan, PROBE_ROWS, series);
+    format!(
+        "SELECT series
+FROM {cells}
+GROUP BY series
+HAVING COUNT(DISTINCT value) > {MAX_DISTINCT}
+{ONE_CORE}"
+    )
+}
+
+/// Each exact `value` of each `series` with its `row_count`. The spellings of one thing share a
+/// `thing` number. A value that may not be saved is NULL.
+pub fn distinct_values(plan: &TablePlan, series: &[Series]) -> String {
+    let among = |wanted: &dyn Fn(&Series) -> bool| {
+        let numbers = (0..series.len()).filter(|&at| wanted(&series[at]));
+        // A list cannot be empty, and no series is -1.
+        let numbers = numbers.fold("-1".to_owned(), |list, at| format!("{list}, {at}"));
+        format!("series IN ({numbers})")
+    };
+    let is_shown = among(&|series| series.shows_values());
+    let is_by_id = among(&|series| matches!(series.subject, Subject::SpellingsOf(_)));
+    let value = as_text(&format!("CASE WHEN {is_shown} THEN value END"));
+    let cells = cells(plan, plan.max_rows, series);
+    format!(
+        "SELECT series, thing, row_count, {value} AS value
+FROM (SELECT series, value, row_count,
+  DENSE_RANK() OVER (PARTITION BY series ORDER BY meaning) AS thing
+FROM (SELECT series, meaning, value, COUNT_BIG(*) AS row_count,
+  COUNT(*) OVER (PARTITION BY series) AS distinct_count,
+  COUNT(*) OVER (PARTITION BY series, meaning) AS spellings
+FROM {cells}
+GROUP BY series, meaning, value, DATALENGTH(value)) AS counted
+WHERE ({is_by_id} AND spellings BETWEEN 2 AND {MAX_SPELLINGS})
+  OR (NOT {is_by_id} AND distinct_count <= {MAX_DISTINCT})) AS ranked
+WHERE thing <= {MAX_DISTINCT}
+{ONE_CORE}"
+    )
+}
+
+/// `found` is 1 when any row of the whole table shows one of the columns to be alive.
+pub fn any_alive(plan: &TablePlan, suspects: &[(&ColumnPlan, Dead)]) -> String {
+    let conditions: Vec<_> = suspects.iter().map(sign_of_life).collect();
+    format!(
+        "SELECT CASE WHEN EXISTS (SELECT 1 FROM {}\nWHERE {}) THEN 1 ELSE 0 END AS found\n{ONE_CORE}",
+        unlocked(&plan.table.name),
+        conditions.join("\n  OR ")
+    )
+}
+
+/// `alive_N` for each suspect, in one scan where an EXISTS for each would make many.
+pub fn which_alive(plan: &TablePlan, suspects: &[(&ColumnPlan, Dead)]) -> String {
+    let items = suspects.iter().map(sign_of_life).enumerate();
+    let items: Vec<_> = items
+        .map(|(at, sign)| format!("MAX(CASE WHEN {sign} THEN 1 ELSE 0 END) AS alive_{at}"))
+        .collect();
+    let table = unlocked(&plan.table.name);
+    format!("SELECT {}\nFROM {table}\n{ONE_CORE}", items.join(",\n  "))
+}
+
+/// `code` and `name`.
+pub fn lookup_rows(lookup: &Lookup) -> String {
+    format!(
+        "SELECT TOP ({MAX_LOOKUP_ROWS}) {} AS code, {} AS name\nFROM {}",
+        as_text(&quote(&lookup.key.name)),
+        as_text(&quote(&lookup.name.name)),
+        unlocked(lookup.table)
+    )
+}
+
+/// `cell_N` for each column, as text.
+pub fn sample_rows(plan: &TablePlan, columns: &[&ColumnPlan]) -> String {
+    let cell = |(at, planned): (usize, &&ColumnPlan)| {
+        let name = quote(&planned.column.name);
+        match planned.kind {
+            Kind::Time => format!("CONVERT(nvarchar(40), {name}, 126) AS cell_{at}"),
+            _ => format!("{} AS cell_{at}", as_text(&name)),
+        }
+    };
+    let cells: Vec<_> = columns.iter().enumerate().map(cell).collect();
+    let (cells, table) = (cells.join(",\n  "), unlocked(&plan.table.name));
+    format!("SELECT TOP ({SAMPLE_ROWS}) {cells}\nFROM {table}")
+}
+
+/// Turns columns into rows of `series`, `meaning` and `value`, so that one scan serves them all.
+fn cells(plan: &TablePlan, limit: u32, series: &[Series]) -> String {
+    let cell = |column: &Column| as_text(&format!("s.{}", quote(&column.name)));
+    let row = |(at, series): (usize, &Series)| {
+        let column = series.planned.column;
+        let value = cell(column);
+        let (meaning, value) = match series.subject {
+            Subject::Values => (format!("LOWER(REPLACE({value}, N' ', N''))"), value),
+            Subject::SpellingsOf(id) => (cell(id), value),
+            Subject::MissingFrom(lookup) => {
+                let is_known = format!(
+                    "EXISTS (SELECT 1 FROM {} AS known WITH (NOLOCK) WHERE known.{} = s.{})",
+                    quote_table(lookup.table),
+                    quote(&lookup.key.name),
+                    quote(&column.name)
+                );
+                let missing = as_text(&format!("CASE WHEN NOT {is_known} THEN {value} END"));
+                (value, missing)
+            }
+        };
+        format!("({at}, {} {EXACTLY}, {value} {EXACTLY})", as_text(&meaning))
+    };
+    let rows: Vec<_> = series.iter().enumerate().map(row).collect();
+    let mut columns: Vec<_> = series.iter().flat_map(Series::columns).collect();
+    columns.sort_by_key(|column| &column.name);
+    columns.dedup_by_key(|column| &column.name);
+    format!(
+        "(SELECT cell.series, cell.meaning, cell.value
+FROM {}
+CROSS APPLY (VALUES
+  {}) AS cell (series, meaning, value)
+WHERE cell.meaning IS NOT NULL AND cell.value IS NOT NULL) AS cells",
+        first_rows(plan, limit, columns.into_iter()),
+        rows.join(",\n  ")
+    )
+}
+
+fn first_rows<'a>(
+    plan: &TablePlan,
+    limit: u32,
+    columns: impl Iterator<Item = &'a Column>,
+) -> String {
+    let names: Vec<_> = columns.map(|column| quote(&column.name)).collect();
+    let names = match names.is_empty() {
+        true => "1 AS one".to_owned(),
+        false => names.join(", "),
+    };
+    let table = unlocked(&plan.table.name);
+    format!("(SELECT TOP ({limit}) {names} FROM {table}) AS s")
+}
+
+/// An expression that is 0 for a zero, and for text that is empty or only spaces.
+fn size(planned: &ColumnPlan) -> Option<String> {
+    let name = quote(&planned.column.name);
+    match planned.kind {
+        Kind::Bit | Kind::Integer | Kind::Fraction => Some(name),
+        // Not `= ''`, which older collations also find true of emoji.
+        Kind::Text => Some(format!("LEN({name})")),
+        Kind::LegacyText => Some(format!("DATALENGTH({name})")),
+        Kind::Time | Kind::Guid | Kind::Opaque => None,
+    }
+}
+
+fn sign_of_life((planned, dead): &(&ColumnPlan, Dead)) -> String {
+    let name = quote(&planned.column.name);
+    match dead {
+        Dead::NeverFilled => match (planned.kind, size(planned)) {
+            (Kind::Text | Kind::LegacyText, Some(size)) => format!("{size} > 0"),
+            _ => format!("{name} IS NOT NULL"),
+        },
+        Dead::Always { value, or_null } if *or_null => format!("{name} <> {value}"),
+        Dead::Always { value, .. } => format!("({name} <> {value} OR {name} IS NULL)"),
+    }
+}
+
+fn as_text(expression: &str) -> String {
+    format!("CAST({expression} AS nvarchar({MAX_VALUE_BYTES}))")
+}
+
+fn unlocked(table: &ObjectName) -> String {
+    format!("{} WITH (NOLOCK)", quote_table(table))
+}
+
+fn quote_table(table: &ObjectName) -> String {
+    format!("{}.{}", quote(&table.schema), quote(&table.name))
+}
+
+/// Always in brackets: SQL that runs should not rest on a list of reserved words.
+fn quote(name: &str) -> String {
+    format!("[{}]", name.replace(']', "]]"))
+}

@@ -1,0 +1,407 @@
+//! The queries, and what is made of their answers. `compile::real_server` runs them for real.
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::*;
+use crate::model::{Binding, BoundValue, ColumnFacts, Dead, Literal, Schema, Spellings, Storage};
+use crate::schema::{self, ReadOptions, Source};
+
+fn tables(ddl: &str) -> Vec<Table> {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("schema.sql");
+    std::fs::write(&path, ddl).unwrap();
+    let schema = schema::read(
+        &[Source::Path(path)],
+        &ReadOptions::default(),
+        &mut Vec::new(),
+    );
+    schema.unwrap().tables
+}
+
+fn options(values: bool) -> Options {
+    Options {
+        max_rows: 1000,
+        values,
+        samples: Vec::new(),
+    }
+}
+
+fn bind(table: &mut Table, storage: Storage, flags: bool, values: &[Literal]) {
+    let member = |stored: &Literal| BoundValue {
+        stored: stored.clone(),
+        name: stored.to_string(),
+        description: None,
+        obsolete: false,
+    };
+    table.columns[0].meaning.binding = Some(Binding {
+        id: "Kind".to_owned(),
+        description: None,
+        storage,
+        flags,
+        list: None,
+        values: values.iter().map(member).collect(),
+        complete: true,
+        evidence: Vec::new(),
+    });
+}
+
+fn text(text: &str) -> Literal {
+    Literal::Text(text.to_owned())
+}
+
+/// The answer to `sql::distinct_values`, from series, thing, value and rows.
+fn seen(values: &[(u32, u32, Option<&str>, u32)]) -> Value {
+    let row = |(series, thing, value, rows): &(_, _, _, _)| json!({"series": series, "thing": thing, "value": value, "row_count": rows});
+    values.iter().map(row).collect()
+}
+
+struct Run {
+    tables: Vec<Table>,
+    file: Value,
+    queries: Vec<String>,
+    warnings: Vec<Warning>,
+}
+
+impl Run {
+    /// Gives the answers in order, where `null` is a timeout. The first is that to the estimates.
+    fn of(mut tables: Vec<Table>, options: &Options, answers: Value) -> Self {
+        let (mut queries, mut warnings) = (Vec::new(), Vec::new());
+        let mut database = |sql: &str| {
+            queries.push(sql.to_owned());
+            match answers.get(queries.len() - 1).expect(sql) {
+                Value::Null => Err(Failure::new(FailureKind::Timeout, "too slow")),
+                rows => Ok(rows.clone()),
+            }
+        };
+        let folder = TempDir::new().unwrap();
+        let mut journal = Journal::open(&folder.path().join("p.json"), String::new()).unwrap();
+        let profile = measure(
+            &mut database,
+            &tables,
+            options,
+            &mut journal,
+            |_, _| {},
+            &mut warnings,
+        );
+        assert_eq!(queries.len(), answers.as_array().unwrap().len());
+        let file = serde_json::to_value(profile.unwrap()).unwrap();
+        let profile: Profile = serde_json::from_value(file.clone()).unwrap();
+        assert_eq!(profile.apply(&mut tables).changes, [""; 0]);
+        Self {
+            tables,
+            file,
+            queries,
+            warnings,
+        }
+    }
+
+    fn facts(&self, column: usize) -> &ColumnFacts {
+        &self.tables[0].columns[column].meaning.facts
+    }
+
+    fn saved(&self, column: usize) -> &Value {
+        &self.file["tables"][0]["columns"][column]
+    }
+
+    fn dead(&self) -> Vec<Option<Dead>> {
+        let columns = self.tables[0].columns.iter();
+        columns.map(|c| c.meaning.facts.dead.clone()).collect()
+    }
+}
+
+fn always(value: i128, or_null: bool) -> Option<Dead> {
+    let value = Literal::Number(value);
+    Some(Dead::Always { value, or_null })
+}
+
+#[test]
+fn the_script_quotes_names_and_reads_no_protected_column() {
+    let tables = tables(
+        "CREATE TABLE Statuses (Id int PRIMARY KEY, Name varchar(9) NOT NULL);
+         CREATE TABLE [a]]b].[x'; DROP --] (
+             [Is]]On] bit NOT NULL, StatusId int REFERENCES Statuses, CountryId int NOT NULL,
+             Country nvarchar(max), Body ntext, Shape geography, SeenAt date, Token char(9),
+             Pay money MASKED WITH (FUNCTION = 'default()'), Twice AS Pay * 2);",
+    );
+    let options = Options {
+        samples: vec![tables[0].name.clone()],
+        ..options(true)
+    };
+    let script = script(&tables, &options);
+    assert!(!script.contains("[Pay]") && !script.contains("[Twice]"));
+    insta::assert_snapshot!(script);
+}
+
+#[test]
+fn wide_tables_take_few_queries_within_the_servers_limits() {
+    for (width, batches) in [(274, 1), (1024, 4)] {
+        let columns: Vec<_> = (0..width).map(|n| format!("C{n} nvarchar(9)")).collect();
+        let tables = tables(&format!("CREATE TABLE T ({})", columns.join(",")));
+        let plan = &plans(&tables, &Estimates::new(), &options(true))[0];
+        let queries = table::possible_queries(plan);
+        assert_eq!(queries.len(), 5 * batches);
+        for (_, sql) in queries {
+            assert!(sql.starts_with("SELECT ") && !sql.contains(';'));
+            let bytes_in_a_row =
+                8 * sql.matches("END) AS ").count() + 8 * sql.matches("longest_").count();
+            assert!(bytes_in_a_row < 8060);
+        }
+    }
+}
+
+const SUSPECTS: &str =
+    "CREATE TABLE T (Off_ bit NOT NULL, On_ bit NOT NULL, Day date, Fee money, Mixed bit)";
+
+fn counts_of_suspects(rows: u32) -> Value {
+    json!([{"row_count": rows, "blanks_0": rows, "nulls_2": rows, "nulls_3": 1, "blanks_3": rows - 1, "nulls_4": 1}])
+}
+
+#[test]
+fn a_table_read_whole_proves_its_dead_columns() {
+    let run = Run::of(
+        tables(SUSPECTS),
+        &options(false),
+        json!([[], counts_of_suspects(999)]),
+    );
+    let never = Some(Dead::NeverFilled);
+    assert_eq!(
+        run.dead(),
+        [
+            always(0, false),
+            always(1, false),
+            never.clone(),
+            always(0, true),
+            None
+        ]
+    );
+    assert_eq!(run.tables[0].meaning.min_rows, Some(100));
+
+    let run = Run::of(
+        tables(SUSPECTS),
+        &options(false),
+        json!([[], counts_of_suspects(2)]),
+    );
+    assert_eq!(run.dead(), [None, None, never, None, None]);
+}
+
+#[test]
+fn a_sample_proves_nothing_until_it_is_confirmed() {
+    let estimate = json!([{"schema_name": "dbo", "table_name": "T", "row_count": 400_000}]);
+    let run = |confirmation: &[Value]| {
+        let answers = [&[estimate.clone(), counts_of_suspects(1000)], confirmation].concat();
+        Run::of(tables(SUSPECTS), &options(false), answers.into())
+    };
+    let confirmed = run(&[json!([{"found": 0}])]);
+    assert_eq!(confirmed.dead().iter().flatten().count(), 4);
+    assert_eq!(confirmed.tables[0].meaning.min_rows, Some(100_000));
+    assert!(confirmed.queries[2].contains("WHERE ([Off_] <> 0 OR [Off_] IS NULL)"));
+
+    let alive = json!([{"alive_0": 1, "alive_1": 1, "alive_2": 1, "alive_3": 0}]);
+    let partly = run(&[json!([{"found": 1}]), alive]);
+    assert_eq!(partly.dead(), [None, None, None, always(0, true), None]);
+
+    let timed_out = run(&[Value::Null]);
+    assert_eq!(timed_out.dead().iter().flatten().count(), 0);
+    assert!(
+        timed_out.warnings[0]
+            .message
+            .contains("confirming that timed out")
+    );
+}
+
+const PLACES: &str = "CREATE TABLE T (CountryName nvarchar(50), CountryId int NOT NULL)";
+
+#[test]
+fn by_default_spellings_are_counted_and_no_text_is_asked_for() {
+    let values = seen(&[
+        (0, 1, None, 9),
+        (0, 2, None, 9),
+        (1, 1, None, 9),
+        (1, 1, None, 9),
+    ]);
+    let counts = json!([{"row_count": 18, "blanks_0": 9}]);
+    let run = Run::of(tables(PLACES), &options(false), json!([[], counts, values]));
+    assert!(run.queries[2].contains("CASE WHEN series IN (-1) THEN value END"));
+    let expected = Spellings {
+        id_column: Some("CountryId".to_owned()),
+        examples: Vec::new(),
+    };
+    assert_eq!(run.facts(0).spellings, Some(expected));
+    assert!(run.facts(0).has_empty_text && run.facts(0).values.is_empty());
+}
+
+#[test]
+fn values_are_exact_and_the_rare_ones_are_left_out() {
+    let values = seen(&[
+        (0, 1, Some("Kenya "), 5),
+        (0, 1, Some("KENYA"), 9),
+        (0, 2, Some("Nauru"), 4),
+    ]);
+    let run = Run::of(
+        tables(PLACES),
+        &options(true),
+        json!([[], [{"row_count": 18}], values]),
+    );
+    let kenya = vec![text("KENYA"), text("Kenya ")];
+    assert_eq!(run.facts(0).values, kenya);
+    assert_eq!(run.facts(0).spellings.as_ref().unwrap().examples, [kenya]);
+    assert!(run.facts(0).may_hold_others && !run.file.to_string().contains("Nauru"));
+    assert_eq!(run.saved(0)["left_out"], "rare_values");
+}
+
+#[test]
+fn one_personal_value_withholds_its_column() {
+    let values = seen(&[
+        (0, 1, Some("ann@a.org"), 1),
+        (0, 2, Some("Zed"), 9),
+        (1, 1, Some("Zed"), 9),
+        (1, 1, Some("Zee"), 9),
+    ]);
+    let run = Run::of(
+        tables(PLACES),
+        &options(true),
+        json!([[], [{"row_count": 19}], values]),
+    );
+    assert_eq!(run.saved(0)["left_out"], "personal_content");
+    assert!(!run.saved(0).to_string().contains(['@', 'Z']));
+}
+
+#[test]
+fn personal_and_protected_columns_are_listed_and_not_read() {
+    let ddl = "CREATE TABLE T (Surname nvarchar(50), Pay int MASKED WITH (FUNCTION = 'default()'))";
+    let run = Run::of(
+        tables(ddl),
+        &options(true),
+        json!([[], [{"row_count": 19}]]),
+    );
+    assert_eq!(run.saved(0)["left_out"], "personal_name");
+    assert_eq!(run.saved(1)["skipped"], "masked");
+    assert_eq!(run.dead(), [None, None]);
+}
+
+#[test]
+fn finds_the_codes_that_an_enum_lacks() {
+    let numbers = [1, 2].map(Literal::Number);
+    let names = [text("Read"), text("Write")];
+    for (sql_type, storage, flags, members, found, unknown) in [
+        (
+            "int",
+            Storage::Value,
+            false,
+            &numbers,
+            ["1", "2", "3"],
+            Literal::Number(3),
+        ),
+        (
+            "int",
+            Storage::Value,
+            true,
+            &numbers,
+            ["0", "3", "6"],
+            Literal::Number(6),
+        ),
+        (
+            "char(9)",
+            Storage::Name,
+            false,
+            &names,
+            ["READ ", "Write", "Own  "],
+            text("Own"),
+        ),
+        (
+            "varchar(30)",
+            Storage::Name,
+            true,
+            &names,
+            ["Read, Write", "Own", "call 5550199"],
+            text("Own"),
+        ),
+    ] {
+        let mut tables = tables(&format!("CREATE TABLE T (Kind {sql_type})"));
+        bind(&mut tables[0], storage, flags, members);
+        let values: Vec<_> = (1..)
+            .zip(found)
+            .map(|(n, code)| (0, n, Some(code), 1))
+            .collect();
+        let run = Run::of(
+            tables,
+            &options(false),
+            json!([[], [{"row_count": 3}], seen(&values)]),
+        );
+        assert_eq!(run.facts(0).unknown_codes, [unknown], "{found:?}");
+        assert!(!run.file.to_string().contains("5550199"));
+    }
+}
+
+#[test]
+fn saves_lookup_rows_and_the_codes_that_they_lack() {
+    let ddl = "CREATE TABLE Statuses (Id int PRIMARY KEY, Name varchar(9));
+               CREATE TABLE Orders (StatusId int REFERENCES Statuses)";
+    let rows = json!([{"code": "2", "name": "Paid"}, {"code": "1", "name": "New"}]);
+    let answers = json!([[], [{"row_count": 9}], seen(&[(0, 1, Some("8"), 1)]), [{"row_count": 2}], [], rows]);
+    let run = Run::of(tables(ddl), &options(true), answers);
+    assert_eq!(run.facts(0).unknown_codes, [Literal::Number(8)]);
+    let mut schema = Schema {
+        tables: run.tables,
+        ..Schema::default()
+    };
+    let profile: Profile = serde_json::from_value(run.file).unwrap();
+    profile.add_lookup_rows(&mut schema);
+    let names: Vec<_> = schema.tables[1]
+        .lookup_rows
+        .iter()
+        .map(|r| &r.name)
+        .collect();
+    assert_eq!(names, ["New", "Paid"]);
+}
+
+#[test]
+fn sample_rows_keep_only_their_shape_and_skip_secrets() {
+    let tables = tables("CREATE TABLE T (Phone varchar(20), Password varchar(20))");
+    let options = Options {
+        samples: vec![tables[0].name.clone()],
+        ..options(false)
+    };
+    let run = Run::of(
+        tables,
+        &options,
+        json!([[], [{"row_count": 1}], [{"cell_0": "+1 555"}]]),
+    );
+    assert!(!run.queries[2].contains("Password"));
+    assert_eq!(
+        run.file["tables"][0]["sample_rows"],
+        json!([{"Phone": "+9 999"}])
+    );
+    assert_eq!(run.facts(0).shapes, ["+9 999"]);
+}
+
+#[test]
+fn a_table_that_fails_or_hides_its_rows_is_not_called_empty() {
+    let ddl = "CREATE TABLE A (X bit); CREATE TABLE B (X bit); CREATE TABLE C (X bit)";
+    let estimate = json!([{"schema_name": "dbo", "table_name": "B", "row_count": 500}]);
+    let answers = json!([estimate, null, [{"row_count": 0}], [{"row_count": 0}]]);
+    let run = Run::of(tables(ddl), &options(false), answers);
+    let sizes: Vec<_> = run.tables.iter().map(|t| t.meaning.min_rows).collect();
+    assert_eq!(sizes, [None, None, Some(0)]);
+    assert_eq!(run.file["tables"][0]["not_profiled"], "timed out");
+    assert!(run.warnings[1].message.contains("row-level security"));
+}
+
+#[test]
+fn says_where_the_schema_has_moved_on() {
+    let before = tables("CREATE TABLE A (X date, Y date, Z date); CREATE TABLE B (X date)");
+    let counts = json!([{"row_count": 9, "nulls_0": 9, "nulls_1": 9}]);
+    let run = Run::of(before, &options(false), json!([[], counts, counts]));
+    let mut after = tables(
+        "CREATE TABLE a (x date, Y int, W int); CREATE TABLE C (X int);\nGO\nCREATE VIEW V AS SELECT x FROM a",
+    );
+    let profile: Profile = serde_json::from_value(run.file).unwrap();
+    let changes = profile.apply(&mut after).changes.join("; ");
+    let expected =
+        "dbo.a.Y has another type; dbo.a.Z is gone; dbo.a.W is new; dbo.B is gone; dbo.C is new";
+    assert_eq!(changes, expected);
+    let dead =
+        |table: usize, column: usize| after[table].columns[column].meaning.facts.dead.is_some();
+    assert!(dead(0, 0) && !dead(0, 1) && dead(2, 0));
+}

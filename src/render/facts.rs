@@ -1,0 +1,77 @@
+//! What a profile showed of the data, in words.
+
+use super::values::literal;
+use crate::model::{Column, Dead, Literal, Spellings, Table};
+use crate::tsql::quote_name;
+
+const MAX_UNKNOWN_CODES: usize = 10;
+
+/// `Empty`, or `10k+ rows`. The size of a small table changes no query.
+pub fn size(table: &Table) -> Option<String> {
+    let units = [(1_000_000_000, 'B'), (1_000_000, 'M'), (1_000, 'k')];
+    let rows = table.meaning.min_rows?;
+    if rows == 0 {
+        return Some("Empty: it has no rows".to_owned());
+    }
+    let (unit, letter) = units.into_iter().find(|(unit, _)| rows >= *unit)?;
+    Some(format!("{}{letter}+ rows", rows / unit))
+}
+
+pub fn remarks(table: &Table, column: &Column) -> Vec<String> {
+    let facts = &column.meaning.facts;
+    let empty_text = facts.has_empty_text.then_some(match column.nullable {
+        true => "'' and NULL both mean missing",
+        false => "'' means missing",
+    });
+    let remarks = [
+        facts.dead.as_ref().map(|d| dead(table, column, d)),
+        facts.spellings.as_ref().map(spellings),
+        empty_text.map(str::to_owned),
+        unknown_codes(&facts.unknown_codes),
+        shapes(&facts.shapes),
+    ];
+    remarks.into_iter().flatten().collect()
+}
+
+fn dead(table: &Table, column: &Column, dead: &Dead) -> String {
+    let Dead::Always { value, or_null } = dead else {
+        return "Never filled: there is no such data".to_owned();
+    };
+    // A condition that the application always adds must still be added.
+    let mut filters = table.meaning.filters.iter().flat_map(|filter| &filter.sql);
+    let is_unused = *value == Literal::Number(0) && !filters.any(|sql| sql.contains(&column.name));
+    format!(
+        "Always {}{}{}",
+        literal(value),
+        if *or_null { " or NULL" } else { "" },
+        if is_unused { ": do not use" } else { "" }
+    )
+}
+
+fn spellings(spellings: &Spellings) -> String {
+    let examples: Vec<_> = spellings.examples.iter().map(|one| list(one)).collect();
+    let examples = match examples.is_empty() {
+        true => String::new(),
+        false => format!(" ({})", examples.join("; ")),
+    };
+    match spellings.id_column.as_deref().map(quote_name) {
+        Some(id) => format!("One {id} has several spellings{examples}: filter and group by {id}"),
+        None => format!("Spellings differ in case or spaces{examples}"),
+    }
+}
+
+fn unknown_codes(codes: &[Literal]) -> Option<String> {
+    let (shown, rest) = codes.split_at(codes.len().min(MAX_UNKNOWN_CODES));
+    let others = if rest.is_empty() { "" } else { " and others" };
+    (!codes.is_empty()).then(|| format!("Also holds {}{others}, of no known meaning", list(shown)))
+}
+
+fn shapes(shapes: &[String]) -> Option<String> {
+    let shapes: Vec<_> = shapes.iter().cloned().map(Literal::Text).collect();
+    (!shapes.is_empty()).then(|| format!("Shaped like {} (x: letter, 9: digit)", list(&shapes)))
+}
+
+fn list(values: &[Literal]) -> String {
+    let literals: Vec<_> = values.iter().map(literal).collect();
+    literals.join(", ")
+}
