@@ -23,6 +23,8 @@ mod cli;
 mod compile;
 mod config;
 mod export;
+#[cfg(test)]
+mod json_schemas;
 mod link;
 mod mcp;
 mod model;

@@ -11,6 +11,7 @@ use crate::config::{DescriptionLength, Style, TokenizerChoice};
 use crate::render::{Counted, Renderer, sha256};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Manifest {
     pub format_version: u32,
@@ -26,6 +27,7 @@ pub struct Manifest {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct ManifestEntry {
     pub path: String,

@@ -15,6 +15,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use manifest::{Manifest, ManifestEntry};
+#[cfg(test)]
+pub use schema_json::Document;
 pub use write::{Written, write};
 
 use crate::model::{Model, Table};

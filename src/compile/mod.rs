@@ -1,5 +1,6 @@
 //! The order of the steps from settings to the finished model.
 
+mod exported;
 #[cfg(test)]
 mod real_server;
 
@@ -45,11 +46,13 @@ pub fn compile(
     let profile = profile.map(|profile| profile.apply(&mut schema.tables));
 
     check_strict(settings, warnings)?;
+    let mut model = Model {
+        tables: schema.tables,
+        ..Model::default()
+    };
+    exported::drop_superseded_parts(&mut model, !settings.code.folders.is_empty());
     Ok(Compilation {
-        model: Model {
-            tables: schema.tables,
-            ..Model::default()
-        },
+        model,
         reasoning: Reasoning::default(),
         profile,
         inputs: Inputs {

@@ -85,7 +85,7 @@ impl Config {
         let file = &self.file;
         let tokenizer = match (&flags.tokenizer, &file.tokenizer) {
             (Some(name), _) => TokenizerChoice::parse(name, Path::new("")),
-            (None, Some(name)) => TokenizerChoice::parse(name, self.folder()),
+            (None, Some(name)) => TokenizerChoice::parse(&portable(name), self.folder()),
             (None, None) => TokenizerChoice::default(),
         };
         RenderSettings {
@@ -104,15 +104,29 @@ impl Config {
     }
 
     fn schema(&self, flags: &[String]) -> Vec<SchemaArgument> {
-        let (texts, folder) = match flags {
-            [] => (&self.file.schema[..], self.folder()),
-            _ => (flags, Path::new("")),
-        };
-        let argument = |text: &String| SchemaArgument {
-            text: text.clone(),
+        let argument = |text: String, folder: &Path| SchemaArgument {
+            text,
             relative_to: folder.to_owned(),
         };
-        texts.iter().map(argument).collect()
+        if !flags.is_empty() {
+            return flags
+                .iter()
+                .map(|text| argument(text.clone(), Path::new("")))
+                .collect();
+        }
+        let configured = |text: &String| {
+            // In a connection string, a backslash names an instance.
+            let is_path = !text.contains('=') && !text.contains("://");
+            argument(
+                if is_path {
+                    portable(text)
+                } else {
+                    text.clone()
+                },
+                self.folder(),
+            )
+        };
+        self.file.schema.iter().map(configured).collect()
     }
 
     fn path_from(&self, flag: &Option<PathBuf>, configured: &Option<String>) -> Option<PathBuf> {
@@ -120,15 +134,19 @@ impl Config {
             .or_else(|| configured.as_ref().map(|path| self.resolve(path)))
     }
 
-    /// The file is shared between systems, so either slash separates folders.
     fn resolve(&self, path: &str) -> PathBuf {
-        self.folder().join(path.replace('\\', "/"))
+        self.folder().join(portable(path))
     }
 
     fn folder(&self) -> &Path {
         let parent = self.path.as_deref().and_then(Path::parent);
         parent.unwrap_or(Path::new(""))
     }
+}
+
+/// The file is shared between systems, so either slash separates folders.
+fn portable(path: &str) -> String {
+    path.replace('\\', "/")
 }
 
 fn overridden<T: Clone>(flags: &[T], configured: &[T]) -> Vec<T> {

@@ -8,6 +8,8 @@ use super::words::{is_content, stem, stems, words};
 use crate::model::{Column, Descriptions, Literal, Table};
 
 const TABLE_NAME: f32 = 1.0;
+/// A lookup table is about its rows, as another table is about its name.
+const LOOKUP_ROW: f32 = 1.0;
 const COLUMN_NAME: f32 = 0.65;
 const VALUE: f32 = 0.65;
 const TABLE_DESCRIPTION: f32 = 0.8;
@@ -150,7 +152,7 @@ fn compound_stems(name: &str, vocabulary: &FxHashMap<String, usize>) -> Vec<Stri
 fn prose_and_values(table: &Table) -> Vec<(&str, f32)> {
     let own = descriptions(&table.description, &table.meaning.descriptions);
     let mut texts: Vec<_> = own.map(|text| (text, TABLE_DESCRIPTION)).collect();
-    texts.extend(table.lookup_rows.iter().map(|row| (&*row.name, VALUE)));
+    texts.extend(table.lookup_rows.iter().map(|row| (&*row.name, LOOKUP_ROW)));
     for column in &table.columns {
         let members = column
             .meaning

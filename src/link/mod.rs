@@ -11,6 +11,7 @@ mod ranking;
 mod search;
 mod words;
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use anyhow::Result;
@@ -68,11 +69,22 @@ impl Linker {
             let name = words::stems(&term.name);
             !name.is_empty() && name.iter().all(|stem| stems.contains(stem))
         };
-        let mut text = question.to_owned();
+        let (mut text, mut tables) = (question.to_owned(), Vec::new());
         for term in model.terms.iter().filter(|term| is_asked(term)) {
             text.extend([". ", &term.definition]);
+            tables.extend(named_tables(term, model));
         }
-        let tables = ranking::best_tables(&text, &model.tables, index, &self.graph, limit);
+        // The tables that a term's author named are surer than any ranking.
+        tables.extend(ranking::best_tables(
+            &text,
+            &model.tables,
+            index,
+            &self.graph,
+            limit,
+        ));
+        let mut seen = BTreeSet::new();
+        tables.retain(|&table| seen.insert(table));
+        tables.truncate(limit);
         Selection {
             terms: terms_where(model, |term| {
                 is_asked(term) || mentions_any(term, model, &tables)
@@ -103,6 +115,18 @@ pub fn table_names(model: &Model, tables: &[usize]) -> Vec<String> {
 fn terms_where(model: &Model, applies: impl Fn(&Term) -> bool) -> Vec<usize> {
     (0..model.terms.len())
         .filter(|&at| applies(&model.terms[at]))
+        .collect()
+}
+
+/// The tables whose names a definition spells exactly, which plain prose seldom does.
+fn named_tables(term: &Term, model: &Model) -> Vec<usize> {
+    let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let words: Vec<&str> = term
+        .definition
+        .split(|letter| !is_in_name(letter))
+        .collect();
+    (0..model.tables.len())
+        .filter(|&at| words.contains(&&*model.tables[at].name.name))
         .collect()
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::detail::{Cut, Detail};
@@ -37,10 +37,11 @@ pub fn fit(
     tokenizer: &Tokenizer,
     render: impl Fn(&Detail) -> Result<Counted>,
 ) -> Result<(Counted, Vec<CutReport>)> {
-    let mut smallest = render(&detail)?;
+    let mut current = render(&detail)?;
+    let mut smallest = current.tokens;
     let mut reports = Vec::new();
     for cut in Cut::ALL {
-        if smallest.tokens <= budget {
+        if current.tokens <= budget {
             break;
         }
         let mut prompt = render(&detail.cut_to(cut, &[]))?;
@@ -49,24 +50,24 @@ pub fn fit(
         if prompt.tokens <= budget && cut != Cut::Syntax {
             (prompt, tables) = cut_fewest_tables(cut, prompt, budget, scope, &detail, &render)?;
         }
-        if prompt.tokens < smallest.tokens {
+        if prompt.text != current.text {
             reports.push(CutReport {
                 what: cut.label(),
-                tokens_saved: smallest.tokens - prompt.tokens,
+                tokens_saved: current.tokens.saturating_sub(prompt.tokens),
                 tables,
             });
-            smallest = prompt;
         }
+        // In a tiny prompt, the line that explains a cut can cost more than the cut saves.
+        smallest = smallest.min(prompt.tokens);
+        current = prompt;
     }
-    if smallest.tokens > budget {
-        bail!(
-            "the prompt cannot fit in {budget} tokens: the smallest possible is {} ({}); \
-             raise --budget, or take fewer tables",
-            smallest.tokens,
-            tokenizer.name()
-        );
-    }
-    Ok((smallest, reports))
+    ensure!(
+        current.tokens <= budget,
+        "the prompt cannot fit in {budget} tokens: the smallest possible is {smallest} ({}); \
+         raise --budget, or take fewer tables",
+        tokenizer.name()
+    );
+    Ok((current, reports))
 }
 
 /// Spares as many tables as still fit. The last go first: `select` lists its best tables first.

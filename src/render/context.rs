@@ -189,9 +189,10 @@ impl Builder<'_> {
             Convention::Filters,
             table.meaning.filters.iter().any(|f| f.sql.is_some()),
         );
+        let has_nulls = table.columns.iter().any(|column| column.nullable);
         self.note(
             Convention::CutNullability,
-            !self.detail.keeps(Cut::Nullability, table),
+            has_nulls && !self.detail.keeps(Cut::Nullability, table),
         );
 
         let descriptions = gloss::table_descriptions(table, self.detail);

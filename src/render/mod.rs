@@ -10,6 +10,8 @@ mod detail;
 mod facts;
 mod file_names;
 mod gloss;
+#[cfg(test)]
+mod round_trip;
 mod scope;
 mod shared_values;
 mod templates;

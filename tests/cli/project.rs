@@ -99,3 +99,16 @@ impl Run {
 pub fn assert_contains(text: &str, part: &str) {
     assert!(text.contains(part), "`{part}` is not in:\n{text}");
 }
+
+/// Artifacts in `out` whose model has every kind of meaning, whatever the binder finds today.
+pub fn built_with_every_meaning(flags: &str) -> Project {
+    let project = Project::new(&[("db.sql", "CREATE TABLE T (Id int)")]);
+    project
+        .run(&format!("build --schema db.sql {flags}"))
+        .succeeds();
+    project.write(
+        "out/schema.json",
+        include_str!("../fixtures/every_meaning.json"),
+    );
+    project
+}

@@ -100,3 +100,21 @@ macro_rules! published_enum {
     };
 }
 use published_enum;
+
+#[cfg(test)]
+mod tests {
+    use serde_json::Value;
+
+    use super::*;
+
+    #[test]
+    fn every_field_survives_reading_and_writing() {
+        let fixture = include_str!("../../../tests/fixtures/every_meaning.json");
+        let read = |text: &str| model::Model::from(serde_json::from_str::<Document>(text).unwrap());
+        let json = |text: &str| serde_json::from_str::<Value>(text).unwrap();
+
+        let written = to_text(&read(fixture)).unwrap();
+        assert_eq!(json(&written), json(fixture));
+        assert_eq!(read(&written), read(fixture));
+    }
+}

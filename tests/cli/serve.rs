@@ -1,0 +1,197 @@
+//! `serve`, through a client that writes the protocol by hand.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdout, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::project::{Project, assert_contains, built_with_every_meaning};
+
+struct Client {
+    server: Child,
+    replies: BufReader<ChildStdout>,
+    /// The newer revision has no handshake, and names itself in every request.
+    meta: Option<Value>,
+}
+
+impl Client {
+    fn start(project: &Project) -> Self {
+        let mut command = project.command("serve");
+        let mut server = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        Self {
+            replies: BufReader::new(server.stdout.take().unwrap()),
+            server,
+            meta: Some(json!({
+                "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+                "io.modelcontextprotocol/clientInfo": { "name": "test", "version": "1" },
+                "io.modelcontextprotocol/clientCapabilities": {},
+            })),
+        }
+    }
+
+    fn send(&mut self, message: &Value) {
+        writeln!(self.server.stdin.as_ref().unwrap(), "{message}").unwrap();
+    }
+
+    fn request(&mut self, method: &str, mut params: Value) -> Value {
+        if let Some(meta) = &self.meta {
+            params["_meta"] = meta.clone();
+        }
+        self.send(&json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }));
+        let mut line = String::new();
+        self.replies.read_line(&mut line).unwrap();
+        let mut reply: Value = serde_json::from_str(&line).unwrap();
+        assert!(reply["error"].is_null(), "{reply}");
+        reply["result"].take()
+    }
+
+    /// The reply's text, or the tool error's.
+    fn call(&mut self, name: &str, arguments: Value) -> Result<String, String> {
+        let result = self.request(
+            "tools/call",
+            json!({ "name": name, "arguments": arguments }),
+        );
+        let text = result["content"][0]["text"].as_str().unwrap().to_owned();
+        if result["isError"] == true {
+            Err(text)
+        } else {
+            Ok(text)
+        }
+    }
+}
+
+impl Drop for Client {
+    /// Waiting closes stdin, which must end the server.
+    fn drop(&mut self) {
+        let status = self.server.wait().unwrap();
+        assert!(status.success() || std::thread::panicking());
+    }
+}
+
+#[test]
+fn speaks_the_revision_with_a_handshake() {
+    let project = built_with_every_meaning("");
+    let mut client = Client::start(&project);
+    client.meta = None;
+    let hello = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": { "name": "test", "version": "1" } });
+    let server = client.request("initialize", hello);
+    assert_eq!(server["protocolVersion"], "2025-11-25");
+    assert_eq!(server["instructions"], "A sports club.\nTimes are UTC.");
+    client.send(&json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }));
+    assert_contains(
+        &client.call("db_list_tables", json!({})).unwrap(),
+        "Plans (2)",
+    );
+}
+
+#[test]
+fn speaks_the_revision_without_one() {
+    let project = built_with_every_meaning("");
+    let mut client = Client::start(&project);
+    let server = client.request("server/discover", json!({}));
+    assert_contains(&server["supportedVersions"].to_string(), "2026-07-28");
+    let list = client.request("tools/list", json!({}));
+    let names: Vec<_> = list["tools"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|tool| &tool["name"])
+        .collect();
+    assert_eq!(names, ["db_list_tables", "db_describe", "db_search"]);
+    assert!(list["ttlMs"].is_number() && list["cacheScope"].is_string());
+}
+
+#[test]
+fn describes_and_searches() {
+    let project = built_with_every_meaning("");
+    let mut client = Client::start(&project);
+    let described = client
+        .call(
+            "db_describe",
+            json!({ "tables": ["plans", "team entries"] }),
+        )
+        .unwrap();
+    assert_contains(&described, "CREATE TABLE Plans");
+    assert_contains(&described, "These tables join through: dbo.Members");
+    for (query, found) in [
+        (
+            "sauna",
+            "dbo.Members.Rights int -- bit flags: 0=None, 1=Pool, 2=Sauna",
+        ),
+        ("Plans.name", "dbo.Plans.Name nvarchar(50)"),
+        ("Which big households joined?", "\"big household\" means"),
+    ] {
+        assert_contains(
+            &client.call("db_search", json!({ "query": query })).unwrap(),
+            found,
+        );
+    }
+}
+
+#[test]
+fn a_mistake_is_a_tool_error_that_says_how_to_fix_it() {
+    let project = built_with_every_meaning("");
+    let mut client = Client::start(&project);
+    for (tool, arguments, remedy) in [
+        (
+            "db_describe",
+            json!({ "tables": ["Membrs"] }),
+            "did you mean dbo.Members",
+        ),
+        (
+            "db_describe",
+            json!({ "table": "Members" }),
+            "pass `tables`",
+        ),
+        ("db_search", json!({ "query": "xyzzy" }), "try other words"),
+        ("db_list_tables", json!({ "page": 2 }), "from 1 to 1"),
+        (
+            "db_list_tables",
+            json!({ "schema": "dbo" }),
+            "takes no `schema`",
+        ),
+    ] {
+        assert_contains(&client.call(tool, arguments).unwrap_err(), remedy);
+    }
+}
+
+#[test]
+fn a_rebuild_is_picked_up_and_long_replies_are_paged() {
+    let project = built_with_every_meaning("");
+    let mut client = Client::start(&project);
+    client
+        .call("db_describe", json!({ "tables": "Wide" }))
+        .unwrap_err();
+
+    let columns: Vec<_> = (0..1000)
+        .map(|n| format!("C{n}_1_2_3_4_5_6 decimal(18,2) NOT NULL"))
+        .collect();
+    project.write(
+        "db.sql",
+        format!("CREATE TABLE Wide ({})", columns.join(",")),
+    );
+    project.run("build --schema db.sql").succeeds();
+    let pages = [1, 2].map(|page| {
+        client
+            .call("db_describe", json!({ "tables": ["Wide"], "page": page }))
+            .unwrap()
+    });
+    assert_contains(&pages[0], "call again with page=2");
+    assert_eq!(pages.concat().matches("NOT NULL").count(), 1000);
+    assert!(
+        pages
+            .iter()
+            .all(|page| tiktoken_rs::o200k_base_singleton().count_ordinary(page) < 20_000)
+    );
+}
+
+#[test]
+fn does_not_start_without_artifacts() {
+    Project::new(&[])
+        .run("serve")
+        .fails_with("run `schemagloss build` first");
+}
