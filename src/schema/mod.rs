@@ -8,10 +8,12 @@ mod draft;
 mod files;
 mod finish;
 mod live;
+mod script;
 pub mod snapshot;
 mod source;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
@@ -20,6 +22,7 @@ pub use source::Source;
 
 use crate::model::{Schema, Warning};
 use crate::sources::Encoding;
+use catalog::Catalog;
 
 #[derive(Debug, Clone)]
 pub struct ReadOptions {
@@ -50,8 +53,11 @@ pub fn read(
 ) -> Result<Schema> {
     let selection = finish::Selection::new(&options.include, &options.exclude)?;
     let mut merged = Draft::default();
-    for source in sources {
-        let draft = read_source(source, options, warnings)?;
+    for (source, part) in read_parts(sources, options, warnings)? {
+        let draft = match part {
+            Part::Draft(draft) => draft,
+            Part::Catalog(catalog) => catalog.into(),
+        };
         for (table, difference) in merged.merge(draft) {
             warnings.push(Warning::new(format!(
                 "{table} is defined differently in {source} and an earlier source, which is kept: \
@@ -75,14 +81,51 @@ pub fn read(
     Ok(schema)
 }
 
-fn read_source(
-    source: &Source,
+/// What one source gave. Later scripts can still change a catalog.
+enum Part {
+    Draft(Draft),
+    Catalog(Catalog),
+}
+
+fn read_parts<'a>(
+    sources: &'a [Source],
     options: &ReadOptions,
     warnings: &mut Vec<Warning>,
-) -> Result<Draft> {
-    match source {
-        Source::Path(path) if snapshot::is_snapshot_name(path) => Ok(snapshot::read(path)?.into()),
-        Source::Path(path) => files::read(path, options, warnings),
-        _ => live::read(&source.server()?.context("no server is named")?, warnings),
+) -> Result<Vec<(&'a Source, Part)>> {
+    let mut parts = Vec::new();
+    for source in sources {
+        let draft = match source {
+            Source::Path(path) if snapshot::is_snapshot_name(path) => snapshot::read(path)?.into(),
+            Source::Path(path) => {
+                let catalog = replay(path, &mut parts, options, warnings)?;
+                parts.extend(catalog.map(|catalog| (source, Part::Catalog(catalog))));
+                continue;
+            }
+            _ => live::read(&source.server()?.context("no server is named")?, warnings)?,
+        };
+        parts.push((source, Part::Draft(draft)));
     }
+    Ok(parts)
+}
+
+/// Scripts stand alone, unless they change the tables of an earlier source: then they continue it.
+fn replay(
+    path: &Path,
+    earlier: &mut [(&Source, Part)],
+    options: &ReadOptions,
+    warnings: &mut Vec<Warning>,
+) -> Result<Option<Catalog>> {
+    let alone = files::read(path, &Catalog::default(), options)?;
+    for (_, part) in earlier.iter_mut().rev() {
+        if let Part::Catalog(catalog) = part
+            && alone
+                .missed
+                .iter()
+                .any(|name| catalog.get(name).is_some() && alone.catalog.get(name).is_none())
+        {
+            *catalog = files::read(path, catalog, options)?.finish(warnings);
+            return Ok(None);
+        }
+    }
+    Ok(Some(alone.finish(warnings)))
 }

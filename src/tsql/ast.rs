@@ -29,6 +29,8 @@ pub enum Statement {
     ExecuteText(Expr),
     Select(Query),
     Change(Box<Change>),
+    /// `DBCC CHECKIDENT`.
+    Reseed(Name),
     Define(Definition),
     Unreadable(Subject, SyntaxError),
     /// Anything that bears on neither the schema nor its links.
@@ -231,6 +233,8 @@ pub struct Query {
     pub branches: Vec<Select>,
     /// Some operator is not `UNION ALL`, so rows may be removed.
     pub distinct: bool,
+    /// Some operator is EXCEPT or INTERSECT.
+    pub subtracts: bool,
     pub ordered: bool,
     /// `FOR XML` or `FOR JSON`: the result is one text, not the listed columns.
     pub serialized: bool,
@@ -355,7 +359,37 @@ pub enum Comparison {
     GreaterOrEqual,
 }
 
+impl When {
+    /// The condition after AND, if there is one.
+    pub fn condition(&self) -> &[Expr] {
+        match self {
+            Self::Always => &[],
+            Self::Matched(extra) | Self::NotInTarget(extra) | Self::NotInSource(extra) => {
+                extra.as_slice()
+            }
+        }
+    }
+}
+
+impl FromItem {
+    /// The name that qualifies its columns.
+    pub fn exposed_name(&self) -> &str {
+        match (&self.alias, &self.relation) {
+            (Some(alias), _) => alias,
+            (None, Relation::Table(name)) => &name.name,
+            _ => "",
+        }
+    }
+}
+
 impl Expr {
+    pub fn column_name(&self) -> Option<&String> {
+        match self {
+            Self::Column(parts) => parts.last(),
+            _ => None,
+        }
+    }
+
     /// The upper-case name and the arguments of a call to a built-in function.
     pub fn as_builtin(&self) -> Option<(String, &[Expr])> {
         match self {

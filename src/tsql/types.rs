@@ -9,6 +9,15 @@ pub enum TypeUse {
     Cast = 30,
 }
 
+pub fn builtin_types() -> impl Iterator<Item = &'static str> {
+    const BUILTIN: &str = "bigint binary bit char character date datetime datetime2 \
+        datetimeoffset dec decimal float geography geometry hierarchyid image int integer json \
+        money nchar ntext numeric nvarchar real rowversion smalldatetime smallint smallmoney \
+        sql_variant sysname text time timestamp tinyint uniqueidentifier varbinary varchar \
+        vector xml";
+    BUILTIN.split(' ')
+}
+
 impl DataType {
     /// Lower case without spaces, with synonyms replaced and default arguments settled one way:
     /// `datetime2` for `DATETIME2(7)`, `decimal(18,0)` for `DEC`.
@@ -40,14 +49,9 @@ impl DataType {
     }
 
     pub fn is_builtin(&self) -> bool {
-        const BUILTIN: &str = "bigint binary bit char character date datetime datetime2 \
-            datetimeoffset dec decimal float geography geometry hierarchyid image int integer json \
-            money nchar ntext numeric nvarchar real rowversion smalldatetime smallint smallmoney \
-            sql_variant sysname text time timestamp tinyint uniqueidentifier varbinary varchar \
-            vector xml";
         let in_sys = |schema: &String| schema.eq_ignore_ascii_case("sys");
         let named = |name: &str| name.eq_ignore_ascii_case(&self.name.name);
-        self.name.schema.as_ref().is_none_or(in_sys) && BUILTIN.split(' ').any(named)
+        self.name.schema.as_ref().is_none_or(in_sys) && builtin_types().any(named)
     }
 }
 

@@ -3,10 +3,10 @@
 use super::{Catalog, Constraint, Object, ObjectId, Refusal, Value};
 use crate::model::{Column, Location, ObjectName, Table, same_name};
 use crate::schema::finish::difference;
-use crate::tsql::TypeUse;
 use crate::tsql::ast::{
     self, Alteration, ColumnDefinition, ConstraintKind, Expr, ObjectKind, TableElement,
 };
+use crate::tsql::{Name, TypeUse};
 
 /// SQL Server's own limit, for a table with sparse columns.
 const MAX_COLUMNS: usize = 30_000;
@@ -24,11 +24,28 @@ impl Catalog {
         elements: &[TableElement],
         location: &Location,
     ) -> Result<(), Refusal> {
+        if super::is_temporary(name) {
+            self.remove(ObjectKind::Table, name);
+        }
         if let Some(existing) = self.get(name) {
             return self.compare(existing, elements);
         }
         self.create(ObjectKind::Table, name, location)?;
         self.add_elements(name, elements, true)
+    }
+
+    /// `SELECT … INTO`, which copies no keys or defaults.
+    pub fn create_from_query(&mut self, name: &Name, columns: Vec<Column>, location: &Location) {
+        if let Ok(object) = self.create(ObjectKind::Table, &name.object(), location)
+            && object.table.columns.is_empty()
+        {
+            let copied = columns.into_iter().map(|column| Column {
+                passes_through: None,
+                ..column
+            });
+            object.table.columns = copied.collect();
+            object.rows.known = None;
+        }
     }
 
     /// A table may be defined again, as long as its columns are the same.

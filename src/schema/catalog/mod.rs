@@ -6,7 +6,7 @@ mod rename;
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{Literal, Location, ObjectName, Table, TableKind, same_name};
 use crate::tsql::ast::{Alteration, ConstraintKind, DataType, Definition, ObjectKind};
@@ -24,6 +24,8 @@ pub struct Catalog {
     /// Columns whose type was not defined yet when they were.
     untyped: Vec<alter::UntypedColumn>,
     schemas: Vec<String>,
+    /// The temporary tables, table variables and temporary procedures of the current script.
+    temporary: FxHashSet<ObjectName>,
 }
 
 #[derive(Debug, Clone)]
@@ -86,6 +88,8 @@ pub enum Value {
     Known(Literal),
     /// Text with `GAP` where a part of it is unknown.
     Partial(String),
+    /// Unknown, but not NULL.
+    Present,
     Unknown,
 }
 
@@ -137,14 +141,10 @@ impl Catalog {
         })
     }
 
-    /// Statements about temporary tables change nothing.
     pub fn apply(&mut self, definition: &Definition, location: &Location) -> Result<(), Refusal> {
         match definition {
             Definition::CreateTable(name, _)
-            | Definition::AlterTable(name, _)
-            | Definition::CreateIndex(name, _)
-            | Definition::CreateModule(_, name, _)
-                if name.is_temporary() => {}
+                if name.is_temporary() && !name.name.starts_with(['#', '@']) => {}
             Definition::CreateTable(name, elements) => {
                 return self.create_table(&name.object(), elements, location);
             }
@@ -181,7 +181,7 @@ impl Catalog {
                 return self.transfer(*kind, &name.object(), schema);
             }
             Definition::Drop(kind, names) => {
-                for name in names.iter().filter(|name| !name.is_temporary()) {
+                for name in names {
                     self.remove(*kind, &name.object());
                 }
             }
@@ -200,6 +200,8 @@ impl Catalog {
             let name = ObjectName::new(self.declare_schema(&name.schema), &name.name);
             let id = self.next_id();
             self.ids.insert(name.folded(), id);
+            self.temporary
+                .extend(is_temporary(&name).then(|| name.folded()));
             self.objects
                 .insert(id, Object::new(id, kind, name, location.clone()));
         }
@@ -217,6 +219,14 @@ impl Catalog {
         } else if let Some(id) = self.get(name).filter(|o| o.kind == kind).map(|o| o.id) {
             self.objects.remove(&id);
             self.ids.remove(&name.folded());
+        }
+    }
+
+    pub fn remove_temporary(&mut self) {
+        for name in std::mem::take(&mut self.temporary) {
+            if let Some(id) = self.ids.remove(&name) {
+                self.objects.remove(&id);
+            }
         }
     }
 
@@ -276,6 +286,10 @@ impl Object {
         }
     }
 
+    pub fn is_temporary(&self) -> bool {
+        is_temporary(&self.table.name)
+    }
+
     pub fn constraint(&self, name: &str) -> Option<&Constraint> {
         self.constraints.iter().find(|c| same_name(&c.name, name))
     }
@@ -305,6 +319,10 @@ impl Object {
         }));
         Ok(())
     }
+}
+
+fn is_temporary(name: &ObjectName) -> bool {
+    name.name.starts_with(['#', '@'])
 }
 
 impl Constraint {

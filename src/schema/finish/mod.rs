@@ -46,7 +46,12 @@ pub fn is_bookkeeping(table: &Table) -> bool {
         "schemaversions" => table.column("ScriptName").is_some(),
         "schema_version" => table.column("installed_rank").is_some(),
         "versioninfo" => table.column("AppliedOn").is_some(),
-        _ => false,
+        // EF Core's history table can be given any name.
+        _ => table
+            .columns
+            .iter()
+            .map(|column| &column.name)
+            .eq(["MigrationId", "ProductVersion"]),
     }
 }
 

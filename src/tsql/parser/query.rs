@@ -61,7 +61,8 @@ impl Parser<'_> {
 
     /// Reads whatever follows a query's first branch.
     pub(super) fn finish_query(&mut self, query: &mut Query) -> Parsed<()> {
-        while self.eat_any(SET_OPERATORS) {
+        while self.at_any(SET_OPERATORS) {
+            query.subtracts |= !self.bump().is("UNION");
             query.distinct |= !self.eat("ALL");
             query.branches.push(self.branch()?);
         }

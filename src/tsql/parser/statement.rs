@@ -2,8 +2,8 @@
 
 use super::change::CHANGES;
 use super::{Parsed, Parser, Problem};
-use crate::tsql::TokenKind;
 use crate::tsql::ast::{Argument, Change, Declaration, Execute, Expr, Statement, Subject};
+use crate::tsql::{Name, TokenKind};
 
 /// Semicolons are optional, so these words are what ends a statement that we pass over.
 const STARTERS: &str = "SELECT INSERT UPDATE DELETE MERGE TRUNCATE CREATE ALTER DROP IF ELSE BEGIN \
@@ -32,6 +32,11 @@ impl Parser<'_> {
     pub fn eat_else(&mut self) -> bool {
         self.skip_separators();
         self.eat("ELSE")
+    }
+
+    /// Takes an IF, and returns its condition.
+    pub fn eat_if(&mut self) -> Option<Expr> {
+        self.eat("IF").then(|| self.guard())
     }
 
     /// Takes the END of a block, and is also true where the batch ends without one.
@@ -142,6 +147,7 @@ impl Parser<'_> {
             }
             "DECLARE" => self.declare(),
             "SET" => self.set(),
+            "DBCC" if self.eat_all(&["CHECKIDENT", "("]) => self.reseed(),
             "FETCH" => self.fetch(),
             "EXEC" | "EXECUTE" => {
                 *subject = Subject::Schema;
@@ -256,6 +262,15 @@ impl Parser<'_> {
         self.eat_all(&["FOR", "UPDATE"]);
         self.skip_statement();
         Ok(Statement::Cursor(name, query))
+    }
+
+    fn reseed(&mut self) -> Parsed<Statement> {
+        let table = match self.token.kind {
+            TokenKind::Text => Name::parse(&self.take_value()).unwrap_or_default(),
+            _ => self.name()?,
+        };
+        self.skip_statement();
+        Ok(Statement::Reseed(table))
     }
 
     fn fetch(&mut self) -> Parsed<Statement> {

@@ -17,10 +17,7 @@ impl<'a> Resolver<'a> {
         };
         self.conditions(&change.from);
         for (when, action) in &change.actions {
-            if let When::Matched(Some(extra))
-            | When::NotInTarget(Some(extra))
-            | When::NotInSource(Some(extra)) = when
-            {
+            for extra in when.condition() {
                 self.value(extra);
             }
             self.action(action, &target);

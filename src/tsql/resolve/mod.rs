@@ -192,10 +192,7 @@ impl<'a> Resolver<'a> {
                 SelectItem::Star(qualifiers) => shape.append(self.star(qualifiers)),
                 SelectItem::Assign(variable, value) => self.assign(variable, value),
                 SelectItem::Value(expr, alias) => {
-                    let name = match expr {
-                        Expr::Column(parts) => alias.as_ref().or(parts.last()),
-                        _ => alias.as_ref(),
-                    };
+                    let name = alias.as_ref().or(expr.column_name());
                     shape
                         .fields
                         .push((name.cloned().unwrap_or_default(), self.value(expr)));

@@ -1,0 +1,325 @@
+//! Reads a `.dacpac`: a zip archive whose `model.xml` lists the objects of a database.
+
+use std::fs::File;
+use std::io::{BufReader, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use roxmltree::Node;
+use zip::ZipArchive;
+
+use super::xml;
+use crate::model::{Location, Warning};
+use crate::schema::script::{Edit, Replay, Script};
+use crate::tsql::ast::{
+    Alteration, ColumnDefinition, Constraint, ConstraintKind, DataType, Definition, Expr,
+    ObjectKind, TableElement,
+};
+use crate::tsql::{Name, parse_expression, quote_name, split_name};
+
+/// The size of one file of the archive, once it is expanded.
+const MAX_ENTRY_MEGABYTES: u64 = 128;
+
+pub fn read(path: &Path, replay: &mut Replay) -> Result<()> {
+    let damaged = || {
+        format!(
+            "cannot read the dacpac {}; build or extract it again",
+            path.display()
+        )
+    };
+    let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let mut archive = ZipArchive::new(BufReader::new(file)).with_context(damaged)?;
+    let model = entry(&mut archive, "model.xml").with_context(damaged)?;
+    let document = xml::parse(&model, path)?;
+    let models = document
+        .root_element()
+        .children()
+        .filter(|node| node.has_tag_name("Model"));
+    let mut elements: Vec<Element> = models
+        .flat_map(|model| model.children())
+        .map(Element)
+        .collect();
+    // What is added to a table may be listed before it.
+    elements.sort_by_key(|element| !matches!(element.kind(), "SqlTable" | "SqlView"));
+    for element in elements {
+        match element.edit() {
+            Some(Some(edit)) => replay.edit(edit, Location::file(path)),
+            Some(None) => {
+                let name = element.0.attribute("Name").unwrap_or("with no name");
+                let message = format!(
+                    "passed over the {} {name}, which cannot be read",
+                    element.kind()
+                );
+                replay.warn(Warning::at(Location::file(path), message));
+            }
+            None => {}
+        }
+    }
+    if archive.index_for_name("postdeploy.sql").is_some() {
+        let text = entry(&mut archive, "postdeploy.sql").with_context(damaged)?;
+        replay.seed(&Script::from_text(text, path));
+    }
+    Ok(())
+}
+
+fn entry(archive: &mut ZipArchive<BufReader<File>>, name: &str) -> Result<String> {
+    let limit = MAX_ENTRY_MEGABYTES << 20;
+    let mut bytes = Vec::new();
+    let entry = archive
+        .by_name(name)
+        .with_context(|| format!("cannot open its {name}"))?;
+    let size = entry.take(limit + 1).read_to_end(&mut bytes)?;
+    ensure!(
+        size as u64 <= limit,
+        "its {name} expands past the limit of {MAX_ENTRY_MEGABYTES} MB"
+    );
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// An `Element` or a `References` of the model.
+#[derive(Clone, Copy)]
+struct Element<'a>(Node<'a, 'a>);
+
+impl<'a> Element<'a> {
+    fn kind(self) -> &'a str {
+        self.0.attribute("Type").unwrap_or_default()
+    }
+
+    fn parts(self) -> Option<Vec<String>> {
+        split_name(self.0.attribute("Name")?)
+    }
+
+    fn name(self) -> Option<Name> {
+        self.parts().map(Name::from_parts)
+    }
+
+    fn last_name(self) -> Option<String> {
+        self.parts()?.pop()
+    }
+
+    fn member(self, tag: &str, name: &str) -> Option<Node<'a, 'a>> {
+        self.0
+            .children()
+            .find(|node| node.has_tag_name(tag) && node.attribute("Name") == Some(name))
+    }
+
+    /// A property that has its default value is not written.
+    fn property(self, name: &str) -> Option<&'a str> {
+        let property = self.member("Property", name)?;
+        property
+            .attribute("Value")
+            .or_else(|| property.first_element_child()?.text())
+    }
+
+    fn is(self, property: &str) -> bool {
+        self.property(property) == Some("True")
+    }
+
+    fn expression(self, property: &str) -> Option<Expr> {
+        parse_expression(self.property(property)?)
+    }
+
+    fn related(self, name: &str) -> impl Iterator<Item = Self> {
+        let entries = self
+            .member("Relationship", name)
+            .into_iter()
+            .flat_map(|r| r.children());
+        entries
+            .filter_map(|entry| entry.first_element_child())
+            .map(Self)
+    }
+
+    fn first(self, relationship: &str) -> Option<Self> {
+        self.related(relationship).next()
+    }
+
+    fn last_names(self, relationship: &str) -> Vec<String> {
+        let named = self
+            .related(relationship)
+            .map(|related| related.first("Column").unwrap_or(related));
+        named.filter_map(Self::last_name).collect()
+    }
+
+    /// The outer `None` is an element of no interest.
+    fn edit(self) -> Option<Option<Edit>> {
+        let definition = match self.kind() {
+            "SqlTable" if !self.is("IsAutoGeneratedHistoryTable") => self.table(),
+            "SqlView" => self.view(),
+            "SqlProcedure" if self.property("BodyScript").is_some() => self.procedure(),
+            "SqlUserDefinedDataType" => self
+                .name()
+                .map(|name| Definition::CreateType(name, self.data_type(), None)),
+            "SqlUserDefinedType" => self
+                .name()
+                .map(|name| Definition::CreateType(name, None, None)),
+            "SqlSynonym" => {
+                let target = self.property("ForObjectScript").and_then(Name::parse);
+                Some(Definition::CreateSynonym(self.name()?, target?))
+            }
+            "SqlExtendedProperty" => return self.description().map(Some),
+            "SqlIndex" if !self.is("IsUnique") => return None,
+            "SqlIndex"
+            | "SqlPrimaryKeyConstraint"
+            | "SqlUniqueConstraint"
+            | "SqlForeignKeyConstraint"
+            | "SqlCheckConstraint"
+            | "SqlDefaultConstraint" => self.constraint(),
+            _ => return None,
+        };
+        Some(definition.map(Edit::Define))
+    }
+
+    fn table(self) -> Option<Definition> {
+        let columns = self
+            .related("Columns")
+            .map(|column| column.column().map(TableElement::Column));
+        let mut elements: Vec<TableElement> = columns.collect::<Option<_>>()?;
+        let history = self
+            .first("TemporalSystemVersioningHistoryTable")
+            .and_then(Self::name);
+        elements.extend(history.map(TableElement::HistoryTable));
+        Some(Definition::CreateTable(self.name()?, elements))
+    }
+
+    fn column(self) -> Option<ColumnDefinition> {
+        let number = |name| {
+            self.property(name)
+                .and_then(|n| n.parse::<i64>().ok())
+                .map_or(1, i128::from)
+        };
+        let computed = self
+            .property("ExpressionScript")
+            .map(|text| parse_expression(text).unwrap_or_else(|| Expr::Opaque(text.to_owned())));
+        Some(ColumnDefinition {
+            name: self.last_name()?,
+            data_type: match self.kind() {
+                "SqlColumnSet" => crate::tsql::parse_data_type("xml"),
+                _ => self.first("TypeSpecifier").and_then(Self::data_type),
+            },
+            nullable: Some(self.property("IsNullable") != Some("False")),
+            identity: self
+                .is("IsIdentity")
+                .then(|| (number("IdentitySeed"), number("IdentityIncrement"))),
+            computed,
+            masked: self.property("MaskingFunction").is_some(),
+            encrypted: self.first("ColumnEncryptionKey").is_some(),
+        })
+    }
+
+    fn data_type(self) -> Option<DataType> {
+        let name = self.first("Type")?.name()?;
+        let scale = self.property("Scale").unwrap_or("0");
+        let arguments = match name.name.to_ascii_lowercase().as_str() {
+            _ if self.is("IsMax") => vec!["max"],
+            "decimal" | "numeric" => vec![self.property("Precision").unwrap_or("18"), scale],
+            "datetime2" | "datetimeoffset" | "time" => vec![scale],
+            "float" => Vec::from_iter(self.property("Precision")),
+            _ => Vec::from_iter(self.property("Length")),
+        };
+        let arguments = arguments.into_iter().map(str::to_owned).collect();
+        Some(DataType { name, arguments })
+    }
+
+    fn constraint(self) -> Option<Definition> {
+        let (columns, kind) = match self.kind() {
+            "SqlPrimaryKeyConstraint" => ("ColumnSpecifications", ConstraintKind::PrimaryKey),
+            "SqlUniqueConstraint" => ("ColumnSpecifications", ConstraintKind::Unique),
+            "SqlForeignKeyConstraint" => {
+                let target = self.first("ForeignTable")?.name()?;
+                (
+                    "Columns",
+                    ConstraintKind::ForeignKey(target, self.last_names("ForeignColumns")),
+                )
+            }
+            "SqlCheckConstraint" => (
+                "",
+                ConstraintKind::Check(self.expression("CheckExpressionScript")?),
+            ),
+            "SqlDefaultConstraint" => (
+                "ForColumn",
+                ConstraintKind::Default(self.expression("DefaultExpressionScript")?),
+            ),
+            _ => {
+                let filtered = self.property("FilterPredicate").is_some();
+                (
+                    "ColumnSpecifications",
+                    ConstraintKind::Index {
+                        unique: true,
+                        filtered,
+                    },
+                )
+            }
+        };
+        let constraint = Constraint {
+            name: self.last_name(),
+            columns: self.last_names(columns),
+            kind,
+        };
+        let table = self
+            .first("DefiningTable")
+            .or_else(|| self.first("IndexedObject"))?;
+        let addition = Alteration::Add {
+            elements: vec![TableElement::Constraint(constraint)],
+            checked: !self.is("IsDisabled"),
+        };
+        Some(Definition::AlterTable(table.name()?, addition))
+    }
+
+    fn view(self) -> Option<Definition> {
+        let columns = self.last_names("Columns");
+        let columns: Vec<_> = columns.iter().map(|name| quote_name(name)).collect();
+        let list = if columns.is_empty() {
+            String::new()
+        } else {
+            format!("({})", columns.join(", "))
+        };
+        let text = format!("CREATE VIEW v {list} AS {}", self.property("QueryScript")?);
+        Some(Definition::CreateModule(
+            ObjectKind::View,
+            self.name()?,
+            text,
+        ))
+    }
+
+    /// The parameters' types play no part in links.
+    fn procedure(self) -> Option<Definition> {
+        let parameters = self.last_names("Parameters");
+        let parameters: Vec<_> = parameters
+            .iter()
+            .map(|name| format!("{name} sql_variant"))
+            .collect();
+        let text = format!(
+            "CREATE PROCEDURE p {} AS {}",
+            parameters.join(", "),
+            self.property("BodyScript")?
+        );
+        Some(Definition::CreateModule(
+            ObjectKind::Procedure,
+            self.name()?,
+            text,
+        ))
+    }
+
+    /// A property's name is the kind of its host, the host's name, and then its own.
+    fn description(self) -> Option<Edit> {
+        let parts = self.parts()?;
+        let (schema, table, column, property) = match (parts.first()?.as_str(), &parts[1..]) {
+            ("SqlTableBase" | "SqlTable" | "SqlView", [schema, table, property]) => {
+                (schema, table, None, property)
+            }
+            ("SqlColumn", [schema, table, column, property]) => {
+                (schema, table, Some(column), property)
+            }
+            _ => return None,
+        };
+        let Expr::Text(value) = self.expression("Value")? else {
+            return None;
+        };
+        Some(Edit::Describe {
+            object: crate::model::ObjectName::new(schema, table),
+            column: column.cloned(),
+            property: property.clone(),
+            value: Some(value),
+        })
+    }
+}

@@ -1,0 +1,268 @@
+//! Scripts, folders, projects and dacpacs: finds their parts, and replays them into a `Catalog`.
+
+mod dacpac;
+mod folder;
+mod project;
+mod xml;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::ReadOptions;
+use super::catalog::Catalog;
+use super::script::{Replay, Script};
+use crate::model::{Location, Warning, same_name};
+
+/// Scripts are read ahead in parallel. Longer ones are read again in their turn, to bound memory.
+const MAX_HELD_BYTES: usize = 1 << 20;
+
+/// Replays the source on top of `start`.
+pub fn read(path: &Path, start: &Catalog, options: &ReadOptions) -> Result<Replay> {
+    let metadata = fs::metadata(path)
+        .with_context(|| format!("cannot read the schema source {}", path.display()))?;
+    if metadata.is_dir() {
+        return read_folder(path, start, options);
+    }
+    let mut reader = Reader::new(start, options);
+    if has_extension(path, "dacpac") || has_extension(path, "bacpac") {
+        dacpac::read(path, &mut reader.replay)?;
+    } else if project::is_project(path) {
+        reader.projects(vec![path.to_owned()])?;
+    } else {
+        let script = reader.reporting(|warnings| Script::load(path, options, warnings))?;
+        reader.replay.run(&script);
+    }
+    Ok(reader.replay)
+}
+
+fn read_folder(path: &Path, start: &Catalog, options: &ReadOptions) -> Result<Replay> {
+    let mut warnings = Vec::new();
+    let files = folder::list(path, &mut warnings);
+    let named = |extension| {
+        files
+            .iter()
+            .filter(move |file| has_extension(file, extension))
+            .cloned()
+    };
+    let mut projects: Vec<PathBuf> = files
+        .iter()
+        .filter(|file| project::is_project(file))
+        .cloned()
+        .collect();
+    if projects.iter().any(|project| parent(project) == path) {
+        projects.retain(|project| parent(project) == path);
+    }
+    let outside = |script: &PathBuf| {
+        !projects
+            .iter()
+            .any(|project| script.starts_with(parent(project)))
+    };
+    let scripts: Vec<PathBuf> = named("sql").filter(outside).collect();
+    let mut reader = Reader::new(start, options);
+    if let Some(project) = projects.first() {
+        warnings.extend(scripts.first().map(|script| {
+            Warning::at(
+                Location::file(path),
+                format!(
+                    "read the project {}, and passed over {} scripts outside it, such as {}; give \
+                 --schema the project or the scripts' own folder",
+                    project.display(),
+                    scripts.len(),
+                    script.display()
+                ),
+            )
+        }));
+        reader.projects(projects)?;
+    } else if scripts.is_empty() {
+        named("dacpac").try_for_each(|file| dacpac::read(&file, &mut reader.replay))?;
+    } else {
+        reader = best_order(folder::orders(path, scripts), start, options).unwrap_or(reader);
+    }
+    warnings
+        .into_iter()
+        .for_each(|warning| reader.replay.warn(warning));
+    Ok(reader.replay)
+}
+
+/// Another order is tried only when one changes tables before it creates them.
+fn best_order<'a>(
+    orders: Vec<Vec<PathBuf>>,
+    start: &Catalog,
+    options: &'a ReadOptions,
+) -> Option<Reader<'a>> {
+    let mut tried = Vec::new();
+    for order in orders {
+        let mut reader = Reader::new(start, options);
+        reader.scripts(&order, options, FxHashSet::default());
+        if reader.replay.missed.is_empty() {
+            return Some(reader);
+        }
+        tried.push(reader);
+    }
+    tried
+        .into_iter()
+        .min_by_key(|reader| reader.replay.missed.len())
+}
+
+struct Reader<'a> {
+    replay: Replay,
+    options: &'a ReadOptions,
+}
+
+impl<'a> Reader<'a> {
+    fn new(start: &Catalog, options: &'a ReadOptions) -> Self {
+        let replay = Replay::new(start.clone());
+        Self { replay, options }
+    }
+
+    fn reporting<T>(&mut self, action: impl FnOnce(&mut Vec<Warning>) -> T) -> T {
+        let mut warnings = Vec::new();
+        let result = action(&mut warnings);
+        warnings
+            .into_iter()
+            .for_each(|warning| self.replay.warn(warning));
+        result
+    }
+
+    /// Reads the projects, and those that they put in the same database.
+    fn projects(&mut self, mut queue: Vec<PathBuf>) -> Result<()> {
+        let mut seen = FxHashSet::default();
+        let mut deployments = Vec::new();
+        queue.reverse();
+        while let Some(path) = queue.pop() {
+            if !seen.insert(path.canonicalize()?) {
+                continue;
+            }
+            let mut options = self.options.clone();
+            let project =
+                self.reporting(|warnings| project::read(&path, options.encoding, warnings))?;
+            let given = |name: &String| {
+                self.options
+                    .variables
+                    .keys()
+                    .any(|own| same_name(own, name))
+            };
+            options.variables.extend(
+                project
+                    .variables
+                    .into_iter()
+                    .filter(|(name, _)| !given(name)),
+            );
+            let before = self.load_all(&project.pre_deploy, &options);
+            let after = self.load_all(&project.post_deploy, &options);
+            let included = before
+                .iter()
+                .chain(&after)
+                .flat_map(|script| script.included.clone());
+            self.scripts(&project.scripts, &options, included.collect());
+            deployments.extend(after);
+            queue.extend(project.references);
+        }
+        deployments
+            .iter()
+            .for_each(|script| self.replay.seed(script));
+        Ok(())
+    }
+
+    fn load_all(&mut self, paths: &[PathBuf], options: &ReadOptions) -> Vec<Script> {
+        paths
+            .iter()
+            .filter_map(|path| self.reporting(|warnings| load(path, options, warnings)))
+            .collect()
+    }
+
+    /// Runs the scripts in order. One that is in `included`, or that another includes, runs only there.
+    fn scripts(
+        &mut self,
+        paths: &[PathBuf],
+        options: &ReadOptions,
+        mut included: FxHashSet<PathBuf>,
+    ) {
+        let loaded = paths.par_iter().map(|path| {
+            let mut warnings = Vec::new();
+            let mut script = load(path, options, &mut warnings);
+            let dropped = script.as_mut().is_some_and(|script| {
+                script.text.len() > MAX_HELD_BYTES && !std::mem::take(&mut script.text).is_empty()
+            });
+            (
+                path.canonicalize().unwrap_or_default(),
+                script,
+                dropped,
+                warnings,
+            )
+        });
+        let loaded: Vec<_> = loaded.collect();
+        // Of scripts that include each other, the first runs.
+        for (canonical, script, ..) in &loaded {
+            if !included.contains(canonical) {
+                included.extend(script.iter().flat_map(|script| script.included.clone()));
+            }
+        }
+        for (path, (canonical, script, dropped, warnings)) in paths.iter().zip(loaded) {
+            if !included.insert(canonical) {
+                continue;
+            }
+            self.reporting(|reported| reported.extend(warnings));
+            let script = if dropped {
+                load(path, options, &mut Vec::new())
+            } else {
+                script
+            };
+            script.inspect(|script| self.replay.run(script));
+        }
+    }
+}
+
+/// One of many scripts that cannot be read costs only itself.
+fn load(path: &Path, options: &ReadOptions, warnings: &mut Vec<Warning>) -> Option<Script> {
+    let loaded = Script::load(path, options, warnings);
+    let report = |error| {
+        warnings.push(Warning::at(
+            Location::file(path),
+            format!("passed over: {error:#}"),
+        ))
+    };
+    loaded.map_err(report).ok()
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension()
+        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+fn parent(path: &Path) -> &Path {
+    path.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
+}
+
+/// Finds a file by a path written on Windows: with either kind of slash, and in any case.
+pub fn locate(folder: &Path, written: &str) -> Option<PathBuf> {
+    if Path::new(written).is_absolute() && Path::new(written).is_file() {
+        return Some(written.into());
+    }
+    let mut path = folder.to_owned();
+    for part in written
+        .split(['/', '\\'])
+        .filter(|part| !matches!(*part, "" | "."))
+    {
+        if path.join(part).exists() {
+            path.push(part);
+            continue;
+        }
+        let names = fs::read_dir(Path::new(".").join(&path))
+            .ok()?
+            .flatten()
+            .map(|entry| entry.file_name());
+        path.push(
+            names
+                .filter(|name| same_name(&name.to_string_lossy(), part))
+                .min()?,
+        );
+    }
+    path.is_file().then_some(path)
+}

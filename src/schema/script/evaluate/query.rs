@@ -1,0 +1,375 @@
+//! Runs simple queries over system views, followed rows and lists of values.
+
+use std::rc::Rc;
+
+use super::system_views::{Entry, SystemView};
+use super::{Evaluator, Truth};
+use crate::model::{Table, same_name};
+use crate::schema::catalog::Value;
+use crate::schema::finish::is_bookkeeping;
+use crate::tsql::ast::{
+    Cte, Expr, FromClause, FromItem, Query, Relation, Select, SelectItem, Values,
+};
+use crate::tsql::{MAX_NESTING, Name};
+
+const AGGREGATES: [&str; 7] = [
+    "COUNT",
+    "COUNT_BIG",
+    "MIN",
+    "MAX",
+    "SUM",
+    "AVG",
+    "STRING_AGG",
+];
+
+#[derive(Debug, Clone, Default)]
+pub struct RowSet {
+    pub names: Vec<String>,
+    pub rows: Vec<Vec<Value>>,
+}
+
+#[derive(Clone)]
+pub enum Row<'a> {
+    System(Entry<'a>),
+    Stored(&'a Table, &'a [Value]),
+    Derived(Rc<RowSet>, usize),
+}
+
+impl<'a> Evaluator<'a> {
+    /// The query's rows, if it is certain which they are.
+    pub fn query(&mut self, query: &Query) -> Option<RowSet> {
+        let outer_ctes = self.ctes.len();
+        self.define_ctes(&query.ctes);
+        let branches: Option<Vec<RowSet>> = query.branches.iter().map(|b| self.select(b)).collect();
+        self.ctes.truncate(outer_ctes);
+        let all = branches?.into_iter().reduce(|mut all, branch| {
+            all.rows.extend(branch.rows);
+            all
+        });
+        all.filter(|_| !query.subtracts && !query.serialized)
+    }
+
+    pub fn define_ctes(&mut self, ctes: &[Cte]) {
+        for cte in ctes {
+            let set = self
+                .query(&cte.query)
+                .map(|set| Rc::new(renamed(set, &cte.columns)));
+            self.ctes.push((cte.name.clone(), set));
+        }
+    }
+
+    /// One row that certainly matches is enough, whatever is unknown about the others.
+    pub(super) fn exists(&mut self, query: &Query) -> Truth {
+        if let [select] = query.branches.as_slice()
+            && query.ctes.is_empty()
+            && !select.items.iter().any(is_aggregate)
+        {
+            let mut found = false;
+            let certain = self.scan(&select.from, &mut |_| found = true);
+            return if found || certain {
+                found.into()
+            } else {
+                Truth::Unknown
+            };
+        }
+        self.query(query)
+            .map_or(Truth::Unknown, |set| (!set.rows.is_empty()).into())
+    }
+
+    /// Runs `SELECT @variable = …`, once for each row.
+    pub fn assign(&mut self, select: &Select) {
+        let assignments = select.items.iter().filter_map(|item| match item {
+            SelectItem::Assign(variable, value) => Some((variable.to_lowercase(), value)),
+            _ => None,
+        });
+        let assignments: Vec<_> = assignments.collect();
+        if assignments.is_empty() {
+            return;
+        }
+        if let [(variable, _)] = assignments.as_slice()
+            && select.items.iter().any(is_aggregate)
+        {
+            let counted = self.select(select).and_then(|set| set.rows.concat().pop());
+            self.variables
+                .insert(variable.clone(), counted.unwrap_or(Value::Unknown));
+            return;
+        }
+        let mut rows = 0;
+        let certain = self.scan(&select.from, &mut |evaluator| {
+            rows += 1;
+            for (variable, value) in &assignments {
+                let value = evaluator.value(value);
+                evaluator.variables.insert(variable.clone(), value);
+            }
+        });
+        if !certain || (select.top && rows > 1) || select.items.iter().any(is_aggregate) {
+            // What the text is made of still tells whether it could change a table.
+            for (variable, value) in assignments {
+                let sketch = self.value(value).sketch() + super::GAP;
+                self.variables.insert(variable, Value::from_sketch(sketch));
+            }
+        }
+    }
+
+    fn select(&mut self, select: &Select) -> Option<RowSet> {
+        let mut set = RowSet::default();
+        let certain = self.scan(&select.from, &mut |evaluator| {
+            let (names, row) = evaluator.project(select).into_iter().unzip();
+            set.names = names;
+            set.rows.push(row);
+        });
+        if select.items.iter().any(is_aggregate) {
+            let counts_rows = matches!(select.items.as_slice(), [item] if counts_rows(item));
+            set.rows = vec![vec![Value::number(set.rows.len() as u64)]];
+            return (certain && counts_rows && !select.grouped).then_some(set);
+        }
+        (certain && !(select.top && set.rows.len() > 1)).then_some(set)
+    }
+
+    fn project(&mut self, select: &Select) -> Vec<(String, Value)> {
+        let mut cells = Vec::new();
+        for item in &select.items {
+            match item {
+                SelectItem::Star(qualifiers) => {
+                    let own = &self.bound[self.bound.len() - select.from.items.len()..];
+                    let wanted = own
+                        .iter()
+                        .filter(|(alias, _)| answers_to(alias, qualifiers));
+                    cells.extend(wanted.flat_map(|(_, row)| row.cells()));
+                }
+                SelectItem::Value(expr, alias) => {
+                    let name = alias.as_ref().or(expr.column_name()).cloned();
+                    cells.push((name.unwrap_or_default(), self.value(expr)));
+                }
+                SelectItem::Assign(..) => {}
+            }
+        }
+        self.rows_left = self.rows_left.saturating_sub(cells.len());
+        cells
+    }
+
+    /// Visits each combination of rows that certainly matches. Returns whether no other might.
+    fn scan(&mut self, from: &FromClause, visit: &mut dyn FnMut(&mut Self)) -> bool {
+        let simple = self.bound.len() + from.items.len() <= MAX_NESTING
+            && !from.items.iter().any(|item| item.optional);
+        simple && self.join(&from.items, &from.conditions, visit)
+    }
+
+    fn join(
+        &mut self,
+        items: &[FromItem],
+        conditions: &[Expr],
+        visit: &mut dyn FnMut(&mut Self),
+    ) -> bool {
+        let Some((item, rest)) = items.split_first() else {
+            let holds = self.all(conditions).holds();
+            if holds == Some(true) {
+                visit(self);
+            }
+            return holds.is_some();
+        };
+        let Some(rows) = self.relation(item, conditions) else {
+            return false;
+        };
+        let mut certain = true;
+        for row in rows {
+            if self.rows_left == 0 {
+                return false;
+            }
+            self.rows_left -= 1;
+            certain &= self.with_row(item.exposed_name(), row, |evaluator| {
+                // Columns of the tables still to come are unknown, so this prunes only what must fail.
+                let hopeless = !rest.is_empty() && evaluator.all(conditions).holds() == Some(false);
+                hopeless || evaluator.join(rest, conditions, visit)
+            });
+        }
+        certain
+    }
+
+    pub fn with_row<T>(
+        &mut self,
+        alias: &str,
+        row: Row<'a>,
+        action: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        self.bind(alias, row);
+        let result = action(self);
+        self.unbind();
+        result
+    }
+
+    pub fn bind(&mut self, alias: &str, row: Row<'a>) {
+        self.bound.push((alias.to_owned(), row));
+    }
+
+    pub fn unbind(&mut self) {
+        self.bound.pop();
+    }
+
+    pub fn relation(&mut self, item: &FromItem, conditions: &[Expr]) -> Option<Vec<Row<'a>>> {
+        let set = match &item.relation {
+            Relation::Table(name) => return self.named(name, item.exposed_name(), conditions),
+            Relation::Query(query) => self.query(query)?,
+            Relation::Values(values) => self.values(values)?,
+            Relation::Function(name, arguments, _)
+                if same_name(&name.name, "fn_listextendedproperty") =>
+            {
+                let arguments: Vec<Value> = arguments.iter().map(|a| self.value(a)).collect();
+                let entries = super::system_views::listed_properties(self.catalog, &arguments)?;
+                return Some(entries.into_iter().map(Row::System).collect());
+            }
+            _ => return None,
+        };
+        Some(derived_rows(Rc::new(renamed(set, &item.columns))))
+    }
+
+    pub fn values(&mut self, values: &Values) -> Option<RowSet> {
+        let rows = values
+            .rows
+            .iter()
+            .map(|row| row.iter().map(|cell| self.value(cell)).collect());
+        let set = RowSet {
+            names: Vec::new(),
+            rows: rows.collect(),
+        };
+        (!values.truncated).then_some(set)
+    }
+
+    fn named(&mut self, name: &Name, alias: &str, conditions: &[Expr]) -> Option<Vec<Row<'a>>> {
+        if let Some((_, set)) = self
+            .ctes
+            .iter()
+            .rfind(|(cte, _)| same_name(cte, &name.name))
+        {
+            return set.clone().map(derived_rows);
+        }
+        if name.database.is_some() {
+            return None;
+        }
+        if let Some(view) = SystemView::named(name) {
+            let owner = self.required_value(view.owner_fields(), alias, conditions);
+            let entries = view.entries(self.catalog, owner.as_ref())?;
+            return Some(entries.into_iter().map(Row::System).collect());
+        }
+        let object = self.catalog.get(&name.object());
+        let bare = Table {
+            name: name.object(),
+            ..Table::default()
+        };
+        // No migration has been applied to the empty database that we start from.
+        if is_bookkeeping(object.map_or(&bare, |object| &object.table)) {
+            return Some(Vec::new());
+        }
+        let rows = object?.rows.known.as_ref()?.iter();
+        rows.map(|row| Some(Row::Stored(&object?.table, row)))
+            .collect()
+    }
+
+    /// The known value that the conditions require of one of these fields. It saves a full scan.
+    fn required_value(
+        &mut self,
+        fields: &[&str],
+        alias: &str,
+        conditions: &[Expr],
+    ) -> Option<Value> {
+        let is_field = |expr: &Expr| match expr {
+            Expr::Column(parts) => parts.split_last().is_some_and(|(name, qualifiers)| {
+                fields.iter().any(|field| same_name(field, name)) && answers_to(alias, qualifiers)
+            }),
+            _ => false,
+        };
+        conditions
+            .iter()
+            .flat_map(Expr::conjuncts)
+            .find_map(|condition| {
+                let other = match condition.membership()? {
+                    (field, [other]) | (other, [field]) if is_field(field) => other,
+                    _ => return None,
+                };
+                // A subquery here would be run again for each level that it is nested.
+                let value = (!matches!(other, Expr::Subquery(_))).then(|| self.value(other))?;
+                matches!(value, Value::Known(_) | Value::Null).then_some(value)
+            })
+    }
+
+    pub(super) fn column(&self, parts: &[String]) -> Value {
+        let found = parts.split_last().and_then(|(name, qualifiers)| {
+            let mut rows = self
+                .bound
+                .iter()
+                .rev()
+                .filter(|(alias, _)| answers_to(alias, qualifiers));
+            rows.find_map(|(_, row)| match row {
+                Row::System(entry) => entry.field(self.catalog, &name.to_lowercase()),
+                Row::Stored(table, cells) => cells.get(table.column_position(name)?).cloned(),
+                Row::Derived(set, at) => {
+                    let position = set.names.iter().position(|own| same_name(own, name))?;
+                    set.rows[*at].get(position).cloned()
+                }
+            })
+        });
+        found.unwrap_or(Value::Unknown)
+    }
+}
+
+impl Row<'_> {
+    fn cells(&self) -> Vec<(String, Value)> {
+        match self {
+            Self::System(_) => Vec::new(),
+            Self::Stored(table, cells) => table
+                .columns
+                .iter()
+                .map(|c| c.name.clone())
+                .zip(cells.to_vec())
+                .collect(),
+            Self::Derived(set, at) => set
+                .names
+                .iter()
+                .cloned()
+                .zip(set.rows[*at].clone())
+                .collect(),
+        }
+    }
+}
+
+fn answers_to(alias: &str, qualifiers: &[String]) -> bool {
+    qualifiers
+        .last()
+        .is_none_or(|qualifier| same_name(qualifier, alias))
+}
+
+fn renamed(mut set: RowSet, names: &[String]) -> RowSet {
+    if !names.is_empty() {
+        set.names = names.to_vec();
+    }
+    set
+}
+
+fn derived_rows<'a>(set: Rc<RowSet>) -> Vec<Row<'a>> {
+    (0..set.rows.len())
+        .map(|at| Row::Derived(set.clone(), at))
+        .collect()
+}
+
+fn selected(item: &SelectItem) -> Option<&Expr> {
+    match item {
+        SelectItem::Value(expr, _) | SelectItem::Assign(_, expr) => Some(expr),
+        SelectItem::Star(_) => None,
+    }
+}
+
+fn is_aggregate(item: &SelectItem) -> bool {
+    fn aggregates(expr: &Expr) -> bool {
+        expr.as_builtin()
+            .is_some_and(|(name, _)| AGGREGATES.contains(&name.as_str()))
+            || expr.children().into_iter().any(aggregates)
+    }
+    selected(item).is_some_and(aggregates)
+}
+
+fn counts_rows(item: &SelectItem) -> bool {
+    let call = selected(item).and_then(Expr::as_builtin);
+    call.is_some_and(|(name, arguments)| {
+        name.starts_with("COUNT") && matches!(arguments, [] | [Expr::Number(_)])
+    })
+}

@@ -1,0 +1,253 @@
+//! What sqlcmd does to a script before the server sees it: `:setvar`, `$(Name)` and `:r`.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::model::{Location, Warning};
+use crate::schema::ReadOptions;
+use crate::schema::files::locate;
+use crate::sources::read_text;
+use crate::tsql::{Lexer, TokenKind};
+
+/// The size of one script, together with what it includes.
+const MAX_SCRIPT_MEGABYTES: usize = 200;
+const MAX_INCLUDES: usize = 10_000;
+const MAX_INCLUDE_DEPTH: usize = 32;
+
+/// Where the rollback half of a dbmate, goose or sql-migrate file starts.
+const ROLLBACK_MARKS: [&str; 3] = [
+    "\n-- migrate:down",
+    "\n-- +goose Down",
+    "\n-- +migrate Down",
+];
+
+/// A script as the server would get it.
+#[derive(Debug, Default)]
+pub struct Script {
+    pub text: String,
+    /// The offset at which each stretch of a file starts, and where that is in the file.
+    stretches: Vec<(usize, Arc<Path>, u32)>,
+    /// The canonical paths of the files that it includes.
+    pub included: Vec<PathBuf>,
+}
+
+/// Finds the lines of offsets, in time linear in the script if they come in order.
+pub struct Lines<'a> {
+    script: &'a Script,
+    offset: usize,
+    line: u32,
+}
+
+struct Expansion<'a> {
+    options: &'a ReadOptions,
+    /// By lower-case name.
+    variables: BTreeMap<String, String>,
+    open: Vec<PathBuf>,
+    script: Script,
+    warnings: &'a mut Vec<Warning>,
+}
+
+impl Script {
+    pub fn load(path: &Path, options: &ReadOptions, warnings: &mut Vec<Warning>) -> Result<Self> {
+        let mut expansion = Expansion::new(options, warnings);
+        expansion.file(path)?;
+        Ok(expansion.script)
+    }
+
+    /// A text whose includes have been resolved already, as a dacpac's have.
+    pub fn from_text(text: String, path: &Path) -> Self {
+        Self {
+            text,
+            stretches: vec![(0, path.into(), 1)],
+            included: Vec::new(),
+        }
+    }
+
+    pub fn lines(&self) -> Lines<'_> {
+        Lines {
+            script: self,
+            offset: 0,
+            line: 1,
+        }
+    }
+}
+
+impl Lines<'_> {
+    pub fn locate(&mut self, offset: usize) -> Location {
+        let stretches = &self.script.stretches;
+        let after = stretches.partition_point(|(start, ..)| *start <= offset);
+        let (start, file, first_line) = &stretches[after - 1];
+        if self.offset <= *start || self.offset > offset {
+            (self.offset, self.line) = (*start, *first_line);
+        }
+        self.line += count_lines(&self.script.text[self.offset..offset]);
+        self.offset = offset;
+        Location::line(file.clone(), self.line)
+    }
+}
+
+impl<'a> Expansion<'a> {
+    fn new(options: &'a ReadOptions, warnings: &'a mut Vec<Warning>) -> Self {
+        let built_in = [("flyway:defaultschema".to_owned(), "dbo".to_owned())];
+        let given = options
+            .variables
+            .iter()
+            .map(|(name, value)| (name.to_lowercase(), value.clone()));
+        Self {
+            options,
+            variables: built_in.into_iter().chain(given).collect(),
+            open: Vec::new(),
+            script: Script::default(),
+            warnings,
+        }
+    }
+
+    fn file(&mut self, path: &Path) -> Result<()> {
+        let unreadable = || format!("cannot read {}", path.display());
+        let size = fs::metadata(path).with_context(unreadable)?.len();
+        self.check_size(usize::try_from(size)?, path)?;
+        let mut text = read_text(path, self.options.encoding, self.warnings)?;
+        let start = &text.as_bytes()[..text.len().min(1024)];
+        ensure!(
+            memchr::memchr(0, start).is_none(),
+            "{} is not text; if it is UTF-16 without a byte order mark, pass --encoding utf-16le",
+            path.display()
+        );
+        if let Some(rollback) = ROLLBACK_MARKS.iter().find_map(|mark| text.find(mark)) {
+            text.truncate(rollback);
+        }
+        self.open
+            .push(path.canonicalize().with_context(unreadable)?);
+        let expanded = self.text(&text, path.into());
+        self.open.pop();
+        expanded
+    }
+
+    fn check_size(&self, added: usize, path: &Path) -> Result<()> {
+        ensure!(
+            self.script.text.len().saturating_add(added) <= MAX_SCRIPT_MEGABYTES << 20,
+            "{} takes a script past the limit of {MAX_SCRIPT_MEGABYTES} MB; script the schema \
+             without its data",
+            path.display()
+        );
+        Ok(())
+    }
+
+    fn text(&mut self, text: &str, file: Arc<Path>) -> Result<()> {
+        let (mut start, mut line) = (0, 1);
+        if text.lines().any(|line| line.trim_start().starts_with(':')) {
+            for directive in Lexer::new(text).filter(|token| token.kind == TokenKind::Directive) {
+                let before = &text[start..directive.offset];
+                self.append(before, &file, line)?;
+                (start, line) = (directive.end(), line + count_lines(before));
+                self.directive(directive.text, Location::line(file.clone(), line))?;
+            }
+        }
+        self.append(&text[start..], &file, line)
+    }
+
+    fn append(&mut self, text: &str, file: &Arc<Path>, line: u32) -> Result<()> {
+        self.script
+            .stretches
+            .push((self.script.text.len(), file.clone(), line));
+        for piece in substitute(text, &self.variables) {
+            self.check_size(piece.len(), file)?;
+            self.script.text.push_str(piece);
+        }
+        Ok(())
+    }
+
+    fn directive(&mut self, line: &str, location: Location) -> Result<()> {
+        /// Stops `:setvar a $(a)$(a)` from doubling without end.
+        const MAX_VALUE_BYTES: usize = 64 * 1024;
+
+        let (command, rest) = split_word(line);
+        let rest = rest.split(" --").next().unwrap_or_default();
+        let pieces = substitute(rest, &self.variables);
+        if pieces.iter().map(|piece| piece.len()).sum::<usize>() > MAX_VALUE_BYTES {
+            let message = format!(
+                "passed over a sqlcmd command longer than the limit of {MAX_VALUE_BYTES} bytes"
+            );
+            self.warnings.push(Warning::at(location, message));
+            return Ok(());
+        }
+        let rest = pieces.concat();
+        if command.eq_ignore_ascii_case(":setvar") {
+            let (name, value) = split_word(&rest);
+            let unquoted = value
+                .strip_prefix('"')
+                .and_then(|value| value.strip_suffix('"'));
+            let value = unquoted.map_or(value.to_owned(), |value| value.replace("\"\"", "\""));
+            self.variables.insert(name.to_lowercase(), value);
+        } else if command.eq_ignore_ascii_case(":r") {
+            self.include(rest.replace('"', "").trim_end_matches(';'), location)?;
+        }
+        Ok(())
+    }
+
+    /// SSDT looks beside the including file, and sqlcmd where it was started.
+    fn include(&mut self, written: &str, location: Location) -> Result<()> {
+        ensure!(
+            self.script.included.len() < MAX_INCLUDES && self.open.len() < MAX_INCLUDE_DEPTH,
+            "{location}: :r goes past the limit of {MAX_INCLUDES} files or {MAX_INCLUDE_DEPTH} levels"
+        );
+        let beside = [&*location.file, &self.open[0]].map(|file| file.parent());
+        let found = beside
+            .into_iter()
+            .flatten()
+            .find_map(|folder| locate(folder, written));
+        let found = found.and_then(|path| Some((path.canonicalize().ok()?, path)));
+        let problem = match found {
+            None => "there is no such file; correct the path, or set its variables with --var",
+            Some((canonical, _)) if self.open.contains(&canonical) => "the file includes itself",
+            Some((canonical, path)) => {
+                self.script.included.push(canonical);
+                return self.file(&path);
+            }
+        };
+        self.warnings.push(Warning::at(
+            location,
+            format!("passed over `:r {written}`: {problem}"),
+        ));
+        Ok(())
+    }
+}
+
+fn split_word(text: &str) -> (&str, &str) {
+    let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    (word, rest.trim())
+}
+
+fn count_lines(text: &str) -> u32 {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count() as u32
+}
+
+/// The pieces of the text, with the known variables replaced: sqlcmd's `$(Name)`, Flyway's
+/// `${name}` and DbUp's `$name$`.
+fn substitute<'t>(text: &'t str, variables: &'t BTreeMap<String, String>) -> Vec<&'t str> {
+    const MAX_NAME_BYTES: usize = 128;
+
+    let mut pieces = Vec::new();
+    let mut done = 0;
+    for dollar in memchr::memchr_iter(b'$', text.as_bytes()) {
+        let (start, closer) = match text.as_bytes().get(dollar + 1) {
+            _ if dollar < done => continue,
+            Some(b'(') => (dollar + 2, b')'),
+            Some(b'{') => (dollar + 2, b'}'),
+            _ => (dollar + 1, b'$'),
+        };
+        let mut name = text[start..].bytes().take(MAX_NAME_BYTES);
+        if let Some(length) = name.position(|byte| byte == closer)
+            && let Some(value) = variables.get(&text[start..start + length].to_lowercase())
+        {
+            pieces.extend([&text[done..dollar], value]);
+            done = start + length + 1;
+        }
+    }
+    pieces.push(&text[done..]);
+    pieces
+}
