@@ -28,13 +28,13 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let config = args.sources.config.load()?;
     let sources = config.sources(&args.sources)?;
     let rendered = pipeline::compile_and_render(&sources, &config.rendering(&args.output))?;
-    let mut summary = Summary::new(&config, &rendered)?;
 
     let folder = config.out(&args.output.out);
     let mut warnings = Vec::new();
     let written = artifacts::write(&folder, &rendered.artifacts, &mut warnings)?;
     terminal::warnings(&warnings);
-    summary.add_output(&folder, written, warnings.len());
+
+    let summary = Summary::new(&config, &rendered, &folder, written, &warnings)?;
 
     match args.format {
         Format::Text => terminal::print(&summary.to_string())?,

@@ -11,7 +11,7 @@ use super::pipeline::Rendered;
 use super::terminal::{quantity, thousands};
 use crate::artifacts::{self, Written};
 use crate::config::Config;
-use crate::model::{Column, Model, TableKind};
+use crate::model::{Column, Model, TableKind, Warning};
 use crate::render::{CutReport, Scope, joined_description};
 
 const COSTLIEST_SHOWN: usize = 5;
@@ -50,8 +50,8 @@ struct Coverage {
 #[derive(Serialize)]
 struct Tokens {
     prompt: usize,
-    /// The part of the prompt that comments from the code take, before any budget.
-    code_descriptions: usize,
+    /// The part of the prompt that comments from the code take, unless a budget cut it.
+    code_descriptions: Option<usize>,
     catalog: usize,
     fragments: usize,
     schema_json: usize,
@@ -64,7 +64,13 @@ struct TableCost {
 }
 
 impl Summary {
-    pub fn new(config: &Config, rendered: &Rendered) -> Result<Self> {
+    pub fn new(
+        config: &Config,
+        rendered: &Rendered,
+        out: &Path,
+        written: Written,
+        warnings: &[Warning],
+    ) -> Result<Self> {
         let Rendered {
             compilation,
             renderer,
@@ -79,7 +85,9 @@ impl Summary {
             .collect();
         let tokens = Tokens {
             prompt: artifacts.prompt.tokens,
-            code_descriptions: renderer.description_cost(&Scope::whole(model))?,
+            code_descriptions: (artifacts.cuts.is_empty())
+                .then(|| renderer.description_cost(&Scope::whole(model), &artifacts.prompt))
+                .transpose()?,
             catalog: artifacts.catalog.tokens,
             fragments: costs.iter().map(|cost| cost.tokens).sum(),
             schema_json: artifacts.schema.tokens,
@@ -97,18 +105,11 @@ impl Summary {
             tokens,
             costliest_tables: costs,
             cuts: artifacts.cuts.clone(),
-            out: String::new(),
-            files_changed: 0,
-            files_removed: 0,
-            warnings: inputs.warning_count,
+            out: shown(out),
+            files_changed: written.changed,
+            files_removed: written.removed,
+            warnings: inputs.warning_count + warnings.len(),
         })
-    }
-
-    pub fn add_output(&mut self, folder: &Path, written: Written, warnings: usize) {
-        self.out = shown(folder);
-        self.files_changed = written.changed;
-        self.files_removed = written.removed;
-        self.warnings += warnings;
     }
 
     fn source_rows(&self) -> Vec<(&str, String)> {
@@ -142,8 +143,11 @@ impl Summary {
         let tokens = &self.tokens;
         let row = |count, what: &str| ("", format!("{:>9}  {what}", thousands(count)));
         let mut prompt = artifacts::PROMPT.to_owned();
-        if tokens.code_descriptions > 0 && self.cuts.is_empty() {
-            let cost = thousands(tokens.code_descriptions);
+        if let Some(cost) = tokens
+            .code_descriptions
+            .filter(|&cost| cost > 0)
+            .map(thousands)
+        {
             prompt += &format!(" ({cost} for descriptions from the code; see --descriptions)");
         }
         let fragments = quantity(self.coverage.tables + self.coverage.views, "file");

@@ -72,18 +72,15 @@ impl Renderer {
         self.render(templates::CATALOG, scope, &self.detail())
     }
 
-    /// The tokens that comments from the code add to the prompt, before any budget.
-    pub fn description_cost(&self, scope: &Scope) -> Result<usize> {
-        let tokens = |descriptions| {
-            let detail = Detail::new(self.style, descriptions);
-            self.render(templates::PROMPT, scope, &detail)
-                .map(|text| text.tokens)
-        };
-        let (with, without) = rayon::join(
-            || tokens(self.descriptions),
-            || tokens(DescriptionLength::None),
-        );
-        Ok(with?.saturating_sub(without?))
+    /// The tokens that comments from the code take in a prompt that no budget has cut.
+    pub fn description_cost(&self, scope: &Scope, prompt: &Counted) -> Result<usize> {
+        let context =
+            context::Context::new(scope, &Detail::new(self.style, DescriptionLength::None));
+        let bare = self.templates.render(templates::PROMPT, &context)?;
+        if bare == prompt.text {
+            return Ok(0);
+        }
+        Ok(prompt.tokens.saturating_sub(self.tokenizer.count(&bare)?))
     }
 
     fn detail(&self) -> Detail {
