@@ -49,7 +49,6 @@ fn assert_same(live: &Schema, scripted: &Schema) {
 }
 
 #[test]
-#[ignore = "scripts do not give descriptions yet"]
 fn the_catalog_gives_what_its_script_gives() {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/live/catalog.sql");
     let options = ReadOptions::default();
