@@ -66,8 +66,7 @@ impl Database {
     ///
     /// This blocks, and a live source starts a runtime of its own, so call it outside async tasks.
     pub fn compile(options: &Options) -> Result<Self, Error> {
-        let path = options.sources.config.config.as_deref();
-        let config = path.map(Config::read).transpose()?.unwrap_or_default();
+        let config = Config::read(options.sources.config.config.clone(), None)?;
         let mut warnings = Vec::new();
         let compilation =
             compile::compile(&config.sources(&options.sources)?, &mut warnings, &|_| {})?;

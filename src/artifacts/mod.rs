@@ -21,7 +21,7 @@ pub use write::{Written, write};
 
 use crate::model::{Model, Table};
 use crate::render::{Counted, CutReport, Renderer, Scope, Templates, Tokenizer, safe_file_names};
-use crate::sources::{check_format_version, read_text};
+use crate::sources::{check_format_version, read_unicode};
 
 pub const PROMPT: &str = "prompt.txt";
 pub const CATALOG: &str = "catalog.txt";
@@ -146,7 +146,7 @@ fn read_json<T: DeserializeOwned>(folder: &Path, name: &str) -> Result<T> {
         "{} does not exist; run `schemagloss build` first, or name the folder that it wrote",
         path.display()
     );
-    let text = read_text(&path, encoding_rs::UTF_8, &mut Vec::new())?;
+    let text = read_unicode(&path)?;
     let damaged = || format!("{} is damaged; run `schemagloss build`", path.display());
     let Versioned { format_version } = serde_json::from_str(&text).with_context(damaged)?;
     check_format_version(&path, format_version, FORMAT_VERSION)?;

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use clap::ArgGroup;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -14,7 +14,7 @@ use crate::artifacts::Built;
 use crate::config::BuiltFlags;
 use crate::link::{Linker, Selection, table_names};
 use crate::render::CutReport;
-use crate::sources::read_text;
+use crate::sources::read_unicode;
 
 #[derive(clap::Args)]
 #[command(
@@ -92,13 +92,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
 }
 
 fn answer_file(path: &Path, args: &Args, built: &Built, linker: &Linker) -> Result<()> {
-    let mut warnings = Vec::new();
-    let text = read_text(path, encoding_rs::UTF_8, &mut warnings)?;
-    ensure!(
-        warnings.is_empty(),
-        "{} is not valid UTF-8; save it as UTF-8",
-        path.display()
-    );
+    let text = read_unicode(path)?;
     let questions: Vec<&str> = text
         .lines()
         .filter(|line| !line.trim().is_empty())

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::path::Path;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 use serde::Deserialize;
 
-use super::{DescriptionLength, Style};
-use crate::model::Location;
-use crate::sources::{check_format_version, read_text};
+use super::{DescriptionLength, Style, encoding_named};
+use crate::model::{Location, Warning};
+use crate::sources::{Encoding, check_format_version, read_toml_text};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -80,12 +80,27 @@ impl Deref for OneOrMore {
 }
 
 impl ConfigFile {
-    pub fn read(path: &Path) -> Result<Self> {
+    /// TOML is UTF-8. A file that is not is in the encoding that the flag or the file itself names.
+    pub fn read(path: &Path, encoding: Option<&str>) -> Result<Self> {
         let mut warnings = Vec::new();
-        let text = read_text(path, encoding_rs::UTF_8, &mut warnings)?;
-        if !warnings.is_empty() {
-            bail!("{} is not valid UTF-8; save it as UTF-8", path.display());
-        }
+        let file = Self::decode(path, encoding_rs::UTF_8, &mut warnings);
+        let Some(undecodable) = warnings.pop() else {
+            return file;
+        };
+        let own = file.ok().and_then(|file| file.encoding);
+        let label = encoding.or(own.as_deref()).context(undecodable)?;
+        let file = Self::decode(path, encoding_named(label)?, &mut warnings)?;
+        warnings
+            .pop()
+            .map_or(Ok(file), |warning| Err(anyhow!(warning)))
+    }
+
+    fn decode(
+        path: &Path,
+        encoding: &'static Encoding,
+        warnings: &mut Vec<Warning>,
+    ) -> Result<Self> {
+        let text = read_toml_text(path, encoding, warnings)?;
         let parsed = toml::from_str::<Self>(&text);
         // A newer file is likely to have unknown keys too, and its version is the better message.
         let version = match &parsed {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::{Config, DescriptionLength, Style};
+use super::{Config, DescriptionLength, Style, nearest_file};
 
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Configuration")]
@@ -17,15 +17,19 @@ pub struct ConfigFlags {
     /// Read no configuration file
     #[arg(long, conflicts_with = "config")]
     pub no_config: bool,
+
+    /// The encoding of files without a byte order mark [default: utf-8]
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<String>,
 }
 
 impl ConfigFlags {
     pub fn load(&self) -> Result<Config> {
-        match &self.config {
-            Some(path) => Config::read(path),
-            None if self.no_config => Ok(Config::default()),
-            None => Config::find(),
-        }
+        let path = match &self.config {
+            None if !self.no_config => nearest_file()?,
+            named => named.clone(),
+        };
+        Config::read(path, self.encoding.as_deref())
     }
 }
 
@@ -39,10 +43,6 @@ pub struct CodeFlags {
     /// Read test projects too
     #[arg(long)]
     pub include_tests: bool,
-
-    /// The encoding of files without a byte order mark [default: utf-8]
-    #[arg(long, value_name = "NAME")]
-    pub encoding: Option<String>,
 }
 
 #[derive(Args, Clone, Default)]

@@ -22,33 +22,23 @@ pub const FILE_NAME: &str = "schemagloss.toml";
 const DEFAULT_OUT: &str = "out";
 
 /// The configuration file, or an empty one when there is none.
-#[derive(Default)]
 pub struct Config {
     pub path: Option<PathBuf>,
     file: ConfigFile,
+    encoding: &'static Encoding,
 }
 
 impl Config {
-    pub fn read(path: &Path) -> Result<Self> {
+    /// `encoding` is the flag, which the file itself may need.
+    pub fn read(path: Option<PathBuf>, encoding: Option<&str>) -> Result<Self> {
+        let file = path.as_deref().map(|path| ConfigFile::read(path, encoding));
+        let file = file.transpose()?.unwrap_or_default();
+        let label = encoding.or(file.encoding.as_deref());
         Ok(Self {
-            file: ConfigFile::read(path)?,
-            path: Some(path.to_owned()),
+            encoding: label.map_or(Ok(encoding_rs::UTF_8), encoding_named)?,
+            path,
+            file,
         })
-    }
-
-    /// Reads the nearest file at or above the working folder.
-    ///
-    /// The path stays relative, so that messages name files as the user would type them.
-    pub fn find() -> Result<Self> {
-        let here = env::current_dir().context("cannot read the working folder")?;
-        let found = here.ancestors().position(|f| f.join(FILE_NAME).is_file());
-        match found {
-            Some(depth) => {
-                let folder: PathBuf = iter::repeat_n("..", depth).collect();
-                Self::read(&folder.join(FILE_NAME))
-            }
-            None => Ok(Self::default()),
-        }
     }
 
     pub fn sources(&self, flags: &SourceFlags) -> Result<SourceSettings> {
@@ -61,7 +51,7 @@ impl Config {
         let mut variables = self.file.variables.clone();
         variables.extend(flags.variables.iter().cloned());
         Ok(SourceSettings {
-            code: self.code(&flags.code)?,
+            code: self.code(&flags.code),
             schema,
             variables,
             include: overridden(&flags.include, &self.file.include),
@@ -71,14 +61,14 @@ impl Config {
         })
     }
 
-    pub fn code(&self, flags: &CodeFlags) -> Result<CodeSettings> {
+    pub fn code(&self, flags: &CodeFlags) -> CodeSettings {
         let configured: Vec<_> = self.file.code.iter().map(|p| self.resolve(p)).collect();
-        let label = flags.encoding.as_ref().or(self.file.encoding.as_ref());
-        Ok(CodeSettings {
+
+        CodeSettings {
             folders: overridden(&flags.folders, &configured),
-            encoding: label.map_or(Ok(encoding_rs::UTF_8), |label| encoding_named(label))?,
+            encoding: self.encoding,
             include_tests: flags.include_tests || self.file.include_tests,
-        })
+        }
     }
 
     pub fn rendering(&self, flags: &OutputFlags) -> RenderSettings {
@@ -142,6 +132,13 @@ impl Config {
         let parent = self.path.as_deref().and_then(Path::parent);
         parent.unwrap_or(Path::new(""))
     }
+}
+
+/// The path stays relative, so that messages name files as the user would type them.
+fn nearest_file() -> Result<Option<PathBuf>> {
+    let here = env::current_dir().context("cannot read the working folder")?;
+    let depth = here.ancestors().position(|f| f.join(FILE_NAME).is_file());
+    Ok(depth.map(|depth| iter::repeat_n("..", depth).chain([FILE_NAME]).collect()))
 }
 
 /// The file is shared between systems, so either slash separates folders.

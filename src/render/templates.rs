@@ -10,7 +10,7 @@ use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 
 use super::context::Context;
-use crate::sources::read_text;
+use crate::sources::read_unicode;
 
 pub const PROMPT: &str = "prompt.jinja";
 pub const FRAGMENT: &str = "fragment.jinja";
@@ -105,13 +105,7 @@ fn read_folder(folder: &Path) -> Result<BTreeMap<String, String>> {
         let entry = entry.with_context(cannot_read)?;
         let name = entry.file_name().to_string_lossy().to_lowercase();
         if name.ends_with(".jinja") {
-            let (path, mut warnings) = (entry.path(), Vec::new());
-            sources.insert(name, read_text(&path, encoding_rs::UTF_8, &mut warnings)?);
-            ensure!(
-                warnings.is_empty(),
-                "{} is not valid UTF-8; save it as UTF-8",
-                path.display()
-            );
+            sources.insert(name, read_unicode(&entry.path())?);
         }
     }
     let names = BUILT_IN.map(|(name, _)| name);

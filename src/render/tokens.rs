@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use tiktoken_rs::CoreBPE;
 
 use crate::config::TokenizerChoice;
-use crate::sources::read_text;
+use crate::sources::read_unicode;
 
 const NAME_HASH_DIGITS: usize = 12;
 
@@ -64,7 +64,7 @@ impl Tokenizer {
             TokenizerChoice::O200K,
             TokenizerChoice::CL100K
         );
-        let definition = read_text(path, encoding_rs::UTF_8, &mut Vec::new())?;
+        let definition = read_unicode(path)?;
         let invalid = |error| anyhow!("{shown} is not a Hugging Face tokenizer.json: {error}");
         let mut tokenizer: tokenizers::Tokenizer = definition.parse().map_err(invalid)?;
         // Many files ask for a fixed length, which would be the count of every text.

@@ -8,4 +8,4 @@ mod text;
 pub use format_version::check_format_version;
 pub use json::{check_replaceable, read_json, write_json, written_by};
 pub use stored::Stored;
-pub use text::{Encoding, read_text};
+pub use text::{Encoding, read_text, read_toml_text, read_unicode};

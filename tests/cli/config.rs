@@ -86,3 +86,23 @@ fn a_broken_line_does_not_show_its_password() {
             .contains("hunter2")
     );
 }
+
+#[test]
+fn is_read_as_people_save_it() {
+    let project = Project::new(&[("база/a.sql", "CREATE TABLE A (Id int)")]);
+    let in_code_page = |text: &str| encoding_rs::WINDOWS_1251.encode(text).0.into_owned();
+    project.write(
+        "schemagloss.toml",
+        in_code_page("schema\u{a0}=\u{a0}'база'"),
+    );
+    project.run("build --encoding windows-1251").succeeds();
+    project.write("schemagloss.toml", in_code_page("schema = 'база'"));
+    project
+        .run("build")
+        .fails_with("name the file's encoding with --encoding");
+    project.write(
+        "schemagloss.toml",
+        in_code_page("schema = 'база'\nencoding = 'windows-1251'"),
+    );
+    project.run("build").succeeds();
+}
