@@ -122,7 +122,7 @@ fn a_budget_cuts_as_few_tables_as_it_must_and_never_the_model() {
         .succeeds();
     assert_contains(
         &run.stdout,
-        "Cut        column types in 14 tables (21 tokens)",
+        "Cut        column types in 10 tables (20 tokens)",
     );
     let prompt = project.read("out/prompt.txt");
     assert_contains(&prompt, "T10\n A bigint\n");
