@@ -22,6 +22,7 @@ mod artifacts;
 mod cli;
 mod compile;
 mod config;
+mod csharp;
 mod export;
 #[cfg(test)]
 mod json_schemas;

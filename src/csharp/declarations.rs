@@ -51,6 +51,8 @@ pub struct TypeDef {
     pub nested: Vec<TypeId>,
     /// One for each part.
     pub sites: Vec<Site>,
+    /// For each part, since each resolves names with its own file's usings.
+    pub(super) written_bases: Vec<Vec<Type>>,
 }
 
 /// A record is a class or a struct.
@@ -71,6 +73,8 @@ pub struct TypeParameter {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Modifiers {
     pub is_public: bool,
+    /// Neither public nor internal.
+    pub is_private: bool,
     pub is_static: bool,
     pub is_const: bool,
     pub is_readonly: bool,

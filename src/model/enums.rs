@@ -14,8 +14,10 @@ pub struct EnumDefinition {
 #[derive(Debug, Clone, PartialEq)]
 pub struct EnumMember {
     pub name: String,
-    /// `None` when the source does not settle it: a package's constant, or a build symbol.
+    /// `None` when it rests on a package's constant.
     pub value: Option<i128>,
+    /// The value is the one with no build symbol defined, and `#if` could give another.
+    pub depends_on_build: bool,
     pub description: Option<String>,
     pub obsolete: bool,
 }

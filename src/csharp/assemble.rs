@@ -1,0 +1,238 @@
+//! Builds the index: outlines every file, merges partial types, and resolves declared types.
+
+use std::path::Path;
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+use super::index::File;
+use super::outline::{self, Outline};
+use super::*;
+use crate::model::Warning;
+use crate::sources::{Codebase, Project, SourceFile};
+
+/// Enums of the base library that columns hold. Their values can never change.
+const BUILT_IN: &str = "namespace System { public enum DayOfWeek \
+    { Sunday, Monday, Tuesday, Wednesday, Thursday, Friday, Saturday } }";
+
+impl Index {
+    pub fn new(codebase: Codebase, warnings: &mut Vec<Warning>) -> Self {
+        let index = on_deep_stack(|| Self::assemble(codebase, true));
+        warnings.extend(index.take_warnings());
+        index
+    }
+
+    pub fn of_file(path: &Path, text: String, warnings: &mut Vec<Warning>) -> Self {
+        Self::new(single_file(path, text), warnings)
+    }
+
+    #[cfg(test)]
+    pub fn from_source(text: &str) -> Self {
+        let mut warnings = Vec::new();
+        let index = Self::of_file(Path::new("test.cs"), text.to_owned(), &mut warnings);
+        assert_eq!(warnings, []);
+        index
+    }
+
+    pub(super) fn assemble(mut codebase: Codebase, cut_bodies: bool) -> Self {
+        codebase.files.push(SourceFile {
+            path: Path::new("System").into(),
+            project: codebase.projects.len() - 1,
+            text: BUILT_IN.to_owned(),
+        });
+        let projects = &codebase.projects;
+        let outlines: Vec<_> = (codebase.files.into_par_iter())
+            .map(|mut file| {
+                let unsettled = directives::apply(&mut file.text, &projects[file.project].symbols);
+                (outline::read(&file.text, cut_bodies), file, unsettled)
+            })
+            .collect();
+        let usings = |project: &Project| outline::read(&project.global_usings, false).global_usings;
+        let mut index = Self {
+            global_usings: projects.iter().map(usings).collect(),
+            projects: codebase.projects,
+            mapping_files: codebase.mapping_files,
+            ..Self::default()
+        };
+        (index.members).reserve_exact(outlines.iter().map(|(o, ..)| o.members.len()).sum());
+        for (mut outline, source, unsettled) in outlines {
+            index.global_usings[source.project].append(&mut outline.global_usings);
+            index.files.push(File {
+                path: source.path,
+                project: source.project,
+                text: source.text,
+                levels: std::mem::take(&mut outline.levels),
+                docs: std::mem::take(&mut outline.docs),
+                unsettled,
+                line_ends: OnceLock::new(),
+            });
+            index.add_declarations(outline);
+        }
+        index.qualify_usings();
+        index.resolve_bases();
+        index.resolve_signatures();
+        index
+    }
+
+    /// Gives the last file's declarations their ids in the index.
+    fn add_declarations(&mut self, outline: Outline) {
+        let file = FileId(self.files.len() as u32 - 1);
+        let first_member = self.members.len() as u32;
+        let mut ids: Vec<TypeId> = Vec::new();
+        let place = |scope: &mut Scope, ids: &[TypeId]| {
+            scope.file = file;
+            scope.owner = scope.owner.map(|owner| ids[owner.0 as usize]);
+            scope.member = scope.member.map(|m| MemberId(first_member + m.0));
+        };
+        for mut part in outline.types {
+            part.outer = part.outer.map(|outer| ids[outer.0 as usize]);
+            part.id = (self.other_part(&part)).unwrap_or(TypeId(self.types.len() as u32));
+            ids.push(part.id);
+            place(&mut part.sites[0].scope, &ids);
+            (part.attributes.iter_mut()).for_each(|a| place(&mut a.code.scope, &ids));
+            self.add_part(part);
+        }
+        for mut member in outline.members {
+            member.id.0 += first_member;
+            member.owner = ids[member.owner.0 as usize];
+            place(&mut member.site.scope, &ids);
+            let defaults = member.parameters.iter_mut();
+            (defaults.filter_map(|p| p.default.as_deref_mut()))
+                .chain(member.attributes.iter_mut().map(|a| &mut a.code))
+                .chain(&mut member.code)
+                .for_each(|code| code.scope = member.site.scope);
+            if member.is_extension() {
+                let named = self.extensions_by_name.entry(member.name.clone());
+                named.or_default().push(member.id);
+            }
+            self.types[member.owner.0 as usize].members.push(member.id);
+            self.members.push(member);
+        }
+        if let Some(problem) = outline.problem {
+            let mut start = Site::default();
+            start.scope.file = file;
+            self.report(start, problem);
+        }
+    }
+
+    fn other_part(&self, part: &TypeDef) -> Option<TypeId> {
+        let project = self.files.last()?.project;
+        let candidates = self.types_named(&part.name).iter().map(|&id| &self[id]);
+        candidates
+            .filter(|other| part.modifiers.is_partial && other.modifiers.is_partial)
+            .filter(|other| other.type_parameters.len() == part.type_parameters.len())
+            .find(|o| o.full_name == part.full_name && self.project_id(o.scope()) == project)
+            .map(|other| other.id)
+    }
+
+    fn add_part(&mut self, mut part: TypeDef) {
+        let Some(whole) = self.types.get_mut(part.id.0 as usize) else {
+            let named = self.types_by_name.entry(part.name.clone());
+            named.or_default().push(part.id);
+            if let Some(outer) = part.outer {
+                self.types[outer.0 as usize].nested.push(part.id);
+            }
+            part.written_bases = vec![std::mem::take(&mut part.bases)];
+            self.types.push(part);
+            return;
+        };
+        whole.modifiers.is_abstract |= part.modifiers.is_abstract;
+        whole.modifiers.is_public |= part.modifiers.is_public;
+        whole.modifiers.is_static |= part.modifiers.is_static;
+        whole.attributes.append(&mut part.attributes);
+        whole.written_bases.push(part.bases);
+        whole.sites.append(&mut part.sites);
+    }
+
+    /// Twice, since a base can be a type nested in another type's base.
+    fn resolve_bases(&mut self) {
+        for _ in 0..2 {
+            let resolved: Vec<Vec<Type>> = (self.types.par_iter())
+                .map(|ty| {
+                    let parts = ty.written_bases.iter().zip(&ty.sites);
+                    let written = parts.flat_map(|(bases, site)| bases.iter().zip(std::iter::repeat(site)));
+                    written.map(|(base, site)| self.resolve_base(base, site.scope)).collect()
+                })
+                .collect();
+            self.subtypes = vec![Vec::new(); self.types.len()];
+            self.types.iter_mut().for_each(|ty| ty.bases.clear());
+            for (at, bases) in resolved.into_iter().enumerate() {
+                bases.into_iter().for_each(|base| self.add_base(TypeId(at as u32), base));
+            }
+        }
+    }
+
+    /// Leaves out a base that would close a cycle, so that every walk up the hierarchy ends.
+    fn add_base(&mut self, ty: TypeId, base: Type) {
+        if let Some(parent) = base.declared() {
+            if self.derives_from(parent, ty) {
+                return;
+            }
+            self.subtypes[parent.0 as usize].push(ty);
+        }
+        self.types[ty.0 as usize].bases.push(base);
+    }
+
+    fn resolve_signatures(&mut self) {
+        let members: Vec<Vec<Type>> = (self.members.par_iter())
+            .map(|member| {
+                let scope = member.site.scope;
+                let own = match member.kind {
+                    MemberKind::EnumMember => self[member.owner].own_type(),
+                    _ => self.resolve(&member.ty, scope),
+                };
+                let parameters = member.parameters.iter().map(|p| self.resolve(&p.ty, scope));
+                let rest = self.resolve_shared(&member.type_parameters, &member.attributes, scope);
+                [own].into_iter().chain(parameters).chain(rest).collect()
+            })
+            .collect();
+        let types: Vec<_> = (self.types.par_iter())
+            .map(|ty| self.resolve_shared(&ty.type_parameters, &ty.attributes, ty.scope()))
+            .collect();
+        for (member, resolved) in self.members.iter_mut().zip(members) {
+            let parameters = member.parameters.iter_mut().map(|p| &mut p.ty);
+            let rest = shared_slots(&mut member.type_parameters, &mut member.attributes);
+            let slots = [&mut member.ty].into_iter().chain(parameters).chain(rest);
+            slots.zip(resolved).for_each(|(slot, ty)| *slot = ty);
+        }
+        for (ty, resolved) in self.types.iter_mut().zip(types) {
+            let slots = shared_slots(&mut ty.type_parameters, &mut ty.attributes);
+            slots.zip(resolved).for_each(|(slot, ty)| *slot = ty);
+        }
+    }
+
+    /// The types for `shared_slots`, in its order.
+    fn resolve_shared(
+        &self,
+        parameters: &[TypeParameter],
+        attributes: &[Attribute],
+        scope: Scope,
+    ) -> Vec<Type> {
+        let constraints = parameters.iter().flat_map(|p| &p.constraints);
+        let attributes = attributes.iter();
+        (constraints.map(|constraint| self.resolve(constraint, scope)))
+            .chain(attributes.map(|a| self.resolve_attribute(&a.ty, a.code.scope)))
+            .collect()
+    }
+}
+
+/// The types that both members and types have to resolve.
+fn shared_slots<'a>(
+    parameters: &'a mut [TypeParameter],
+    attributes: &'a mut [Attribute],
+) -> impl Iterator<Item = &'a mut Type> {
+    let constraints = parameters.iter_mut().flat_map(|p| &mut p.constraints);
+    constraints.chain(attributes.iter_mut().map(|a| &mut a.ty))
+}
+
+pub(super) fn single_file(path: &Path, text: String) -> Codebase {
+    Codebase {
+        projects: vec![Project::default()],
+        files: vec![SourceFile {
+            path: path.into(),
+            project: 0,
+            text,
+        }],
+        mapping_files: Vec::new(),
+    }
+}

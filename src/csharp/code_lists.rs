@@ -1,0 +1,170 @@
+//! Types that list the values a column can hold: enums, and classes used as enums.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::*;
+use crate::model::{EnumDefinition, EnumMember, Literal};
+
+/// A class with one of these words last in its name holds settings or labels, not codes.
+const NOT_CODE_CLASSES: [&str; 12] = [
+    "Defaults", "Default", "Limits", "Settings", "Config", "Configuration", "Constants", "Consts",
+    "Messages", "Resources", "Helper", "Utils",
+];
+/// A constant with one of these words first or last in its name is a quantity or a setting.
+const NOT_CODE_FIRST_WORDS: [&str; 4] = ["Max", "Maximum", "Min", "Minimum"];
+const NOT_CODE_LAST_WORDS: [&str; 16] = [
+    "Length", "Size", "Count", "Limit", "Timeout", "Seconds", "Minutes", "Hours", "Days", "Ms",
+    "Prefix", "Suffix", "Separator", "Pattern", "Regex", "Path",
+];
+
+#[derive(Debug, Clone)]
+pub struct CodeList {
+    pub ty: TypeId,
+    pub kind: CodeListKind,
+    pub flags: bool,
+    pub members: Vec<CodeMember>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CodeListKind {
+    Enum,
+    /// A class of constants of one type.
+    Constants,
+    /// A class whose static members are its only instances.
+    Instances,
+}
+
+#[derive(Debug, Clone)]
+pub struct CodeMember {
+    pub id: MemberId,
+    /// `None` for an instance, and where the source does not settle the value.
+    pub value: Option<Constant>,
+}
+
+/// What a column holds for each member of a code list.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum StoredForm {
+    Value,
+    Name,
+    /// One for each member, and `None` for a member that is never stored.
+    Converted(Vec<Option<Literal>>),
+    Unknown,
+}
+
+impl Index {
+    pub fn code_list(&self, ty: TypeId) -> Option<CodeList> {
+        let definition = &self[ty];
+        let listed = |kind, members: Vec<&Member>| CodeList {
+            ty,
+            kind,
+            flags: definition.attribute("Flags").is_some(),
+            members: (members.iter())
+                .map(|member| CodeMember {
+                    id: member.id,
+                    value: self.member_constant(member.id),
+                })
+                .collect(),
+        };
+        if definition.kind == TypeKind::Enum {
+            return Some(listed(CodeListKind::Enum, self.members_of(ty).collect()));
+        }
+        let statics = (self.members_of(ty))
+            .filter(|m| m.holds_value() && m.modifiers.is_static && m.setter.is_none());
+        let (instances, others): (Vec<_>, Vec<_>) = statics.partition(|m| {
+            let is_own = m.ty.declared().is_some_and(|id| self.derives_from(id, ty));
+            is_own && m.modifiers.is_public
+        });
+        if instances.len() >= 2 {
+            return Some(listed(CodeListKind::Instances, instances));
+        }
+        let constants = self.constants_that_look_like_codes(definition, others)?;
+        let list = listed(CodeListKind::Constants, constants);
+        let values: Option<FxHashSet<_>> = list.members.iter().map(|m| m.value.as_ref()).collect();
+        (values?.len() >= 2).then_some(list)
+    }
+
+    /// Judged from declarations alone, so that most classes cost no parsing.
+    fn constants_that_look_like_codes<'a>(
+        &self,
+        class: &TypeDef,
+        mut statics: Vec<&'a Member>,
+    ) -> Option<Vec<&'a Member>> {
+        statics.retain(|m| m.ty.primitive().is_some() && !m.modifiers.is_private);
+        let first = statics.first().filter(|_| statics.len() >= 2)?;
+        let can_be_stored = first.ty == Type::STRING || first.ty.primitive()?.range().is_some();
+        let is_service = !class.modifiers.is_static
+            && (self.members_of(class.id))
+                .any(|m| m.kind == MemberKind::Method && !m.modifiers.is_static);
+        let settings = statics.iter().filter(|m| names_a_setting(&m.name)).count();
+        let is_list = can_be_stored
+            && !is_service
+            && statics.iter().all(|member| member.ty == first.ty)
+            && settings * 4 < statics.len()
+            && !holds_settings(&class.name);
+        is_list.then_some(statics)
+    }
+
+    /// The source's enums, sorted by full name.
+    pub fn enums(&self) -> Vec<EnumDefinition> {
+        let own = |ty: &&TypeDef| (ty.scope().file.0 as usize) < self.file_count();
+        let mut enums: Vec<_> = on_deep_stack(|| {
+            (self.types.par_iter().filter(own))
+                .filter(|ty| ty.kind == TypeKind::Enum)
+                .map(|ty| self.enum_definition(ty))
+                .collect()
+        });
+        enums.sort_by(|a, b| a.id.cmp(&b.id));
+        enums
+    }
+
+    fn enum_definition(&self, ty: &TypeDef) -> EnumDefinition {
+        let members = self.members_of(ty.id).map(|member| {
+            let folded = self.fold_member(member.id, 0);
+            EnumMember {
+                name: member.name.clone(),
+                value: folded.as_ref().and_then(|folded| folded.value.as_integer()),
+                depends_on_build: folded.is_some_and(|folded| folded.unsettled),
+                description: self.member_description(member.id),
+                obsolete: member.attribute("Obsolete").is_some(),
+            }
+        });
+        EnumDefinition {
+            id: ty.full_name.clone(),
+            flags: ty.attribute("Flags").is_some(),
+            description: self.type_description(ty.id),
+            members: members.collect(),
+            location: self.location(ty.sites[0]),
+        }
+    }
+
+    /// Whether a build symbol could add members to the type that we did not see.
+    pub fn has_conditional_members(&self, ty: TypeId) -> bool {
+        let site = self[ty].sites[0];
+        let text = &self.file(site.scope).text;
+        let last = self.members_of(ty).last().map_or(site, |member| member.site);
+        let rest = text.get(last.offset..).filter(|_| last.scope.file == site.scope.file);
+        let end = rest.and_then(|rest| rest.find('}')).unwrap_or_default();
+        self.is_unsettled(site, last.offset + end)
+    }
+}
+
+/// `OrderStatusConstants` says what its constants are; `AppConstants` and `Constants` do not.
+fn holds_settings(class_name: &str) -> bool {
+    let Some(suffix) = NOT_CODE_CLASSES.iter().find(|s| class_name.ends_with(*s)) else {
+        return false;
+    };
+    let subject = class_name[..class_name.len() - suffix.len()].to_lowercase();
+    let kinds = ["status", "state", "type", "kind", "role", "code", "mode", "category"];
+    let names_a_kind = (kinds.iter()).any(|kind| subject.trim_end_matches('s').ends_with(kind.trim_end_matches('s')));
+    !(suffix.starts_with("Const") && names_a_kind)
+}
+
+fn names_a_setting(name: &str) -> bool {
+    let mut words = heck::AsTitleCase(name).to_string();
+    words.retain(|c| c.is_alphabetic() || c == ' ');
+    let (Some((first, _)), Some((_, last))) = (words.split_once(' '), words.rsplit_once(' ')) else {
+        return false;
+    };
+    NOT_CODE_FIRST_WORDS.contains(&first) || NOT_CODE_LAST_WORDS.contains(&last)
+}

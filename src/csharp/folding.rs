@@ -1,0 +1,200 @@
+//! The values of constant expressions, enum members and attribute arguments.
+
+use super::index::locked;
+use super::*;
+
+/// How long a chain of constants, each defined by the next, may be. It also ends cycles.
+const MAX_CHAIN: u32 = 200;
+
+#[derive(Clone)]
+pub(super) struct Folded {
+    pub value: Constant,
+    /// Another build symbol could give another value.
+    pub unsettled: bool,
+}
+
+struct Folder<'a> {
+    index: &'a Index,
+    chain: u32,
+    unsettled: bool,
+}
+
+impl Index {
+    pub fn constant(&self, expr: &Expr) -> Option<Constant> {
+        let mut folder = Folder::new(self, 0);
+        folder.expr(expr).filter(|_| !folder.unsettled)
+    }
+
+    /// Of a `const`, an enum member, a `static readonly` field or a static getter.
+    pub fn member_constant(&self, member: MemberId) -> Option<Constant> {
+        let folded = self.fold_member(member, 0)?;
+        (!folded.unsettled).then_some(folded.value)
+    }
+
+    /// The argument of this name, in any case, or else the unnamed one at this position.
+    pub fn attribute_argument<'a>(
+        &'a self,
+        attribute: &'a Attribute,
+        position: Option<usize>,
+        name: &str,
+    ) -> Option<&'a Expr> {
+        let ExprKind::New(new) = &self.body(&attribute.code).value()?.kind else {
+            return None;
+        };
+        let assigned = new.initializers.iter().filter_map(|item| match item {
+            Initializer::Member { name, value, .. } => Some((name, value)),
+            _ => None,
+        });
+        let labelled = (new.arguments.iter()).filter_map(|a| Some((a.name.as_ref()?, &a.value)));
+        let named = (assigned.chain(labelled)).find(|(given, _)| given.eq_ignore_ascii_case(name));
+        named.map(|(_, value)| value).or_else(|| {
+            let argument = new.arguments.get(position?)?;
+            argument.name.is_none().then_some(&argument.value)
+        })
+    }
+
+    pub fn attribute_text(
+        &self,
+        attribute: &Attribute,
+        position: Option<usize>,
+        name: &str,
+    ) -> Option<String> {
+        let value = self.constant(self.attribute_argument(attribute, position, name)?)?;
+        value.as_text().map(str::to_owned)
+    }
+
+    /// The expression that a member which never changes is defined by.
+    pub(super) fn fixed_value<'a>(&'a self, member: &'a Member) -> Option<&'a Expr> {
+        let modifiers = member.modifiers;
+        let is_fixed = match member.kind {
+            MemberKind::Property => member.setter.is_none(),
+            _ => modifiers.is_const || modifiers.is_readonly,
+        };
+        let code = member.code(Role::Getter).or(member.code(Role::Value));
+        self.body(code.filter(|_| is_fixed && modifiers.is_static)?).value()
+    }
+
+    pub(super) fn fold_member(&self, member: MemberId, chain: u32) -> Option<Folded> {
+        if let Some(known) = locked(&self.constants).get(&member) {
+            return known.clone();
+        }
+        if chain > MAX_CHAIN {
+            return None;
+        }
+        let mut folder = Folder::new(self, chain + 1);
+        let value = folder.member(&self[member]);
+        let unsettled = folder.unsettled;
+        let folded = value.map(|value| Folded { value, unsettled });
+        locked(&self.constants).insert(member, folded.clone());
+        folded
+    }
+
+    /// Whether any `#if` that a build symbol decides touches the text between these offsets.
+    pub(super) fn is_unsettled(&self, from: Site, to: usize) -> bool {
+        let mut groups = self.file(from.scope).unsettled.iter();
+        let owner = from.scope.owner.map_or(0, |ty| self[ty].sites[0].offset);
+        // A group around the whole type decides whether it exists, not what its values are.
+        groups.any(|group| group.start > owner && group.start <= to && from.offset < group.end)
+    }
+}
+
+impl<'a> Folder<'a> {
+    fn new(index: &'a Index, chain: u32) -> Self {
+        Self {
+            index,
+            chain,
+            unsettled: false,
+        }
+    }
+
+    fn member(&mut self, member: &Member) -> Option<Constant> {
+        let index = self.index;
+        let width = self.width(&member.ty)?;
+        let value = match member.kind {
+            MemberKind::EnumMember if member.code.is_empty() => self.counted(member)?,
+            _ => self.expr(index.fixed_value(member)?)?,
+        };
+        self.unsettled |= index.is_unsettled(member.site, member.site.offset);
+        value.cast(width)
+    }
+
+    /// An enum member without a value counts on from the last one that has one.
+    fn counted(&mut self, member: &Member) -> Option<Constant> {
+        let index = self.index;
+        let owner = &index[member.owner];
+        let before = &owner.members[..owner.members.partition_point(|&id| id < member.id)];
+        let anchor = before.iter().rposition(|&id| !index[id].code.is_empty());
+        let (start, site) = match anchor {
+            Some(at) => (self.named(before[at])?.as_integer()?, index[before[at]].site),
+            None => (0, owner.sites[0]),
+        };
+        self.unsettled |= index.is_unsettled(site, member.site.offset);
+        let steps = before.len() - anchor.unwrap_or(0);
+        Some(Constant::int(start + steps as i128))
+    }
+
+    fn named(&mut self, member: MemberId) -> Option<Constant> {
+        let folded = self.index.fold_member(member, self.chain)?;
+        self.unsettled |= folded.unsettled;
+        Some(folded.value)
+    }
+
+    fn width(&self, ty: &Type) -> Option<Primitive> {
+        match ty.declared() {
+            Some(id) => self.index.is_enum(ty).then(|| self.index.underlying_type(id)),
+            None => ty.primitive(),
+        }
+    }
+
+    fn expr(&mut self, expr: &Expr) -> Option<Constant> {
+        match &expr.kind {
+            ExprKind::Literal(value) => Some(value.clone()),
+            ExprKind::NameOf(name, _) => Some(Constant::Text(name.clone())),
+            ExprKind::Member {
+                member: Some(id), ..
+            } if self.index[*id].modifiers.is_static => self.named(*id),
+            ExprKind::Member { target, name, .. } => library_constant(&target.as_ref()?.ty, name),
+            ExprKind::Cast(inner) => self.expr(inner)?.cast(self.width(&expr.ty)?),
+            ExprKind::Unary(operator, inner) => self.expr(inner)?.unary(*operator),
+            ExprKind::Binary(Operator::Add, left, right) if expr.ty == Type::STRING => {
+                self.text(left)?.binary(Operator::Add, &self.text(right)?)
+            }
+            ExprKind::Binary(operator, left, right) => {
+                self.expr(left)?.binary(*operator, &self.expr(right)?)
+            }
+            ExprKind::Conditional(condition, then, otherwise) => match self.expr(condition)? {
+                Constant::Bool(holds) => self.expr(if holds { then } else { otherwise }),
+                _ => None,
+            },
+            ExprKind::Interpolated(parts) => {
+                let empty = Constant::Text(String::new());
+                (parts.iter()).try_fold(empty, |all, p| all.binary(Operator::Add, &self.text(p)?))
+            }
+            ExprKind::Default => match self.width(&expr.ty)? {
+                Primitive::Bool => Some(Constant::Bool(false)),
+                _ if matches!(expr.ty, Type::Nullable(_) | Type::STRING) => Some(Constant::Null),
+                width => Constant::int(0).cast(width),
+            },
+            _ => None,
+        }
+    }
+
+    /// A part of a string, where an enum gives its name and not its number.
+    fn text(&mut self, part: &Expr) -> Option<Constant> {
+        if !self.index.is_enum(&part.ty) {
+            return self.expr(part)?.display().map(Constant::Text);
+        }
+        let member = &self.index[part.member()?];
+        (member.kind == MemberKind::EnumMember).then(|| Constant::Text(member.name.clone()))
+    }
+}
+
+fn library_constant(owner: &Type, name: &str) -> Option<Constant> {
+    let ty = owner.primitive()?;
+    Some(match name {
+        "Empty" if ty == Primitive::String => Constant::Text(String::new()),
+        "MinValue" => Constant::Integer(ty.range()?.0, ty),
+        "MaxValue" => Constant::Integer(ty.range()?.1, ty),
+        _ => return None,
+    })
+}

@@ -1,0 +1,164 @@
+//! The whole codebase's declarations, and where each one is.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::mentions::Mentions;
+use super::names::{Level, Using};
+use super::outline::Problem;
+use super::*;
+use crate::model::{Location, Warning};
+use crate::sources::{Project, SourceFile};
+
+#[derive(Default)]
+pub struct Index {
+    pub(super) projects: Vec<Project>,
+    /// For each project.
+    pub(super) global_usings: Vec<Vec<Using>>,
+    pub(super) files: Vec<File>,
+    pub(super) mapping_files: Vec<SourceFile>,
+    pub(super) types: Vec<TypeDef>,
+    pub(super) members: Vec<Member>,
+    pub(super) types_by_name: FxHashMap<String, Vec<TypeId>>,
+    pub(super) namespaces: FxHashSet<String>,
+    pub(super) extensions_by_name: FxHashMap<String, Vec<MemberId>>,
+    /// For each type, those that list it as a base.
+    pub(super) subtypes: Vec<Vec<TypeId>>,
+    pub(super) constants: Mutex<FxHashMap<MemberId, Option<folding::Folded>>>,
+    pub(super) mentions: OnceLock<Mentions>,
+    pub(super) warnings: Mutex<Vec<Warning>>,
+}
+
+pub(super) struct File {
+    pub path: Arc<Path>,
+    pub project: usize,
+    /// With dead `#if` branches blanked.
+    pub text: String,
+    pub levels: Vec<Level>,
+    pub docs: Vec<(usize, Range<usize>)>,
+    /// `#if` groups that a build symbol decides.
+    pub unsettled: Vec<Range<usize>>,
+    pub line_ends: OnceLock<Vec<usize>>,
+}
+
+impl std::ops::Index<TypeId> for Index {
+    type Output = TypeDef;
+
+    fn index(&self, id: TypeId) -> &TypeDef {
+        &self.types[id.0 as usize]
+    }
+}
+
+impl std::ops::Index<MemberId> for Index {
+    type Output = Member;
+
+    fn index(&self, id: MemberId) -> &Member {
+        &self.members[id.0 as usize]
+    }
+}
+
+impl Index {
+    pub fn types(&self) -> impl Iterator<Item = &TypeDef> {
+        self.types.iter()
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = &Member> {
+        self.members.iter()
+    }
+
+    pub fn members_of(&self, ty: TypeId) -> impl Iterator<Item = &Member> {
+        self[ty].members.iter().map(|&id| &self[id])
+    }
+
+    pub fn types_named(&self, simple_name: &str) -> &[TypeId] {
+        self.types_by_name.get(simple_name).map_or(&[], |ids| ids)
+    }
+
+    /// The user's C# files: the built-in declarations, which come last, are not one.
+    pub fn file_count(&self) -> usize {
+        self.files.len() - 1
+    }
+
+    pub fn mapping_files(&self) -> &[SourceFile] {
+        &self.mapping_files
+    }
+
+    pub fn project_id(&self, scope: Scope) -> usize {
+        self.file(scope).project
+    }
+
+    pub fn project(&self, scope: Scope) -> &Project {
+        &self.projects[self.project_id(scope)]
+    }
+
+    /// Whether project references let code at `from` name what is declared at `to`.
+    pub fn can_see(&self, from: Scope, to: Scope) -> bool {
+        let target = self.project_id(to);
+        let outside_projects = target == self.projects.len() - 1;
+        let visible = self.project(from).visible.as_ref();
+        outside_projects || visible.is_none_or(|visible| visible.contains(&target))
+    }
+
+    pub fn symbol(&self, member: MemberId) -> String {
+        let member = &self[member];
+        let owner = &self[member.owner];
+        match member.is_constructor() {
+            true => format!("{}.{}", owner.full_name, owner.name),
+            false => format!("{}.{}", owner.full_name, member.name),
+        }
+    }
+
+    pub fn location(&self, site: Site) -> Location {
+        self.location_at(site.scope, self.file(site.scope).line(site.offset))
+    }
+
+    pub fn location_at(&self, scope: Scope, line: u32) -> Location {
+        Location::line(self.file(scope).path.clone(), line)
+    }
+
+    /// What went wrong in the code that has been parsed since the last call.
+    pub fn take_warnings(&self) -> Vec<Warning> {
+        let mut warnings = std::mem::take(&mut *locked(&self.warnings));
+        warnings.sort();
+        warnings.dedup();
+        warnings
+    }
+
+    pub(super) fn file(&self, scope: Scope) -> &File {
+        &self.files[scope.file.0 as usize]
+    }
+
+    /// `start` is where the code in question begins.
+    pub(super) fn report(&self, start: Site, problem: Problem) {
+        let (offset, message) = match problem {
+            Problem::Syntax(offset) => (
+                offset,
+                "this C# does not parse, so declarations near it may be missing; \
+                 check that the file compiles"
+                    .to_owned(),
+            ),
+            Problem::Limit(limit) => (
+                start.offset,
+                format!("code here is over the limit of {limit}; split it to have it read"),
+            ),
+        };
+        let location = self.location(Site { offset, ..start });
+        locked(&self.warnings).push(Warning::at(location, message));
+    }
+}
+
+impl File {
+    pub fn line(&self, offset: usize) -> u32 {
+        let find = || memchr::memchr_iter(b'\n', self.text.as_bytes()).collect();
+        let ends = self.line_ends.get_or_init(find);
+        ends.partition_point(|&end| end < offset) as u32 + 1
+    }
+}
+
+/// What our mutexes guard stays valid if another thread panics.
+pub(super) fn locked<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(|poison| poison.into_inner())
+}

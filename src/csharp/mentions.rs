@@ -1,0 +1,83 @@
+//! Which members' code has which words, so that only code that can matter is parsed.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
+use super::lexer::{Lexer, Token, is_word_byte};
+use super::*;
+
+/// Hashes of words with the members that have them, sorted. A collision only parses more.
+pub(super) struct Mentions(Vec<(u32, MemberId)>);
+
+impl Index {
+    /// The members whose code has this word, in strings too.
+    pub fn mentioning(&self, word: &str) -> Vec<MemberId> {
+        self.members_with(hash(word.as_bytes()))
+    }
+
+    /// The members whose code has what looks like a cast to this type, or its `typeof`.
+    pub fn casting_to(&self, type_name: &str) -> Vec<MemberId> {
+        self.members_with(!hash(type_name.as_bytes()))
+    }
+
+    fn members_with(&self, key: u32) -> Vec<MemberId> {
+        let Mentions(all) = self.mentions.get_or_init(|| {
+            let mut all: Vec<_> = (self.members.iter())
+                .flat_map(|member| self.keys(member).into_iter().map(|key| (key, member.id)))
+                .collect();
+            all.sort_unstable();
+            Mentions(all)
+        });
+        let from = &all[all.partition_point(|entry| entry.0 < key)..];
+        let matching = from.iter().take_while(|entry| entry.0 == key);
+        matching.map(|entry| entry.1).collect()
+    }
+
+    fn keys(&self, member: &Member) -> Vec<u32> {
+        let mut keys = Vec::new();
+        for code in &member.code {
+            let text = &self.file(code.scope).text[code.range.clone()];
+            let mut start = 0;
+            let comments = Lexer::new(text).filter(|(token, _)| *token == Token::Comment);
+            for comment in comments.map(|(_, range)| range) {
+                add_words(&text.as_bytes()[start..comment.start], &mut keys);
+                start = comment.end;
+            }
+            add_words(&text.as_bytes()[start..], &mut keys);
+        }
+        keys.sort_unstable();
+        keys.dedup();
+        keys
+    }
+}
+
+fn add_words(text: &[u8], keys: &mut Vec<u32>) {
+    let mut at = 0;
+    while at < text.len() {
+        let length = word_length(&text[at..]);
+        if length > 0 {
+            let key = hash(&text[at..at + length]);
+            let before = text[..at].trim_ascii_end();
+            let after = text[at + length..].trim_ascii_start();
+            let is_enclosed = matches!(before.last(), Some(b'(' | b'.' | b':'))
+                && matches!(after, [b')', ..] | [b'?', b')', ..]);
+            keys.push(key);
+            if is_enclosed || before.ends_with(b" as") {
+                keys.push(!key);
+            }
+        }
+        at += length.max(if text[at..].starts_with(NO_BREAK_SPACE) { 2 } else { 1 });
+    }
+}
+
+const NO_BREAK_SPACE: &[u8] = "\u{A0}".as_bytes();
+
+fn word_length(text: &[u8]) -> usize {
+    let ends = |&at: &usize| !is_word_byte(text[at]) || text[at..].starts_with(NO_BREAK_SPACE);
+    (0..text.len()).find(ends).unwrap_or(text.len())
+}
+
+fn hash(word: &[u8]) -> u32 {
+    FxBuildHasher.hash_one(word) as u32
+}

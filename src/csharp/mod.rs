@@ -1,0 +1,51 @@
+//! C# source as an index: declarations, names, constants, expression types and callees.
+//!
+//! `Index::new` reads only declarations. A body is parsed and lowered to typed expressions when
+//! something asks for it. Nothing outside this module sees a syntax node.
+
+mod assemble;
+mod code_lists;
+mod constant;
+mod declarations;
+mod directives;
+mod docs;
+mod folding;
+mod hierarchy;
+mod index;
+mod ir;
+mod lexer;
+pub mod library;
+mod lower;
+mod mentions;
+mod names;
+mod outline;
+mod outline_members;
+mod skeleton;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod types;
+mod walk;
+
+use std::sync::LazyLock;
+
+pub use code_lists::*;
+pub use constant::Constant;
+pub use declarations::*;
+pub use index::Index;
+pub use ir::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+pub use types::*;
+pub use walk::walk;
+
+/// Room for recursion over the deepest body that we lower. Pages that go unused cost nothing.
+const STACK_BYTES: usize = 64 << 20;
+
+/// Runs work that recurses over bodies, and any parallel work inside it, on large stacks.
+pub fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    static POOL: LazyLock<ThreadPool> = LazyLock::new(|| {
+        let builder = ThreadPoolBuilder::new().stack_size(STACK_BYTES);
+        builder.build().expect("the system starts threads")
+    });
+    POOL.install(work)
+}
