@@ -19,6 +19,7 @@
 
 mod api;
 mod artifacts;
+mod bind;
 mod cli;
 mod compile;
 mod config;

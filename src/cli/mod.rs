@@ -1,6 +1,7 @@
 //! The command line: arguments in; stdout, stderr and an exit code out. One file a command.
 
 mod build;
+mod enums;
 mod export;
 mod pipeline;
 mod profile;
@@ -30,6 +31,8 @@ struct Cli {
 enum Command {
     /// Compile the code and the schema into prompt artifacts
     Build(build::Args),
+    /// List the C# enums, with the values that the compiler gives them
+    Enums(enums::Args),
     /// Print a prompt for some tables, or for a question
     Select(select::Args),
     /// Write the model in another tool's format
@@ -53,6 +56,7 @@ enum Outcome {
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Build(args) => build::run(&args),
+        Command::Enums(args) => enums::run(&args),
         Command::Select(args) => select::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Serve(args) => serve::run(&args),

@@ -8,10 +8,14 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use crate::config::SourceSettings;
+use crate::bind;
+use crate::config::{CodeSettings, SourceSettings};
+use crate::csharp::Index;
+use crate::model::EnumDefinition;
 use crate::model::{Model, ProfileFit, Reasoning, Schema, Warning};
 use crate::profile::Profile;
 use crate::schema::{self, ReadOptions, Source};
+use crate::sources::{self, CodeOptions};
 
 pub struct Compilation {
     pub model: Model,
@@ -39,10 +43,19 @@ pub fn compile(
     let profile = settings.profile.as_deref().map(Profile::read).transpose()?;
 
     progress("Reading the schema and the code");
-    let mut schema = read_schema(&sources, settings, warnings)?;
+    let mut code_warnings = Vec::new();
+    let (schema, index) = rayon::join(
+        || read_schema(&sources, settings, warnings),
+        || read_code(&settings.code, &mut code_warnings),
+    );
+    warnings.append(&mut code_warnings);
+    let (mut schema, index) = (schema?, index?);
     if let Some(profile) = &profile {
         profile.add_lookup_rows(&mut schema);
     }
+
+    progress("Working out what the columns mean");
+    let reasoning = bind::bind(index.as_ref(), &mut schema, warnings);
     let profile = profile.map(|profile| profile.apply(&mut schema.tables));
 
     check_strict(settings, warnings)?;
@@ -53,11 +66,11 @@ pub fn compile(
     exported::drop_superseded_parts(&mut model, !settings.code.folders.is_empty());
     Ok(Compilation {
         model,
-        reasoning: Reasoning::default(),
+        reasoning,
         profile,
         inputs: Inputs {
             code_folders: settings.code.folders.clone(),
-            code_files: 0,
+            code_files: index.as_ref().map_or(0, Index::file_count),
             schema_sources: sources.iter().map(Source::to_string).collect(),
             warning_count: warnings.len(),
         },
@@ -69,6 +82,15 @@ pub fn schema_alone(settings: &SourceSettings, warnings: &mut Vec<Warning>) -> R
     let schema = read_schema(&schema_sources(settings)?, settings, warnings)?;
     check_strict(settings, warnings)?;
     Ok(schema)
+}
+
+pub fn enums(settings: &CodeSettings, warnings: &mut Vec<Warning>) -> Result<Vec<EnumDefinition>> {
+    let Some(index) = read_code(settings, warnings)? else {
+        return Ok(Vec::new());
+    };
+    let enums = index.enums();
+    warnings.extend(index.take_warnings());
+    Ok(enums)
 }
 
 pub fn schema_sources(settings: &SourceSettings) -> Result<Vec<Source>> {
@@ -84,6 +106,18 @@ pub fn check_strict(settings: &SourceSettings, warnings: &[Warning]) -> Result<(
         warnings.len()
     );
     Ok(())
+}
+
+fn read_code(settings: &CodeSettings, warnings: &mut Vec<Warning>) -> Result<Option<Index>> {
+    if settings.folders.is_empty() {
+        return Ok(None);
+    }
+    let options = CodeOptions {
+        encoding: settings.encoding,
+        include_tests: settings.include_tests,
+    };
+    let codebase = sources::load_code(&settings.folders, &options, warnings)?;
+    Ok(Some(Index::new(codebase, warnings)))
 }
 
 fn read_schema(

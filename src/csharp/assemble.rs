@@ -150,14 +150,19 @@ impl Index {
             let resolved: Vec<Vec<Type>> = (self.types.par_iter())
                 .map(|ty| {
                     let parts = ty.written_bases.iter().zip(&ty.sites);
-                    let written = parts.flat_map(|(bases, site)| bases.iter().zip(std::iter::repeat(site)));
-                    written.map(|(base, site)| self.resolve_base(base, site.scope)).collect()
+                    let written =
+                        parts.flat_map(|(bases, site)| bases.iter().zip(std::iter::repeat(site)));
+                    written
+                        .map(|(base, site)| self.resolve_base(base, site.scope))
+                        .collect()
                 })
                 .collect();
             self.subtypes = vec![Vec::new(); self.types.len()];
             self.types.iter_mut().for_each(|ty| ty.bases.clear());
             for (at, bases) in resolved.into_iter().enumerate() {
-                bases.into_iter().for_each(|base| self.add_base(TypeId(at as u32), base));
+                bases
+                    .into_iter()
+                    .for_each(|base| self.add_base(TypeId(at as u32), base));
             }
         }
     }

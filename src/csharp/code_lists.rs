@@ -4,18 +4,42 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::*;
-use crate::model::{EnumDefinition, EnumMember, Literal};
+use crate::model::{EnumDefinition, EnumMember, Literal, words};
 
 /// A class with one of these words last in its name holds settings or labels, not codes.
 const NOT_CODE_CLASSES: [&str; 12] = [
-    "Defaults", "Default", "Limits", "Settings", "Config", "Configuration", "Constants", "Consts",
-    "Messages", "Resources", "Helper", "Utils",
+    "Defaults",
+    "Default",
+    "Limits",
+    "Settings",
+    "Config",
+    "Configuration",
+    "Constants",
+    "Consts",
+    "Messages",
+    "Resources",
+    "Helper",
+    "Utils",
 ];
 /// A constant with one of these words first or last in its name is a quantity or a setting.
-const NOT_CODE_FIRST_WORDS: [&str; 4] = ["Max", "Maximum", "Min", "Minimum"];
+const NOT_CODE_FIRST_WORDS: [&str; 4] = ["max", "maximum", "min", "minimum"];
 const NOT_CODE_LAST_WORDS: [&str; 16] = [
-    "Length", "Size", "Count", "Limit", "Timeout", "Seconds", "Minutes", "Hours", "Days", "Ms",
-    "Prefix", "Suffix", "Separator", "Pattern", "Regex", "Path",
+    "length",
+    "size",
+    "count",
+    "limit",
+    "timeout",
+    "seconds",
+    "minutes",
+    "hours",
+    "days",
+    "ms",
+    "prefix",
+    "suffix",
+    "separator",
+    "pattern",
+    "regex",
+    "path",
 ];
 
 #[derive(Debug, Clone)]
@@ -142,8 +166,13 @@ impl Index {
     pub fn has_conditional_members(&self, ty: TypeId) -> bool {
         let site = self[ty].sites[0];
         let text = &self.file(site.scope).text;
-        let last = self.members_of(ty).last().map_or(site, |member| member.site);
-        let rest = text.get(last.offset..).filter(|_| last.scope.file == site.scope.file);
+        let last = self
+            .members_of(ty)
+            .last()
+            .map_or(site, |member| member.site);
+        let rest = text
+            .get(last.offset..)
+            .filter(|_| last.scope.file == site.scope.file);
         let end = rest.and_then(|rest| rest.find('}')).unwrap_or_default();
         self.is_unsettled(site, last.offset + end)
     }
@@ -155,16 +184,20 @@ fn holds_settings(class_name: &str) -> bool {
         return false;
     };
     let subject = class_name[..class_name.len() - suffix.len()].to_lowercase();
-    let kinds = ["status", "state", "type", "kind", "role", "code", "mode", "category"];
-    let names_a_kind = (kinds.iter()).any(|kind| subject.trim_end_matches('s').ends_with(kind.trim_end_matches('s')));
+    let kinds = [
+        "status", "state", "type", "kind", "role", "code", "mode", "category",
+    ];
+    let names_a_kind = (kinds.iter()).any(|kind| {
+        subject
+            .trim_end_matches('s')
+            .ends_with(kind.trim_end_matches('s'))
+    });
     !(suffix.starts_with("Const") && names_a_kind)
 }
 
 fn names_a_setting(name: &str) -> bool {
-    let mut words = heck::AsTitleCase(name).to_string();
-    words.retain(|c| c.is_alphabetic() || c == ' ');
-    let (Some((first, _)), Some((_, last))) = (words.split_once(' '), words.rsplit_once(' ')) else {
+    let [first, .., last] = &words(name)[..] else {
         return false;
     };
-    NOT_CODE_FIRST_WORDS.contains(&first) || NOT_CODE_LAST_WORDS.contains(&last)
+    NOT_CODE_FIRST_WORDS.contains(&first.as_str()) || NOT_CODE_LAST_WORDS.contains(&last.as_str())
 }

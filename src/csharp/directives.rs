@@ -41,7 +41,9 @@ pub fn apply(text: &mut String, project_symbols: &[String]) -> Vec<Range<usize>>
     } = state;
     for range in blanks {
         let spaces = text[range.clone()].bytes();
-        let spaces: String = spaces.map(|b| if b == b'\n' { '\n' } else { ' ' }).collect();
+        let spaces: String = spaces
+            .map(|b| if b == b'\n' { '\n' } else { ' ' })
+            .collect();
         text.replace_range(range, &spaces);
     }
     unsettled

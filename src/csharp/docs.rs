@@ -32,8 +32,12 @@ impl Index {
         let text = |attribute: &str, position, name| {
             let found = attributes.iter().find(|a| a.name == attribute)?;
             // With a resource type, the texts are keys into it.
-            let is_key = self.attribute_argument(found, None, "ResourceType").is_some();
-            let text = self.attribute_text(found, position, name).filter(|_| !is_key)?;
+            let is_key = self
+                .attribute_argument(found, None, "ResourceType")
+                .is_some();
+            let text = self
+                .attribute_text(found, position, name)
+                .filter(|_| !is_key)?;
             one_line(&text)
         };
         text("Description", Some(0), "description")
@@ -43,21 +47,32 @@ impl Index {
 
     /// The attribute's text and the doc comment, together.
     pub fn type_description(&self, ty: TypeId) -> Option<String> {
-        both(self.attribute_description(&self[ty].attributes), self.type_summary(ty))
+        both(
+            self.attribute_description(&self[ty].attributes),
+            self.type_summary(ty),
+        )
     }
 
     /// The attribute's text and the doc comment, together.
     pub fn member_description(&self, member: MemberId) -> Option<String> {
         let attributes = &self[member].attributes;
-        both(self.attribute_description(attributes), self.member_summary(member))
+        both(
+            self.attribute_description(attributes),
+            self.member_summary(member),
+        )
     }
 
     fn inherited_summary(&self, member: &Member, hops: u32) -> Option<String> {
         let Some(comment) = self.comment(member.site) else {
             // A record documents its properties as parameters.
             let on_record = self.comment(self[member.owner].sites[0]);
-            let on_record = on_record.filter(|_| matches!(member.kind, MemberKind::Positional(_)))?;
-            return element(&on_record, &format!("param name=\"{}\"", member.name), "param");
+            let on_record =
+                on_record.filter(|_| matches!(member.kind, MemberKind::Positional(_)))?;
+            return element(
+                &on_record,
+                &format!("param name=\"{}\"", member.name),
+                "param",
+            );
         };
         let Some((_, tag)) = comment.split_once("<inheritdoc") else {
             return summary(&comment);
@@ -68,7 +83,11 @@ impl Index {
         };
         let sources = sources.into_iter().filter(|_| hops < MAX_INHERITED_DOCS);
         let own = element(&comment, "summary", "summary");
-        own.or_else(|| sources.into_iter().find_map(|id| self.inherited_summary(&self[id], hops + 1)))
+        own.or_else(|| {
+            sources
+                .into_iter()
+                .find_map(|id| self.inherited_summary(&self[id], hops + 1))
+        })
     }
 
     fn referenced(&self, cref: &str, from: &Member) -> Option<MemberId> {
@@ -85,10 +104,13 @@ impl Index {
         let at = (file.docs.binary_search_by_key(&site.offset, |doc| doc.0)).ok()?;
         let text = &file.text[file.docs[at].1.clone()];
         let is_block = text.starts_with("/**");
-        let lines = text.lines().map(str::trim).filter_map(|line| match is_block {
-            true => Some(line.trim_end_matches("*/").trim_start_matches(['/', '*'])),
-            false => line.strip_prefix("///"),
-        });
+        let lines = text
+            .lines()
+            .map(str::trim)
+            .filter_map(|line| match is_block {
+                true => Some(line.trim_end_matches("*/").trim_start_matches(['/', '*'])),
+                false => line.strip_prefix("///"),
+            });
         Some(lines.collect::<Vec<_>>().join(" "))
     }
 }
@@ -96,7 +118,9 @@ impl Index {
 /// Comments are often not well-formed XML, so this reads tags loosely.
 fn summary(comment: &str) -> Option<String> {
     match comment.trim_start().starts_with('<') {
-        true => element(comment, "summary", "summary").or_else(|| element(comment, "value", "value")),
+        true => {
+            element(comment, "summary", "summary").or_else(|| element(comment, "value", "value"))
+        }
         false => one_line(&without_tags(comment.split("<remarks").next()?)),
     }
 }

@@ -71,7 +71,8 @@ impl Index {
             _ => modifiers.is_const || modifiers.is_readonly,
         };
         let code = member.code(Role::Getter).or(member.code(Role::Value));
-        self.body(code.filter(|_| is_fixed && modifiers.is_static)?).value()
+        self.body(code.filter(|_| is_fixed && modifiers.is_static)?)
+            .value()
     }
 
     pub(super) fn fold_member(&self, member: MemberId, chain: u32) -> Option<Folded> {
@@ -125,7 +126,10 @@ impl<'a> Folder<'a> {
         let before = &owner.members[..owner.members.partition_point(|&id| id < member.id)];
         let anchor = before.iter().rposition(|&id| !index[id].code.is_empty());
         let (start, site) = match anchor {
-            Some(at) => (self.named(before[at])?.as_integer()?, index[before[at]].site),
+            Some(at) => (
+                self.named(before[at])?.as_integer()?,
+                index[before[at]].site,
+            ),
             None => (0, owner.sites[0]),
         };
         self.unsettled |= index.is_unsettled(site, member.site.offset);
@@ -141,7 +145,10 @@ impl<'a> Folder<'a> {
 
     fn width(&self, ty: &Type) -> Option<Primitive> {
         match ty.declared() {
-            Some(id) => self.index.is_enum(ty).then(|| self.index.underlying_type(id)),
+            Some(id) => self
+                .index
+                .is_enum(ty)
+                .then(|| self.index.underlying_type(id)),
             None => ty.primitive(),
         }
     }

@@ -66,7 +66,9 @@ impl Index {
         match owner.without_nullable() {
             Type::Declared(id, arguments) if !arguments.is_empty() => ty.substitute(&|name| {
                 let mut parameters = self[*id].type_parameters.iter();
-                arguments.get(parameters.position(|p| p.name == name)?).cloned()
+                arguments
+                    .get(parameters.position(|p| p.name == name)?)
+                    .cloned()
             }),
             _ => ty.clone(),
         }
@@ -77,7 +79,10 @@ impl Index {
         let mut seen = FxHashSet::default();
         let mut found = Vec::new();
         for owner in self.member_sources(ty) {
-            let members = owner.declared().into_iter().flat_map(|id| self.members_of(id));
+            let members = owner
+                .declared()
+                .into_iter()
+                .flat_map(|id| self.members_of(id));
             let visible = members.filter(|m| m.holds_value() && seen.insert(&m.name));
             found.extend(visible.map(|m| (m.id, self.as_member_of(&m.ty, &owner))));
         }
@@ -97,7 +102,10 @@ impl Index {
     pub fn methods_named(&self, ty: &Type, name: &str) -> Vec<(MemberId, Type)> {
         let mut found = Vec::new();
         for owner in self.member_sources(ty) {
-            let members = owner.declared().into_iter().flat_map(|id| self.members_of(id));
+            let members = owner
+                .declared()
+                .into_iter()
+                .flat_map(|id| self.members_of(id));
             let named = members.filter(|m| m.name == name && !m.holds_value());
             found.extend(named.map(|m| (m.id, owner.clone())));
         }
@@ -183,7 +191,8 @@ impl Index {
     }
 
     pub fn is_enum(&self, ty: &Type) -> bool {
-        ty.declared().is_some_and(|id| self[id].kind == TypeKind::Enum)
+        ty.declared()
+            .is_some_and(|id| self[id].kind == TypeKind::Enum)
     }
 
     pub fn underlying_type(&self, enum_type: TypeId) -> Primitive {

@@ -4,8 +4,21 @@ use super::{Primitive, Type};
 
 /// A generic type whose name ends like this is a sequence of its type argument.
 const SEQUENCE_SUFFIXES: [&str; 15] = [
-    "List", "Set", "Collection", "Enumerable", "Queryable", "Query", "Array", "Table", "Queue",
-    "Stack", "Span", "Bag", "Result", "Segment", "QueryOver",
+    "List",
+    "Set",
+    "Collection",
+    "Enumerable",
+    "Queryable",
+    "Query",
+    "Array",
+    "Table",
+    "Queue",
+    "Stack",
+    "Span",
+    "Bag",
+    "Result",
+    "Segment",
+    "QueryOver",
 ];
 
 /// How a method of a sequence relates its result to the sequence.
@@ -29,18 +42,55 @@ pub enum SequenceMethod {
 impl SequenceMethod {
     pub fn named(name: &str) -> Option<Self> {
         Some(match name.strip_suffix("Async").unwrap_or(name) {
-            "Where" | "OrderBy" | "OrderByDescending" | "ThenBy" | "ThenByDescending" | "Order"
-            | "Skip" | "Take" | "SkipWhile" | "TakeWhile" | "Distinct" | "DistinctBy"
-            | "Reverse" | "Concat" | "Union" | "Except" | "Intersect" | "Append" | "Prepend"
-            | "DefaultIfEmpty" | "ToList" | "ToArray" | "ToHashSet" | "ToImmutableList"
-            | "ToImmutableArray" | "AsEnumerable" | "AsQueryable" | "AsAsyncEnumerable"
-            | "AsReadOnly" | "AsList" | "FindAll" | "Include" | "ThenInclude" | "AsNoTracking"
-            | "AsTracking" | "AsSplitQuery" | "AsSingleQuery" | "IgnoreQueryFilters"
-            | "AsNoTrackingWithIdentityResolution" | "TagWith" | "FromSql" | "FromSqlRaw"
-            | "FromSqlInterpolated" | "Fetch" | "LoadWith" | "List" => Self::Keeps,
-            "First" | "FirstOrDefault" | "Single" | "SingleOrDefault" | "Last" | "LastOrDefault"
-            | "ElementAt" | "ElementAtOrDefault" | "Find" | "Min" | "Max" | "MinBy" | "MaxBy"
-            | "Dequeue" | "Pop" | "Peek" => Self::Picks,
+            "Where"
+            | "OrderBy"
+            | "OrderByDescending"
+            | "ThenBy"
+            | "ThenByDescending"
+            | "Order"
+            | "Skip"
+            | "Take"
+            | "SkipWhile"
+            | "TakeWhile"
+            | "Distinct"
+            | "DistinctBy"
+            | "Reverse"
+            | "Concat"
+            | "Union"
+            | "Except"
+            | "Intersect"
+            | "Append"
+            | "Prepend"
+            | "DefaultIfEmpty"
+            | "ToList"
+            | "ToArray"
+            | "ToHashSet"
+            | "ToImmutableList"
+            | "ToImmutableArray"
+            | "AsEnumerable"
+            | "AsQueryable"
+            | "AsAsyncEnumerable"
+            | "AsReadOnly"
+            | "AsList"
+            | "FindAll"
+            | "Include"
+            | "ThenInclude"
+            | "AsNoTracking"
+            | "AsTracking"
+            | "AsSplitQuery"
+            | "AsSingleQuery"
+            | "IgnoreQueryFilters"
+            | "AsNoTrackingWithIdentityResolution"
+            | "TagWith"
+            | "FromSql"
+            | "FromSqlRaw"
+            | "FromSqlInterpolated"
+            | "Fetch"
+            | "LoadWith"
+            | "List" => Self::Keeps,
+            "First" | "FirstOrDefault" | "Single" | "SingleOrDefault" | "Last"
+            | "LastOrDefault" | "ElementAt" | "ElementAtOrDefault" | "Find" | "Min" | "Max"
+            | "MinBy" | "MaxBy" | "Dequeue" | "Pop" | "Peek" => Self::Picks,
             "Select" | "ConvertAll" | "Join" | "GroupJoin" => Self::Projects,
             "SelectMany" => Self::Flattens,
             "GroupBy" => Self::Groups,
@@ -77,7 +127,8 @@ pub(super) fn element_type(ty: &Type) -> Option<Type> {
 }
 
 pub fn is_dictionary(ty: &Type) -> bool {
-    ty.external_name().is_some_and(|n| n.ends_with("Dictionary"))
+    ty.external_name()
+        .is_some_and(|n| n.ends_with("Dictionary"))
 }
 
 /// The parameters and the result of `Func`, `Action` and the like, inside `Expression` or not.
@@ -94,7 +145,9 @@ pub(super) fn property_type(owner: &Type, name: &str) -> Type {
     match (name, owner.arguments()) {
         ("Value", _) if matches!(owner, Type::Nullable(_)) => owner.without_nullable().clone(),
         ("Value" | "Entity", [.., value]) | ("Key", [value, _]) => value.clone(),
-        ("Keys", [item, _]) | ("Values", [_, item]) | ("Local", [item]) => sequence_of(item.clone()),
+        ("Keys", [item, _]) | ("Values", [_, item]) | ("Local", [item]) => {
+            sequence_of(item.clone())
+        }
         ("Count" | "Length", _) => Type::INT,
         ("HasValue", _) => Type::BOOL,
         ("Empty", _) if *owner == Type::STRING => Type::STRING,
@@ -127,8 +180,21 @@ pub(super) fn method_type(owner: &Type, name: &str, type_arguments: &[Type]) -> 
         ) => sequence_of(element.clone()),
         ("Read", [element]) => sequence_of(element.clone()),
         (_, [result])
-            if starts(&["Get", "Find", "Load", "Resolve", "Deserialize", "Parse", "Field"])
-                || starts(&["Single", "First", "QuerySingle", "QueryFirst", "ExecuteScalar"]) =>
+            if starts(&[
+                "Get",
+                "Find",
+                "Load",
+                "Resolve",
+                "Deserialize",
+                "Parse",
+                "Field",
+            ]) || starts(&[
+                "Single",
+                "First",
+                "QuerySingle",
+                "QueryFirst",
+                "ExecuteScalar",
+            ]) =>
         {
             result.clone()
         }

@@ -67,7 +67,11 @@ fn add_words(text: &[u8], keys: &mut Vec<u32>) {
                 keys.push(!key);
             }
         }
-        at += length.max(if text[at..].starts_with(NO_BREAK_SPACE) { 2 } else { 1 });
+        at += length.max(if text[at..].starts_with(NO_BREAK_SPACE) {
+            2
+        } else {
+            1
+        });
     }
 }
 

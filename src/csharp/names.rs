@@ -109,7 +109,9 @@ impl Index {
 
     fn is_reference_type(&self, ty: &Type) -> bool {
         match ty {
-            Type::Declared(id, _) => matches!(self[*id].kind, TypeKind::Class | TypeKind::Interface),
+            Type::Declared(id, _) => {
+                matches!(self[*id].kind, TypeKind::Class | TypeKind::Interface)
+            }
             Type::External(_) => true,
             _ => ty.primitive() == Some(Primitive::Object),
         }
@@ -178,18 +180,20 @@ impl Index {
         }
         self.types_named(&segment.name).first()?;
         let is_imported = |namespace: &str| self.imported(scope, level).any(|n| n == namespace);
-        self.top_level_type(segment, scope, is_imported).or_else(|| {
-            let mut types = self.static_imports_at(scope, level);
-            types.find_map(|ty| self.nested_type(ty, segment).map(Meaning::Type))
-        })
+        self.top_level_type(segment, scope, is_imported)
+            .or_else(|| {
+                let mut types = self.static_imports_at(scope, level);
+                types.find_map(|ty| self.nested_type(ty, segment).map(Meaning::Type))
+            })
     }
 
     fn inside_namespace(&self, namespace: &str, name: &Segment, scope: Scope) -> Option<Meaning> {
-        self.top_level_type(name, scope, |n| n == namespace).or_else(|| {
-            let inner = join(namespace, &name.name);
-            let exists = name.arguments.is_empty() && self.namespaces.contains(&inner);
-            exists.then_some(Meaning::Namespace(inner))
-        })
+        self.top_level_type(name, scope, |n| n == namespace)
+            .or_else(|| {
+                let inner = join(namespace, &name.name);
+                let exists = name.arguments.is_empty() && self.namespaces.contains(&inner);
+                exists.then_some(Meaning::Namespace(inner))
+            })
     }
 
     /// Of several, the one in the same file, else project; a tie is a type that we cannot know.
@@ -258,10 +262,11 @@ impl Index {
 
     fn static_imports_at(&self, scope: Scope, level: u32) -> impl Iterator<Item = TypeId> {
         let at = level_scope(scope, level);
-        self.usings(scope, level).filter_map(move |using| match using {
-            Using::Static(ty) => self.resolve_with(ty, at, Usings::OuterOnly).declared(),
-            _ => None,
-        })
+        self.usings(scope, level)
+            .filter_map(move |using| match using {
+                Using::Static(ty) => self.resolve_with(ty, at, Usings::OuterOnly).declared(),
+                _ => None,
+            })
     }
 
     fn imported(&self, scope: Scope, level: u32) -> impl Iterator<Item = &str> {

@@ -227,7 +227,9 @@ fn read_projects(
 
 fn read_or_warn(path: &Path, options: &CodeOptions, warnings: &mut Vec<Warning>) -> Option<String> {
     let problem = if fs::metadata(path).is_ok_and(|file| file.len() > MAX_FILE_MEGABYTES << 20) {
-        format!("over the limit of {MAX_FILE_MEGABYTES} MB for a source file; split it to have it read")
+        format!(
+            "over the limit of {MAX_FILE_MEGABYTES} MB for a source file; split it to have it read"
+        )
     } else {
         match read_text(path, options.encoding, warnings) {
             Ok(text) => return Some(text),

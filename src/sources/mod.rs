@@ -1,15 +1,15 @@
 //! The user's files and folders, as decoded text.
 
 mod code;
-mod project;
 mod format_version;
 mod json;
+mod project;
 mod stored;
 mod text;
 
 pub use code::{CodeOptions, Codebase, SourceFile, load_code};
-pub use project::Project;
 pub use format_version::check_format_version;
 pub use json::{check_replaceable, read_json, write_json, written_by};
+pub use project::Project;
 pub use stored::Stored;
 pub use text::{Encoding, read_text, read_toml_text, read_unicode};

@@ -21,7 +21,9 @@ impl Lowerer<'_> {
         match node.kind() {
             "identifier" | "generic_name" => Some(self.simple_name(node)),
             "predefined_type" => Some(self.meant(node, Meaning::Type(node.written_type()))),
-            "member_access_expression" | "qualified_name" | "alias_qualified_name"
+            "member_access_expression"
+            | "qualified_name"
+            | "alias_qualified_name"
             | "member_binding_expression" => self.deeper(|this| {
                 let name = this.segment(node.field("name")?);
                 let outer = this.receiver(node, &name.name)?;
@@ -36,7 +38,9 @@ impl Lowerer<'_> {
         if access.kind() == "member_binding_expression" {
             return self.conditional_receiver.take().map(Qualifier::Value);
         }
-        let left = ["expression", "qualifier", "alias"].iter().find_map(|f| access.field(f))?;
+        let left = ["expression", "qualifier", "alias"]
+            .iter()
+            .find_map(|f| access.field(f))?;
         if left.text() == "global" {
             return Some(Qualifier::Namespace(String::new()));
         }
@@ -64,7 +68,10 @@ impl Lowerer<'_> {
     fn simple_name(&mut self, node: Node) -> Qualifier {
         let segment = self.segment(node);
         let name = segment.name.as_str();
-        if let Some(value) = self.variable(node, name).filter(|_| segment.arguments.is_empty()) {
+        if let Some(value) = self
+            .variable(node, name)
+            .filter(|_| segment.arguments.is_empty())
+        {
             return Qualifier::Value(value);
         }
         if let Some(meaning) = self.index.simple_name(&segment, self.scope) {
@@ -101,7 +108,9 @@ impl Lowerer<'_> {
             self.parameter(node, primary, name)
         };
         let field = || {
-            let owners = index.enclosing(self.scope).chain(index.static_imports(self.scope));
+            let owners = index
+                .enclosing(self.scope)
+                .chain(index.static_imports(self.scope));
             let (id, ty) = (owners.map(|owner| index[owner].own_type()))
                 .find_map(|owner| index.find_value(&owner, name))?;
             let kind = ExprKind::Member {
@@ -125,12 +134,20 @@ impl Lowerer<'_> {
     }
 
     /// The methods that a bare name can mean, and `this` if they may need it.
-    pub(super) fn methods_in_scope(&self, node: Node, name: &str) -> (Option<Expr>, Vec<(MemberId, Type)>) {
+    pub(super) fn methods_in_scope(
+        &self,
+        node: Node,
+        name: &str,
+    ) -> (Option<Expr>, Vec<(MemberId, Type)>) {
         let index = self.index;
-        let owners = index.enclosing(self.scope).chain(index.static_imports(self.scope));
+        let owners = index
+            .enclosing(self.scope)
+            .chain(index.static_imports(self.scope));
         let mut groups = owners.map(|owner| index.methods_named(&index[owner].own_type(), name));
         let methods = groups.find(|group| !group.is_empty()).unwrap_or_default();
-        let needs_this = methods.iter().any(|(id, _)| !index[*id].modifiers.is_static);
+        let needs_this = methods
+            .iter()
+            .any(|(id, _)| !index[*id].modifiers.is_static);
         (needs_this.then(|| self.this(node)), methods)
     }
 
@@ -138,8 +155,15 @@ impl Lowerer<'_> {
         self.at(node, ExprKind::This, self.own_type())
     }
 
-    fn method_group(&self, node: Node, target: Option<Expr>, methods: Vec<(MemberId, Type)>) -> Expr {
-        let ty = self.index.as_member_of(&self.index[methods[0].0].ty, &methods[0].1);
+    fn method_group(
+        &self,
+        node: Node,
+        target: Option<Expr>,
+        methods: Vec<(MemberId, Type)>,
+    ) -> Expr {
+        let ty = self
+            .index
+            .as_member_of(&self.index[methods[0].0].ty, &methods[0].1);
         let ids = methods.into_iter().map(|(id, _)| id).collect();
         self.at(node, ExprKind::MethodGroup(target.map(Box::new), ids), ty)
     }
@@ -155,7 +179,9 @@ impl Lowerer<'_> {
             return self.meant(node, inner);
         }
         match (outer, Primitive::from_system_name(&name.name)) {
-            (Qualifier::Value(value), _) => Qualifier::Value(self.member_of(value, &name.name, node)),
+            (Qualifier::Value(value), _) => {
+                Qualifier::Value(self.member_of(value, &name.name, node))
+            }
             (_, Some(primitive)) => self.meant(node, Meaning::Type(Type::Primitive(primitive))),
             _ => Qualifier::Value(self.unresolved(node, &name.name)),
         }
@@ -204,7 +230,10 @@ impl Lowerer<'_> {
             Some(target) => (self.value(target), node.field("subscript")?),
             None => (self.conditional_receiver.take()?, node),
         };
-        let keys = subscript.children().into_iter().filter_map(Node::last_operand);
+        let keys = subscript
+            .children()
+            .into_iter()
+            .filter_map(Node::last_operand);
         let keys = keys.map(|key| self.value(key)).collect();
         let ty = match self.index.methods_named(&target.ty, "this").first() {
             Some((indexer, owner)) => self.index.as_member_of(&self.index[*indexer].ty, owner),

@@ -58,7 +58,14 @@ impl Lowerer<'_> {
     fn callee(&mut self, function: Node) -> Option<Callee> {
         let invoke = |delegate| {
             let name = "Invoke".to_owned();
-            Some((Some(delegate), Segment { name, arguments: Vec::new() }, Vec::new()))
+            Some((
+                Some(delegate),
+                Segment {
+                    name,
+                    arguments: Vec::new(),
+                },
+                Vec::new(),
+            ))
         };
         match function.kind() {
             "identifier" | "generic_name" => {
@@ -90,15 +97,27 @@ impl Lowerer<'_> {
     }
 
     /// If one of the source's extension methods fits, the target becomes the first argument.
-    fn extension<'t>(&self, call: &mut Call, pending: &mut Vec<Pending<'t>>, node: Node<'t>) -> Option<Choice> {
+    fn extension<'t>(
+        &self,
+        call: &mut Call,
+        pending: &mut Vec<Pending<'t>>,
+        node: Node<'t>,
+    ) -> Option<Choice> {
         let target = call.target.as_ref()?;
         // These are LINQ's or the object's own, unless the receiver is known to be something else.
         let is_common = SequenceMethod::named(&call.name).is_some()
-            || matches!(&*call.name, "ToString" | "Equals" | "Contains" | "Add" | "Parse");
-        if matches!(target.kind, ExprKind::TypeName) || is_common && target.ty.declared().is_none() {
+            || matches!(
+                &*call.name,
+                "ToString" | "Equals" | "Contains" | "Add" | "Parse"
+            );
+        if matches!(target.kind, ExprKind::TypeName) || is_common && target.ty.declared().is_none()
+        {
             return None;
         }
-        let methods = self.index.extension_methods(&call.name, self.scope).into_iter();
+        let methods = self
+            .index
+            .extension_methods(&call.name, self.scope)
+            .into_iter();
         let methods: Vec<_> = methods.map(|method| (method, Type::Unknown)).collect();
         methods.first()?;
         let receiver = Pending {
@@ -121,20 +140,29 @@ impl Lowerer<'_> {
             let node = *tokens.last()?;
             let waits = matches!(
                 node.kind(),
-                "lambda_expression" | "anonymous_method_expression" | "collection_expression"
-                    | "implicit_object_creation_expression" | "declaration_expression"
+                "lambda_expression"
+                    | "anonymous_method_expression"
+                    | "collection_expression"
+                    | "implicit_object_creation_expression"
+                    | "declaration_expression"
             );
             Some(Pending {
                 name: argument.field("name").map(|name| name.name().to_owned()),
                 value: (!waits).then(|| self.value(node)),
                 node,
-                is_out: tokens.iter().any(|token| matches!(token.kind(), "out" | "ref")),
+                is_out: tokens
+                    .iter()
+                    .any(|token| matches!(token.kind(), "out" | "ref")),
             })
         });
         pending.collect()
     }
 
-    pub(super) fn arguments_for(&mut self, choice: &mut Choice, pending: Vec<Pending>) -> Vec<Argument> {
+    pub(super) fn arguments_for(
+        &mut self,
+        choice: &mut Choice,
+        pending: Vec<Pending>,
+    ) -> Vec<Argument> {
         let mut arguments = Vec::new();
         for (at, argument) in pending.into_iter().enumerate() {
             let value = argument.value.unwrap_or_else(|| {
@@ -189,7 +217,10 @@ impl Lowerer<'_> {
         let name = call.name.strip_suffix("Async").unwrap_or(&call.name);
         call.arguments = self.arguments_with(pending, |this, done| {
             let element = element.clone().unwrap_or_default();
-            let other = done.first().map(|a| this.element_of(&a.value.ty)).unwrap_or_default();
+            let other = done
+                .first()
+                .map(|a| this.element_of(&a.value.ty))
+                .unwrap_or_default();
             match (name, done.len()) {
                 ("TryParse", _) => vec![call.type_arguments.first().unwrap_or(&owner).clone()],
                 ("TryGetValue", _) => vec![creation::part_of(&element, 1)],
@@ -218,8 +249,13 @@ impl Lowerer<'_> {
     }
 
     fn sequence_result(&self, call: &Call, method: SequenceMethod, element: Type) -> Type {
-        let is_function = |e: &&Expr| matches!(e.kind, ExprKind::Lambda(..) | ExprKind::MethodGroup(..));
-        let results: Vec<_> = call.operands().filter(is_function).map(|f| f.ty.clone()).collect();
+        let is_function =
+            |e: &&Expr| matches!(e.kind, ExprKind::Lambda(..) | ExprKind::MethodGroup(..));
+        let results: Vec<_> = call
+            .operands()
+            .filter(is_function)
+            .map(|f| f.ty.clone())
+            .collect();
         let last = results.last().cloned().unwrap_or_default();
         let is_extreme = matches!(call.name.trim_end_matches("Async"), "Min" | "Max");
         match method {

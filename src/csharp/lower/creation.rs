@@ -4,10 +4,16 @@ use super::*;
 
 impl Lowerer<'_> {
     pub(super) fn object(&mut self, node: Node, expected: &Type) -> Option<Expr> {
-        let ty = self.type_of(node.field("type")).or(expected.without_nullable());
+        let ty = self
+            .type_of(node.field("type"))
+            .or(expected.without_nullable());
         let arguments = node.child("argument_list").map(Node::children);
         let mut new = self.construction(&ty, &arguments.unwrap_or_default());
-        for item in node.child("initializer_expression").iter().flat_map(|i| i.operands()) {
+        for item in node
+            .child("initializer_expression")
+            .iter()
+            .flat_map(|i| i.operands())
+        {
             new.initializers.extend(self.initializer(item, &ty));
         }
         Some(self.at(node, ExprKind::New(Box::new(new)), ty))
@@ -16,8 +22,8 @@ impl Lowerer<'_> {
     pub(super) fn attribute(&mut self, node: Node) -> Option<Expr> {
         let ty = (self.index).resolve_attribute(&node.field("name")?.written_type(), self.scope);
         let all = node.child("attribute_argument_list").map(Node::children);
-        let (assigned, arguments): (Vec<_>, Vec<_>) =
-            (all.unwrap_or_default().into_iter()).partition(|argument| {
+        let (assigned, arguments): (Vec<_>, Vec<_>) = (all.unwrap_or_default().into_iter())
+            .partition(|argument| {
                 argument.child("=").is_some() || argument.child("assignment_expression").is_some()
             });
         let mut new = self.construction(&ty, &arguments);
@@ -46,7 +52,10 @@ impl Lowerer<'_> {
 
     fn construction(&mut self, ty: &Type, nodes: &[Node]) -> New {
         let constructors = ty.declared().map(|id| self.index.constructors(id));
-        let candidates = constructors.into_iter().flatten().map(|id| (id, ty.clone()));
+        let candidates = constructors
+            .into_iter()
+            .flatten()
+            .map(|id| (id, ty.clone()));
         let pending = self.pending_arguments(nodes);
         let chosen = self.choose(&candidates.collect::<Vec<_>>(), &pending, &[]);
         let constructor = chosen.as_ref().and_then(|choice| choice.certain_method());
@@ -54,7 +63,13 @@ impl Lowerer<'_> {
             Some(mut choice) => self.arguments_for(&mut choice, pending),
             // A converter takes a lambda from its first type argument, and then one back.
             None if ty.external_name() == Some("ValueConverter") => {
-                self.arguments_with(pending, |_, done| ty.arguments().get(done.len()).cloned().into_iter().collect())
+                self.arguments_with(pending, |_, done| {
+                    ty.arguments()
+                        .get(done.len())
+                        .cloned()
+                        .into_iter()
+                        .collect()
+                })
             }
             None => self.arguments_with(pending, |_, _| Vec::new()),
         };
@@ -96,7 +111,9 @@ impl Lowerer<'_> {
         let value = if sets_members {
             let items = node.operands().into_iter();
             let new = New {
-                initializers: self.deeper(|this| Some(items.filter_map(|i| this.initializer(i, &ty)).collect()))?,
+                initializers: self.deeper(|this| {
+                    Some(items.filter_map(|i| this.initializer(i, &ty)).collect())
+                })?,
                 ..New::default()
             };
             self.at(node, ExprKind::New(Box::new(new)), ty)
@@ -104,7 +121,11 @@ impl Lowerer<'_> {
             self.expr(node, &ty)
         };
         let name = name.to_owned();
-        Some(Initializer::Member { name, member, value })
+        Some(Initializer::Member {
+            name,
+            member,
+            value,
+        })
     }
 
     pub(super) fn with_expression(&mut self, node: Node) -> Option<Expr> {
@@ -112,7 +133,9 @@ impl Lowerer<'_> {
         let ty = original.ty.clone();
         let items = node.children_of_kind("with_initializer").into_iter();
         let new = New {
-            initializers: items.filter_map(|i| self.member_initializer(i, &ty)).collect(),
+            initializers: items
+                .filter_map(|i| self.member_initializer(i, &ty))
+                .collect(),
             original: Some(original),
             ..New::default()
         };
@@ -151,9 +174,15 @@ impl Lowerer<'_> {
     }
 
     fn fields(&self, node: Node, fields: Vec<(String, Expr)>) -> Expr {
-        let types = fields.iter().map(|(name, value)| (name.clone(), value.ty.clone()));
+        let types = fields
+            .iter()
+            .map(|(name, value)| (name.clone(), value.ty.clone()));
         let ty = Type::Fields(types.collect());
-        let initializer = |(name, value)| Initializer::Member { name, member: None, value };
+        let initializer = |(name, value)| Initializer::Member {
+            name,
+            member: None,
+            value,
+        };
         let new = New {
             initializers: fields.into_iter().map(initializer).collect(),
             ..New::default()

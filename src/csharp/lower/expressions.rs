@@ -18,18 +18,29 @@ impl Lowerer<'_> {
 
     fn known_expr(&mut self, node: Node, expected: &Type) -> Option<Expr> {
         let (kind, ty) = match node.kind() {
-            "identifier" | "generic_name" | "member_access_expression" | "qualified_name"
-            | "alias_qualified_name" | "member_binding_expression" | "predefined_type" => {
+            "identifier"
+            | "generic_name"
+            | "member_access_expression"
+            | "qualified_name"
+            | "alias_qualified_name"
+            | "member_binding_expression"
+            | "predefined_type" => {
                 return self.name_or_access(node);
             }
             "invocation_expression" => return self.invocation(node),
-            "element_access_expression" | "element_binding_expression" => return self.indexing(node),
+            "element_access_expression" | "element_binding_expression" => {
+                return self.indexing(node);
+            }
             "conditional_access_expression" => {
                 self.conditional_receiver = Some(self.value(node.field("condition")?));
                 return Some(self.expr(node.last_operand()?, expected));
             }
-            "parenthesized_expression" | "await_expression" | "checked_expression"
-            | "ref_expression" | "collection_element" | "expression_element" => {
+            "parenthesized_expression"
+            | "await_expression"
+            | "checked_expression"
+            | "ref_expression"
+            | "collection_element"
+            | "expression_element" => {
                 return Some(self.expr(node.last_operand()?, expected));
             }
             "object_creation_expression" | "implicit_object_creation_expression" => {
@@ -38,12 +49,15 @@ impl Lowerer<'_> {
             "anonymous_object_creation_expression" => return Some(self.anonymous_object(node)),
             "tuple_expression" => return Some(self.tuple(node, expected)),
             "with_expression" => return self.with_expression(node),
-            "array_creation_expression" | "implicit_array_creation_expression"
-            | "collection_expression" | "initializer_expression" => {
+            "array_creation_expression"
+            | "implicit_array_creation_expression"
+            | "collection_expression"
+            | "initializer_expression" => {
                 return Some(self.collection(node, expected));
             }
             "lambda_expression" | "anonymous_method_expression" => {
-                let (parameters, result) = library::delegate_signature(expected).unwrap_or_default();
+                let (parameters, result) =
+                    library::delegate_signature(expected).unwrap_or_default();
                 return self.lambda(node, parameters, result.cloned().unwrap_or_default());
             }
             "query_expression" => return self.scoped(|this| this.query(node)),
@@ -69,7 +83,8 @@ impl Lowerer<'_> {
             "is_pattern_expression" | "is_expression" => {
                 let value = node.field("expression").or(node.field("left"));
                 let value = self.boxed(value, &Type::Unknown)?;
-                let pattern = self.pattern(node.field("pattern").or(node.field("right"))?, &value.ty);
+                let pattern =
+                    self.pattern(node.field("pattern").or(node.field("right"))?, &value.ty);
                 (ExprKind::Is(value, Box::new(pattern)), Type::BOOL)
             }
             "declaration_expression" => self.declaration(node, expected),
@@ -82,11 +97,20 @@ impl Lowerer<'_> {
                 let named = self.type_of(node.field("type"));
                 (ExprKind::TypeOf(named), Type::named("Type", Vec::new()))
             }
-            "default_expression" => (ExprKind::Default, self.type_of(node.field("type")).or(expected)),
+            "default_expression" => (
+                ExprKind::Default,
+                self.type_of(node.field("type")).or(expected),
+            ),
             "throw_expression" => (ExprKind::Throw, Type::Unknown),
-            "real_literal" => (ExprKind::Other(Vec::new()), Type::Primitive(Primitive::Double)),
+            "real_literal" => (
+                ExprKind::Other(Vec::new()),
+                Type::Primitive(Primitive::Double),
+            ),
             kind if kind.ends_with("_literal") => {
-                return Some(literals::expr(literals::constant(node)?, self.first_line + node.row()));
+                return Some(literals::expr(
+                    literals::constant(node)?,
+                    self.first_line + node.row(),
+                ));
             }
             _ => {
                 let inside = node.operands().into_iter().map(|child| self.value(child));
@@ -100,7 +124,10 @@ impl Lowerer<'_> {
     fn declaration(&mut self, node: Node, expected: &Type) -> (ExprKind, Type) {
         let ty = self.type_of(node.field("type")).or(expected);
         let Some(names) = node.child("parenthesized_variable_designation") else {
-            return (ExprKind::Local(self.declare(node.field_name(), ty.clone())), ty);
+            return (
+                ExprKind::Local(self.declare(node.field_name(), ty.clone())),
+                ty,
+            );
         };
         for (at, name) in names.children().into_iter().enumerate() {
             self.declare(name.name(), creation::part_of(&ty, at));
@@ -109,7 +136,10 @@ impl Lowerer<'_> {
     }
 
     fn unary(&mut self, node: Node) -> Option<Expr> {
-        let token = node.tokens().into_iter().find(|t| Operator::from_token(t.text()).is_some())?;
+        let token = node
+            .tokens()
+            .into_iter()
+            .find(|t| Operator::from_token(t.text()).is_some())?;
         let operator = Operator::from_token(token.text())?;
         let operand = self.boxed(node.last_operand(), &Type::Unknown)?;
         let ty = operand.ty.clone();
@@ -142,14 +172,15 @@ impl Lowerer<'_> {
         let operator = Operator::from_token(node.field("operator")?.text().strip_suffix('=')?);
         let left = node.field("left")?;
         // A deconstruction takes the types of its variables from the value.
-        let (target, value) = if matches!(left.kind(), "declaration_expression" | "tuple_expression") {
-            let value = self.boxed(node.field("right"), &Type::Unknown)?;
-            (self.boxed(Some(left), &value.ty)?, value)
-        } else {
-            let target = self.boxed(Some(left), &Type::Unknown)?;
-            let value = self.boxed(node.field("right"), &target.ty)?;
-            (target, value)
-        };
+        let (target, value) =
+            if matches!(left.kind(), "declaration_expression" | "tuple_expression") {
+                let value = self.boxed(node.field("right"), &Type::Unknown)?;
+                (self.boxed(Some(left), &value.ty)?, value)
+            } else {
+                let target = self.boxed(Some(left), &Type::Unknown)?;
+                let value = self.boxed(node.field("right"), &target.ty)?;
+                (target, value)
+            };
         let ty = target.ty.clone();
         Some((ExprKind::Assign(operator, target, value), ty))
     }
@@ -161,7 +192,8 @@ impl Lowerer<'_> {
         for arm in node.children_of_kind("switch_expression_arm") {
             let parts = arm.operands();
             let (result, label) = parts.split_last()?;
-            let arm = self.scoped(|this| (this.case(label, &value.ty), this.expr(*result, expected)));
+            let arm =
+                self.scoped(|this| (this.case(label, &value.ty), this.expr(*result, expected)));
             ty = ty.or(&arm.1.ty);
             arms.push(arm);
         }

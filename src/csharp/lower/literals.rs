@@ -77,7 +77,10 @@ fn code_units(text: &str) -> Vec<u16> {
     while let Some(mut c) = chars.next() {
         if c == '\\' {
             let escape = chars.next().unwrap_or('\\');
-            if let Some(most) = [('x', 4), ('u', 4), ('U', 8)].iter().find(|e| e.0 == escape) {
+            if let Some(most) = [('x', 4), ('u', 4), ('U', 8)]
+                .iter()
+                .find(|e| e.0 == escape)
+            {
                 let digits = std::iter::from_fn(|| chars.next_if(char::is_ascii_hexdigit));
                 let hex: String = digits.take(most.1).collect();
                 let code = u32::from_str_radix(&hex, 16).unwrap_or_default();
@@ -122,14 +125,20 @@ impl Lowerer<'_> {
         let (prefix, quoted) = whole.split_at(whole.find('"')?);
         let is_verbatim = prefix.contains('@');
         let is_raw = quoted.starts_with("\"\"\"") && !is_verbatim;
-        let fence = if is_raw { quoted.len() - quoted.trim_start_matches('"').len() } else { 1 };
+        let fence = if is_raw {
+            quoted.len() - quoted.trim_start_matches('"').len()
+        } else {
+            1
+        };
         let (first, last) = (prefix.len() + fence, whole.len().checked_sub(fence)?);
         let line = self.first_line + node.row();
         let text = |from: usize, to: usize| {
             let piece = whole.get(from..to)?;
             let unbraced = || piece.replace("{{", "{").replace("}}", "}");
             let text = match (is_raw, is_verbatim) {
-                (true, _) => without_margin(piece, margin(&whole[..last]), (from == first, to == last)),
+                (true, _) => {
+                    without_margin(piece, margin(&whole[..last]), (from == first, to == last))
+                }
                 (_, true) => unbraced().replace("\"\"", "\""),
                 _ => unescaped(&unbraced()),
             };

@@ -67,11 +67,17 @@ impl Index {
             too_deep: false,
         };
         let statements = match literals::plain(text).filter(|_| code.shape == Shape::Expression) {
-            Some(value) => vec![Stmt::Return(Some(literals::expr(value, lowerer.first_line)))],
+            Some(value) => vec![Stmt::Return(Some(literals::expr(
+                value,
+                lowerer.first_line,
+            )))],
             None => lowerer.parse_and_lower(text, code.shape, start),
         };
         if lowerer.too_deep {
-            self.report(start, Problem::Limit(format!("{MAX_NESTING} levels of nesting")));
+            self.report(
+                start,
+                Problem::Limit(format!("{MAX_NESTING} levels of nesting")),
+            );
         }
         Body {
             scope: code.scope,
@@ -106,14 +112,21 @@ impl Lowerer<'_> {
 
     /// Lowers what the wrapper class holds.
     fn wrapped(&mut self, root: Node, shape: Shape) -> Option<Vec<Stmt>> {
-        let member = root.last_operand()?.field("body")?.children().into_iter().next()?;
+        let member = root
+            .last_operand()?
+            .field("body")?
+            .children()
+            .into_iter()
+            .next()?;
         let value = match shape {
             Shape::Statements => return Some(self.block(member.field("body")?)),
             Shape::Expression => {
                 let variable = member.child("variable_declaration")?.last_operand()?;
                 self.expr(variable.assigned_value()?, &self.returns.clone())
             }
-            Shape::Arguments => self.chained_constructor(member.child("constructor_initializer")?)?,
+            Shape::Arguments => {
+                self.chained_constructor(member.child("constructor_initializer")?)?
+            }
             Shape::Attribute => self.attribute(member.child("attribute_list")?.last_operand()?)?,
         };
         Some(vec![Stmt::Return(Some(value))])

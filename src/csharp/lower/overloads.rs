@@ -51,14 +51,24 @@ impl Lowerer<'_> {
         best
     }
 
-    fn fit(&self, method: &Member, owner: &Type, arguments: &[Pending], written: &[Type]) -> Option<Choice> {
+    fn fit(
+        &self,
+        method: &Member,
+        owner: &Type,
+        arguments: &[Pending],
+        written: &[Type],
+    ) -> Option<Choice> {
         let parameters = &method.parameters;
         let rest = parameters.iter().position(|p| p.is_params);
         let position = |(at, argument): (usize, &Pending)| match &argument.name {
             Some(name) => parameters.iter().position(|p| p.name == *name),
             None => (at < parameters.len()).then_some(at).or(rest),
         };
-        let positions: Vec<_> = arguments.iter().enumerate().map(position).collect::<Option<_>>()?;
+        let positions: Vec<_> = arguments
+            .iter()
+            .enumerate()
+            .map(position)
+            .collect::<Option<_>>()?;
         let omitted = || (0..parameters.len()).filter(|at| !positions.contains(at));
         let arity = method.type_parameters.len();
         if omitted().any(|at| parameters[at].default.is_none() && !parameters[at].is_params)
@@ -72,7 +82,9 @@ impl Lowerer<'_> {
             method: method.id,
             owner: owner.clone(),
             type_arguments,
-            score: -i32::from(omitted().next().is_some()) - i32::from(rest.is_some()) - i32::from(arity > 0),
+            score: -i32::from(omitted().next().is_some())
+                - i32::from(rest.is_some())
+                - i32::from(arity > 0),
             positions,
             tied: false,
         };
@@ -95,16 +107,29 @@ impl Lowerer<'_> {
 
     fn meets_constraints(&self, choice: &Choice) -> bool {
         let parameters = self.index[choice.method].type_parameters.iter();
-        parameters.zip(&choice.type_arguments).all(|(parameter, argument)| {
-            parameter.constraints.iter().all(|constraint| match constraint.external_name() {
-                Some("Enum") => argument.primitive().is_none(),
-                _ => constraint.declared().is_none() || self.closeness(argument, constraint).is_some(),
+        parameters
+            .zip(&choice.type_arguments)
+            .all(|(parameter, argument)| {
+                parameter
+                    .constraints
+                    .iter()
+                    .all(|constraint| match constraint.external_name() {
+                        Some("Enum") => argument.primitive().is_none(),
+                        _ => {
+                            constraint.declared().is_none()
+                                || self.closeness(argument, constraint).is_some()
+                        }
+                    })
             })
-        })
     }
 
     /// The type of the parameter for an argument, with the method's type parameters still open.
-    pub(super) fn declared_parameter(&self, choice: &Choice, argument: usize, value: Option<&Expr>) -> Type {
+    pub(super) fn declared_parameter(
+        &self,
+        choice: &Choice,
+        argument: usize,
+        value: Option<&Expr>,
+    ) -> Type {
         let parameter = &self.index[choice.method].parameters[choice.positions[argument]];
         let ty = self.index.as_member_of(&parameter.ty, &choice.owner);
         let is_whole = value.is_some_and(|value| matches!(value.ty, Type::Array(_)));
@@ -115,7 +140,9 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn result_of(&self, choice: &Choice) -> Type {
-        let declared = self.index.as_member_of(&self.index[choice.method].ty, &choice.owner);
+        let declared = self
+            .index
+            .as_member_of(&self.index[choice.method].ty, &choice.owner);
         self.instantiated(choice, &declared)
     }
 
@@ -166,7 +193,10 @@ impl Lowerer<'_> {
         }
         let (actual, wanted) = (actual.without_nullable(), wanted.without_nullable());
         let converts = |ty: &Type| {
-            let mut members = ty.declared().into_iter().flat_map(|id| index.members_of(id));
+            let mut members = ty
+                .declared()
+                .into_iter()
+                .flat_map(|id| index.members_of(id));
             members.any(|member| member.kind == MemberKind::Conversion)
         };
         match (actual, wanted) {
@@ -175,16 +205,21 @@ impl Lowerer<'_> {
             (_, Type::Primitive(Primitive::Object)) | (Type::Fields(_), Type::Fields(_)) => Some(1),
             _ if actual == wanted => Some(3),
             (Type::Primitive(from), Type::Primitive(to)) => {
-                let is_number = |p| !matches!(p, Primitive::String | Primitive::Bool | Primitive::Object);
+                let is_number =
+                    |p| !matches!(p, Primitive::String | Primitive::Bool | Primitive::Object);
                 (is_number(*from) && is_number(*to)).then_some(1)
             }
             _ if let Some(same) = self.matching_ancestor(actual, wanted) => {
                 let pairs = same.arguments().iter().zip(wanted.arguments());
-                let fits = pairs.into_iter().all(|(a, w)| self.closeness(a, w).is_some());
+                let fits = pairs
+                    .into_iter()
+                    .all(|(a, w)| self.closeness(a, w).is_some());
                 fits.then_some(if same == *actual { 3 } else { 2 })
             }
             _ if converts(actual) || converts(wanted) => Some(0),
-            (_, Type::External(_)) if wanted.external_name() == Some("Enum") => index.is_enum(actual).then_some(2),
+            (_, Type::External(_)) if wanted.external_name() == Some("Enum") => {
+                index.is_enum(actual).then_some(2)
+            }
             (_, Type::External(_) | Type::Array(_)) => {
                 match (index.element_type(actual), index.element_type(wanted)) {
                     (Some(from), Some(to)) => self.closeness(&from, &to).map(|c| c.min(2)),

@@ -25,8 +25,12 @@ impl Lowerer<'_> {
             "discard" => Pattern::Any(None),
             "list_pattern" => Pattern::Other,
             "var_pattern" => Pattern::Any(self.designation(node, subject)),
-            "negated_pattern" => Pattern::Not(Box::new(self.pattern(node.last_operand()?, subject))),
-            "parenthesized_pattern" | "constant_pattern" => self.pattern(node.last_operand()?, subject),
+            "negated_pattern" => {
+                Pattern::Not(Box::new(self.pattern(node.last_operand()?, subject)))
+            }
+            "parenthesized_pattern" | "constant_pattern" => {
+                self.pattern(node.last_operand()?, subject)
+            }
             "type_pattern" => self.pattern(node.field("type")?, subject),
             "relational_pattern" => {
                 let operator = Operator::from_token(node.tokens().first()?.text())?;
@@ -36,7 +40,9 @@ impl Lowerer<'_> {
                 Pattern::Any(self.designation(node, subject))
             }
             "declaration_pattern" | "recursive_pattern" => self.object_pattern(node, subject)?,
-            "array_type" | "nullable_type" => Pattern::Type(self.type_of(Some(node)), Vec::new(), None),
+            "array_type" | "nullable_type" => {
+                Pattern::Type(self.type_of(Some(node)), Vec::new(), None)
+            }
             // Only resolving a name tells a constant from a type.
             _ => match self.expr(node, subject) {
                 value if matches!(value.kind, ExprKind::TypeName) => {
@@ -48,13 +54,19 @@ impl Lowerer<'_> {
     }
 
     fn object_pattern(&mut self, node: Node, subject: &Type) -> Option<Pattern> {
-        let ty = self.type_of(node.field("type")).or(subject.without_nullable());
+        let ty = self
+            .type_of(node.field("type"))
+            .or(subject.without_nullable());
         let local = self.designation(node, &ty);
         if node.child("positional_pattern_clause").is_some() {
             return None;
         }
         let mut properties = Vec::new();
-        for part in node.child("property_pattern_clause").iter().flat_map(|c| c.children()) {
+        for part in node
+            .child("property_pattern_clause")
+            .iter()
+            .flat_map(|c| c.children())
+        {
             let [path, pattern] = part.children()[..] else {
                 return None;
             };

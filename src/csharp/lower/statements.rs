@@ -19,7 +19,11 @@ impl Lowerer<'_> {
         }
         let (mut functions, mut statements) = (Vec::new(), Vec::new());
         for node in &nodes {
-            let list = if is_function(&node) { &mut functions } else { &mut statements };
+            let list = if is_function(&node) {
+                &mut functions
+            } else {
+                &mut statements
+            };
             self.deeper(|this| this.statement(*node, list));
         }
         functions.append(&mut statements);
@@ -95,21 +99,32 @@ impl Lowerer<'_> {
         let written = self.type_of(declaration.field("type"));
         for variable in declaration.children_of_kind("variable_declarator") {
             let value = variable.assigned_value().map(|v| self.expr(v, &written));
-            let ty = value.as_ref().map_or(written.clone(), |v| written.or(&v.ty));
-            out.push(Stmt::Declare(self.declare(variable.field_name(), ty), value));
+            let ty = value
+                .as_ref()
+                .map_or(written.clone(), |v| written.or(&v.ty));
+            out.push(Stmt::Declare(
+                self.declare(variable.field_name(), ty),
+                value,
+            ));
         }
         Some(())
     }
 
     fn for_each(&mut self, node: Node) -> Option<Stmt> {
         let collection = self.value(node.field("right")?);
-        let ty = self.type_of(node.field("type")).or(&self.element_of(&collection.ty));
+        let ty = self
+            .type_of(node.field("type"))
+            .or(&self.element_of(&collection.ty));
         let variable = node.field("left")?;
         let local = self.declare(variable.name(), ty.clone());
         if variable.kind() != "identifier" {
             self.expr(variable, &ty);
         }
-        Some(Stmt::ForEach(local, collection, self.block(node.field("body")?)))
+        Some(Stmt::ForEach(
+            local,
+            collection,
+            self.block(node.field("body")?),
+        ))
     }
 
     fn try_statement(&mut self, node: Node) -> Option<Stmt> {
@@ -179,7 +194,9 @@ impl Lowerer<'_> {
             let labels = [name, clause.field("type"), clause.child("join_into_clause")];
             operands.retain(|o| !labels.iter().flatten().any(|l| l.range() == o.range()));
             match clause.kind() {
-                "from_clause" | "join_clause" => self.range_clause(clause, &operands, &mut clauses)?,
+                "from_clause" | "join_clause" => {
+                    self.range_clause(clause, &operands, &mut clauses)?
+                }
                 "let_clause" => {
                     let value = self.value(*operands.first()?);
                     let local = self.declare(name?.name(), value.ty.clone());
@@ -202,12 +219,18 @@ impl Lowerer<'_> {
                 }
             }
         }
-        Some(self.at(node, ExprKind::Query(clauses), library::sequence_of(element)))
+        Some(self.at(
+            node,
+            ExprKind::Query(clauses),
+            library::sequence_of(element),
+        ))
     }
 
     fn range_clause(&mut self, clause: Node, operands: &[Node], out: &mut Vec<Stmt>) -> Option<()> {
         let source = self.value(*operands.first()?);
-        let ty = self.type_of(clause.field("type")).or(&self.element_of(&source.ty));
+        let ty = self
+            .type_of(clause.field("type"))
+            .or(&self.element_of(&source.ty));
         let local = self.declare(clause.field_name(), ty.clone());
         out.push(Stmt::ForEach(local, source, Vec::new()));
         if let [_, left, right] = *operands {

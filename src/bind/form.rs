@@ -1,0 +1,104 @@
+//! Turns a code list and its stored form into the literals that one column holds.
+
+use crate::csharp::{CodeList, CodeListKind, CodeMember, Constant, Index, Primitive, StoredForm};
+use crate::model::{Binding, BoundValue, Column, Evidence, ListForm, Literal, Storage, TypeFamily};
+
+/// `None` when a column of this type holds no codes, or the list has no members.
+pub fn binding(
+    index: &Index,
+    list: &CodeList,
+    form: &StoredForm,
+    list_form: Option<ListForm>,
+    column: &Column,
+    evidence: Vec<Evidence>,
+) -> Option<Binding> {
+    let family = column.family();
+    if list.members.is_empty() || family == Some(TypeFamily::Other) {
+        return None;
+    }
+    let (storage, literals) = literals(index, list, form);
+    // Inside a list's text, an element keeps its own type.
+    let cell = family.filter(|_| list_form.is_none());
+    let fitted = (list.members.iter().zip(&literals))
+        .filter_map(|(member, literal)| Some((member, literal.as_ref()?)))
+        .map(|(member, literal)| Some(bound_value(index, member, fit(literal, cell)?)));
+    let values: Vec<_> = fitted.collect::<Option<_>>().unwrap_or_default();
+    let lacks_values = storage == Storage::Value
+        && list.kind != CodeListKind::Instances
+        && literals.contains(&None);
+    Some(Binding {
+        id: index[list.ty].full_name.clone(),
+        description: index.type_description(list.ty),
+        storage: if values.is_empty() {
+            Storage::Unknown
+        } else {
+            storage
+        },
+        flags: list.flags,
+        list: list_form,
+        values,
+        complete: !lacks_values && !index.has_conditional_members(list.ty),
+        evidence,
+    })
+}
+
+fn literals(index: &Index, list: &CodeList, form: &StoredForm) -> (Storage, Vec<Option<Literal>>) {
+    let members = list.members.iter();
+    let values: Vec<_> = members
+        .map(|m| m.value.as_ref().and_then(stored_value))
+        .collect();
+    let name = |member: &CodeMember| Some(Literal::Text(index[member.id].name.clone()));
+    let names: Vec<_> = list.members.iter().map(name).collect();
+    match form {
+        StoredForm::Value => (Storage::Value, values),
+        StoredForm::Name => (Storage::Name, names),
+        StoredForm::Unknown => (Storage::Unknown, Vec::new()),
+        StoredForm::Converted(given) if list.kind == CodeListKind::Instances => {
+            (Storage::Value, given.clone())
+        }
+        StoredForm::Converted(given) if *given == names => (Storage::Name, names),
+        StoredForm::Converted(given) if as_text(given) == as_text(&values) => {
+            (Storage::Value, given.clone())
+        }
+        StoredForm::Converted(given) => (Storage::Custom, given.clone()),
+    }
+}
+
+/// No column type holds the top half of `ulong`, so it goes through a signed `long`.
+fn stored_value(value: &Constant) -> Option<Literal> {
+    match value {
+        Constant::Integer(_, Primitive::ULong) => value.cast(Primitive::Long)?.stored(),
+        _ => value.stored(),
+    }
+}
+
+fn as_text(literals: &[Option<Literal>]) -> Vec<Option<Literal>> {
+    let text = |literal: &Option<Literal>| fit(literal.as_ref()?, Some(TypeFamily::Text));
+    literals.iter().map(text).collect()
+}
+
+/// The literal as a column of this family stores it, if it can.
+fn fit(literal: &Literal, family: Option<TypeFamily>) -> Option<Literal> {
+    match (literal, family) {
+        (Literal::Number(number), Some(TypeFamily::Text)) => {
+            Some(Literal::Text(number.to_string()))
+        }
+        (Literal::Number(number), Some(TypeFamily::Bit)) => {
+            matches!(number, 0 | 1).then(|| literal.clone())
+        }
+        (Literal::Number(_), Some(TypeFamily::Guid)) => None,
+        (Literal::Text(text), Some(TypeFamily::Number | TypeFamily::Bit)) => {
+            fit(&Literal::Number(text.parse().ok()?), family)
+        }
+        _ => Some(literal.clone()),
+    }
+}
+
+fn bound_value(index: &Index, member: &CodeMember, stored: Literal) -> BoundValue {
+    BoundValue {
+        stored,
+        name: index[member.id].name.clone(),
+        description: index.member_description(member.id),
+        obsolete: index[member.id].attribute("Obsolete").is_some(),
+    }
+}

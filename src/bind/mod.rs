@@ -1,0 +1,26 @@
+//! Works out what each column means, from the code and the schema.
+//!
+//! Two questions are kept apart: which member is which column, and which enum a member carries.
+//! Each source of evidence makes claims, and `resolve` ranks them.
+
+mod form;
+mod keys;
+mod resolve;
+
+use crate::csharp::{self, Index};
+use crate::model::{Reasoning, Schema, Warning};
+
+/// Fills in the `meaning` of every table and column.
+pub fn bind(index: Option<&Index>, schema: &mut Schema, warnings: &mut Vec<Warning>) -> Reasoning {
+    let mut reasoning = Reasoning::default();
+    if let Some(index) = index {
+        csharp::on_deep_stack(|| read_code(index, schema, &mut reasoning));
+        warnings.extend(index.take_warnings());
+    }
+    reasoning.claims = resolve::resolve(reasoning.claims, schema);
+    reasoning
+}
+
+fn read_code(index: &Index, _schema: &mut Schema, reasoning: &mut Reasoning) {
+    reasoning.enums = index.enums();
+}

@@ -1,0 +1,73 @@
+//! Ranks each column's claims, and binds the column when the best of them agree.
+
+use std::collections::BTreeMap;
+
+use super::keys;
+use crate::model::{Binding, Claim, ColumnName, Outcome, Schema, Storage};
+
+pub type ClaimsByColumn = BTreeMap<ColumnName, Vec<Claim>>;
+
+/// Sets each column's binding. Returns the claims, with those made through keys, as judged.
+pub fn resolve(claims: Vec<Claim>, schema: &mut Schema) -> Vec<Claim> {
+    let mut by_column = ClaimsByColumn::new();
+    for claim in claims {
+        by_column
+            .entry(claim.column.clone())
+            .or_default()
+            .push(claim);
+    }
+    by_column.values_mut().for_each(|claims| judge(claims));
+    keys::spread(schema, &mut by_column);
+    for table in &mut schema.tables {
+        for column in &mut table.columns {
+            let claims = by_column.get(&table.name.column(&column.name));
+            column.meaning.binding = claims.and_then(|claims| winner(claims)).cloned();
+        }
+    }
+    by_column.into_values().flatten().collect()
+}
+
+/// Sorts one column's claims, best first, and sets their outcomes.
+pub fn judge(claims: &mut [Claim]) {
+    let is_rejected = |claim: &Claim| matches!(claim.outcome, Outcome::Rejected(_));
+    claims.sort_by_key(|c| {
+        (
+            is_rejected(c),
+            c.rank,
+            c.binding.storage == Storage::Unknown,
+        )
+    });
+    let standing = claims.partition_point(|claim| !is_rejected(claim));
+    let Some(best) = claims[..standing].first().cloned() else {
+        return;
+    };
+    let standing = &mut claims[..standing];
+    let is_contested =
+        (standing.iter()).any(|c| c.rank == best.rank && !agree(&c.binding, &best.binding));
+    for claim in standing {
+        claim.outcome = match is_contested {
+            true if claim.rank == best.rank => Outcome::Conflicting,
+            false if agree(&claim.binding, &best.binding) => Outcome::Accepted,
+            _ => Outcome::Outranked,
+        };
+    }
+}
+
+/// The best accepted claim. One that knows only the enum yields to one that also knows the form.
+pub fn winner(claims: &[Claim]) -> Option<&Binding> {
+    let accepted = claims.iter().filter(|c| c.outcome == Outcome::Accepted);
+    let (unknown, known): (Vec<_>, Vec<_>) =
+        (accepted.map(|claim| &claim.binding)).partition(|b| b.storage == Storage::Unknown);
+    match known.split_first() {
+        Some((first, rest)) if rest.iter().all(|other| agree(first, other)) => Some(first),
+        _ => unknown.first().copied(),
+    }
+}
+
+pub fn agree(a: &Binding, b: &Binding) -> bool {
+    let stored = |binding: &Binding| -> Vec<_> {
+        (binding.values.iter().map(|value| value.stored.clone())).collect()
+    };
+    let either_unknown = a.storage == Storage::Unknown || b.storage == Storage::Unknown;
+    a.id == b.id && (either_unknown || a.list == b.list && stored(a) == stored(b))
+}
