@@ -79,7 +79,7 @@ pub fn measure(
     }
     ensure!(
         profiles.iter().any(|table| table.not_profiled.is_none()),
-        "no table could be profiled; the login needs SELECT on them (the db_datareader role)"
+        "no table could be profiled; if permission was denied, give the login the db_datareader role"
     );
     Ok(Profile::new(journal.started_at(), profiles))
 }
