@@ -79,6 +79,8 @@ pub struct Expr {
 #[derive(Debug)]
 pub enum ExprKind {
     Literal(Constant),
+    /// A number with a fraction or a suffix such as `m`, as written.
+    Real(String),
     Local(LocalId),
     /// A parameter of this member or of its type's primary constructor, by position.
     Parameter(MemberId, usize),

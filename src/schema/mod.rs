@@ -5,6 +5,7 @@
 
 mod catalog;
 mod draft;
+mod ef_snapshot;
 mod files;
 mod finish;
 mod live;
@@ -96,8 +97,14 @@ fn read_parts<'a>(
     for source in sources {
         let draft = match source {
             Source::Path(path) if snapshot::is_snapshot_name(path) => snapshot::read(path)?.into(),
+            Source::Path(path) if ef_snapshot::is_code_file(path) => {
+                ef_snapshot::read_file(path, options, warnings)?
+            }
             Source::Path(path) => {
                 let catalog = replay(path, &mut parts, options, warnings)?;
+                let has_tables = catalog.as_ref().is_none_or(Catalog::has_tables);
+                let model = ef_snapshot::read_folder(path, has_tables, options, warnings)?;
+                parts.push((source, Part::Draft(model)));
                 parts.extend(catalog.map(|catalog| (source, Part::Catalog(catalog))));
                 continue;
             }

@@ -103,7 +103,7 @@ impl Lowerer<'_> {
             ),
             "throw_expression" => (ExprKind::Throw, Type::Unknown),
             "real_literal" => (
-                ExprKind::Other(Vec::new()),
+                ExprKind::Real(node.text().to_owned()),
                 Type::Primitive(Primitive::Double),
             ),
             kind if kind.ends_with("_literal") => {

@@ -107,6 +107,11 @@ impl Catalog {
         self.objects.values()
     }
 
+    pub fn has_tables(&self) -> bool {
+        self.objects()
+            .any(|object| object.kind == ObjectKind::Table)
+    }
+
     pub fn types(&self) -> impl Iterator<Item = &UserType> {
         self.types.values()
     }

@@ -12,6 +12,8 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+pub use folder::list;
+
 use super::ReadOptions;
 use super::catalog::Catalog;
 use super::script::{Replay, Script};
@@ -229,7 +231,7 @@ fn load(path: &Path, options: &ReadOptions, warnings: &mut Vec<Warning>) -> Opti
     loaded.map_err(report).ok()
 }
 
-fn has_extension(path: &Path, extension: &str) -> bool {
+pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension()
         .is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }

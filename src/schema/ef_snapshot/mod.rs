@@ -1,0 +1,137 @@
+//! Reads an EF Core model snapshot as the database that its migrations create.
+//!
+//! `read` follows the builder calls into a `Model`, `layout` says which table holds each property,
+//! and `tables` makes the tables.
+
+mod chain;
+mod column;
+mod layout;
+mod model;
+mod provider;
+mod read;
+mod tables;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use super::{Draft, ReadOptions, files};
+use crate::csharp::{Index, Role, on_deep_stack};
+use crate::model::{Location, Table, Warning};
+use crate::sources::read_text;
+use provider::Provider;
+
+struct Snapshot {
+    path: PathBuf,
+    provider: Provider,
+    tables: Vec<Table>,
+    warnings: Vec<Warning>,
+}
+
+pub fn is_code_file(path: &Path) -> bool {
+    files::has_extension(path, "cs") && !path.is_dir()
+}
+
+/// Reads a file that the user named.
+pub fn read_file(path: &Path, options: &ReadOptions, warnings: &mut Vec<Warning>) -> Result<Draft> {
+    let text = read_text(path, options.encoding, warnings)?;
+    let snapshot = parse(path, text).with_context(|| {
+        format!(
+            "{} is not an EF Core model snapshot, as it has no BuildModel method; give --schema \
+             the file in Migrations whose name ends in ModelSnapshot.cs",
+            path.display()
+        )
+    })?;
+    choose(vec![snapshot], warnings)
+}
+
+/// Reads the snapshots below a folder, unless its scripts have given the tables.
+pub fn read_folder(
+    folder: &Path,
+    has_tables: bool,
+    options: &ReadOptions,
+    warnings: &mut Vec<Warning>,
+) -> Result<Draft> {
+    // Reading the scripts has reported what cannot be listed.
+    let mut paths = files::list(folder, &mut Vec::new());
+    paths.retain(|path| {
+        path.to_string_lossy()
+            .to_lowercase()
+            .ends_with("snapshot.cs")
+    });
+    let mut snapshots = Vec::new();
+    for path in paths {
+        snapshots.extend(parse(&path, read_text(&path, options.encoding, warnings)?));
+    }
+    if !has_tables {
+        return choose(snapshots, warnings);
+    }
+    let passed_over = snapshots.iter().find(|s| s.provider == Provider::SqlServer);
+    warnings.extend(passed_over.map(|snapshot| {
+        Warning::at(
+            Location::file(snapshot.path.as_path()),
+            "this model snapshot is passed over, because scripts in the same source create tables; \
+             give --schema the snapshot, or the scripts' own folder",
+        )
+    }));
+    Ok(Draft::default())
+}
+
+fn parse(path: &Path, text: String) -> Option<Snapshot> {
+    on_deep_stack(|| interpret(path, text))
+}
+
+fn interpret(path: &Path, text: String) -> Option<Snapshot> {
+    let mut warnings = Vec::new();
+    let index = Index::of_file(path, text, &mut warnings);
+    let method = index.members().find(|member| member.name == "BuildModel")?;
+    let body = index.body(method.code(Role::Body)?);
+    let (model, unread) = read::read(&index, &body.statements);
+    warnings.extend(index.take_warnings());
+    warnings.extend(unread.into_iter().map(|line| {
+        Warning::at(
+            Location::line(path, line),
+            "this call is left out, because EF does not write it so; regenerate the snapshot",
+        )
+    }));
+    Some(Snapshot {
+        path: path.to_owned(),
+        provider: Provider::of(&model),
+        tables: tables::tables(&index, &model),
+        warnings,
+    })
+}
+
+/// Merges the snapshots for SQL Server or, if there are none, those that name no provider.
+fn choose(snapshots: Vec<Snapshot>, warnings: &mut Vec<Warning>) -> Result<Draft> {
+    let mut draft = Draft::default();
+    let Some(best) = snapshots.iter().min_by_key(|snapshot| snapshot.provider) else {
+        return Ok(draft);
+    };
+    let provider = best.provider;
+    if let Provider::Other(name) = provider {
+        bail!(
+            "{} is a model snapshot for {name}; give --schema one that was made for SQL Server",
+            best.path.display()
+        );
+    }
+    for snapshot in snapshots.into_iter().filter(|s| s.provider == provider) {
+        warnings.extend(snapshot.warnings);
+        let later = Draft {
+            tables: snapshot.tables,
+            ..Draft::default()
+        };
+        for (table, difference) in draft.merge(later) {
+            warnings.push(Warning::at(
+                Location::file(snapshot.path.as_path()),
+                format!(
+                    "{table} is defined differently here and in an earlier snapshot, which is \
+                     kept: {difference}; give --schema only the snapshots of one database"
+                ),
+            ));
+        }
+    }
+    Ok(draft)
+}
