@@ -31,6 +31,7 @@ mod link;
 mod mcp;
 mod model;
 mod mssql;
+mod orm;
 mod profile;
 mod render;
 mod schema;

@@ -119,6 +119,10 @@ impl Index {
         Location::line(self.file(scope).path.clone(), line)
     }
 
+    pub fn warn(&self, warning: Warning) {
+        locked(&self.warnings).push(warning);
+    }
+
     /// What went wrong in the code that has been parsed since the last call.
     pub fn take_warnings(&self) -> Vec<Warning> {
         let mut warnings = std::mem::take(&mut *locked(&self.warnings));

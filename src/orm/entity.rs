@@ -65,6 +65,8 @@ pub enum Form {
     Default(StoredForm),
     /// A plain value goes as it is. An enum is its name in a text column, and else its number.
     ByColumnType,
+    /// A plain value goes as it is. An enum is its number in a numeric column, and else unknown.
+    NumberIfNumeric,
     /// A converter stands between member and column. Only for an enum, or an enum-like class,
     /// can the form be other than unknown.
     Converted(StoredForm),
@@ -128,6 +130,22 @@ impl Entity<'_> {
 
     pub fn property(&self, name: &str) -> Option<&Property> {
         self.properties.iter().find(|p| p.name == name)
+    }
+}
+
+impl Property {
+    /// A column that the mapping names and no member holds.
+    pub fn unbacked(column: &str, location: Location) -> Self {
+        Self {
+            name: column.to_owned(),
+            member: None,
+            columns: vec![column.to_owned()],
+            ty: Type::Unknown,
+            form: Form::Default(StoredForm::Value),
+            list: None,
+            comment: None,
+            location,
+        }
     }
 }
 

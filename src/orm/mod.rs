@@ -1,6 +1,14 @@
 //! Each data library's rules for which class is which table, and which member is which column.
 
+mod dapper_contrib;
+mod edmx;
 mod entity;
+mod linq2db;
+mod linq_to_sql;
+mod nhibernate;
+mod ormlite;
+mod poco;
+mod shared;
 
 pub use entity::*;
 
@@ -8,6 +16,15 @@ use crate::csharp::Index;
 
 /// The models of every library that the source uses.
 pub fn models(index: &Index) -> Vec<EntityModel<'_>> {
-    let readers: [fn(&Index) -> Vec<EntityModel<'_>>; 0] = [];
-    readers.iter().flat_map(|read| read(index)).collect()
+    let mut models = edmx::models(index);
+    models.extend([
+        linq_to_sql::model(index),
+        linq2db::model(index),
+        nhibernate::model(index),
+        ormlite::model(index),
+        poco::npoco(index),
+        poco::petapoco(index),
+        dapper_contrib::model(index),
+    ]);
+    models
 }

@@ -1,0 +1,79 @@
+//! Dapper.Contrib, which writes SQL from a class's own names.
+
+use super::shared::attributes::Attributes;
+use super::shared::members::{NUMBER, UNKNOWN_CONVERTER, is_scalar, property, public_members};
+use super::shared::uses::{Api, used_classes};
+use super::{Entity, EntityModel, Form, TableName};
+use crate::csharp::{Constant, Index, Member, Type, TypeId};
+use crate::tsql::parse_object_name;
+
+const API: Api = Api {
+    namespace: "Dapper.Contrib.Extensions",
+    generic: &["Get", "GetAll", "DeleteAll"],
+    writing: &["Insert", "Update", "Delete"],
+};
+
+pub fn model(index: &Index) -> EntityModel<'_> {
+    let attributes = Attributes {
+        index,
+        namespace: API.namespace,
+    };
+    let mut classes = used_classes(index, &API);
+    classes.extend(attributes.classes(&["Table"]));
+    let entity = |class| {
+        let mut entity = Entity::new(class, tables(attributes, class));
+        for (member, ty) in public_members(index, class, false) {
+            if is_scalar(index, &ty) {
+                let form = form(attributes, member, &ty);
+                let mapped = property(index, member, ty, member.name.clone(), form);
+                entity.properties.push(mapped);
+            }
+        }
+        entity
+    };
+    EntityModel {
+        entities: classes.into_iter().map(entity).collect(),
+    }
+}
+
+/// Any library's `[Table]` names the table, and the name goes into the SQL as it is.
+fn tables(attributes: Attributes, class: TypeId) -> Vec<TableName> {
+    let index = attributes.index;
+    let class = &index[class];
+    let Some(written) = attributes.name(class.attribute("Table")) else {
+        let mut names = vec![TableName::new(None, format!("{}s", class.name))];
+        // A mapper is nearly always there to drop the `s`.
+        if !index.mentioning("TableNameMapper").is_empty() {
+            names.insert(0, TableName::new(None, &class.name));
+        }
+        return names;
+    };
+    let (schema, name) = parse_object_name(&written).unwrap_or((None, written));
+    vec![TableName::new(schema, name)]
+}
+
+fn form<'i>(attributes: Attributes<'i>, member: &'i Member, ty: &Type) -> Form {
+    let index = attributes.index;
+    let write = attributes.on(member, "Write");
+    let write =
+        write.and_then(|a| index.constant(index.attribute_argument(a, Some(0), "write")?));
+    if index.is_enum(ty) && has_preferred_handler(index, ty) {
+        UNKNOWN_CONVERTER
+    } else if attributes.on(member, "Computed").is_some() || write == Some(Constant::Bool(false)) {
+        Form::NumberIfNumeric
+    } else {
+        NUMBER
+    }
+}
+
+/// Dapper ignores an enum's type handler unless it is told to prefer it.
+fn has_preferred_handler(index: &Index, ty: &Type) -> bool {
+    let handles = |handler: Type| {
+        let handled = handler.arguments().first();
+        handled.is_some_and(|h| matches!(h, Type::Parameter(_)) || h.declared() == ty.declared())
+    };
+    let mut handlers = index
+        .types()
+        .filter_map(|c| index.external_ancestor(&c.own_type(), "TypeHandler"));
+    !index.mentioning("PreferTypeHandlersForEnums").is_empty() && handlers.any(handles)
+}

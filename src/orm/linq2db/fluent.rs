@@ -1,0 +1,82 @@
+//! What `FluentMappingBuilder` is told.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::MAPPING;
+use crate::csharp::{Call, Index, TypeId};
+use crate::orm::shared::calls::{chains, selected, text};
+
+#[derive(Default)]
+pub struct Configured {
+    pub table: Option<String>,
+    pub schema: Option<String>,
+    pub columns_required: Option<bool>,
+    /// By member name.
+    pub columns: BTreeMap<String, Column>,
+}
+
+#[derive(Default)]
+pub struct Column {
+    pub name: Option<String>,
+    pub ignored: bool,
+    pub converted: bool,
+}
+
+pub fn read(index: &Index) -> BTreeMap<TypeId, Configured> {
+    let mut configured: BTreeMap<TypeId, Configured> = BTreeMap::new();
+    let mut methods = index.mentioning("Entity");
+    methods.retain(|&id| {
+        let scope = index[id].site.scope;
+        index.imports(scope, MAPPING) && !index.imports(scope, "Microsoft.EntityFrameworkCore")
+    });
+    for code in methods.into_iter().flat_map(|id| &index[id].code) {
+        let mut builders = FxHashMap::default();
+        for chain in chains(&index.body(code).statements) {
+            let mut class = chain
+                .receiver
+                .and_then(|local| builders.get(&local).copied());
+            let mut member = None;
+            for call in chain.calls {
+                if call.name == "Entity" {
+                    class = call.type_arguments.first().and_then(|ty| ty.declared());
+                }
+                if let Some(class) = class {
+                    configured
+                        .entry(class)
+                        .or_default()
+                        .apply(index, call, &mut member);
+                }
+            }
+            builders.extend(chain.declares.zip(class));
+        }
+    }
+    configured
+}
+
+impl Configured {
+    /// `member` is the one that the chain last picked.
+    fn apply(&mut self, index: &Index, call: &Call, member: &mut Option<String>) {
+        let name = call.name.as_str();
+        match name {
+            "Entity" | "Association" => *member = None,
+            "Property" | "Member" | "HasColumn" | "Ignore" => *member = selected(index, call),
+            "HasTableName" => self.table = text(index, call, 0),
+            "HasSchemaName" => self.schema = text(index, call, 0),
+            "IsColumnRequired" => self.columns_required = Some(true),
+            "IsColumnNotRequired" => self.columns_required = Some(false),
+            _ => {}
+        }
+        let Some(member) = member else {
+            return;
+        };
+        let column = self.columns.entry(member.clone()).or_default();
+        match name {
+            "HasColumnName" => column.name = text(index, call, 0),
+            "Ignore" | "IsNotColumn" | "IsAlias" | "IsExpression" => column.ignored = true,
+            "HasConversion" | "HasConversionFunc" => column.converted = true,
+            _ => {}
+        }
+    }
+}

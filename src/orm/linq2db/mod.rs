@@ -1,0 +1,178 @@
+//! linq2db: mapping by attributes, by its fluent builder, or by a class's own names.
+
+mod fluent;
+mod storage;
+
+use super::shared::attributes::Attributes;
+use super::shared::members::{
+    UNKNOWN_CONVERTER, class_of, instance_members, is_scalar, property, sharing,
+};
+use super::shared::uses::{Api, used_classes};
+use super::{Entity, EntityModel, TableName};
+use crate::csharp::{Attribute, Index, Member, Type, TypeId};
+use fluent::Configured;
+use storage::Storage;
+
+const MAPPING: &str = "LinqToDB.Mapping";
+const API: Api = Api {
+    namespace: "LinqToDB",
+    generic: &["GetTable", "CreateTable"],
+    writing: &[
+        "Insert",
+        "InsertWithIdentity",
+        "InsertWithInt32Identity",
+        "InsertWithInt64Identity",
+        "InsertOrReplace",
+        "Update",
+        "Delete",
+        "BulkCopy",
+    ],
+};
+
+pub fn model(index: &Index) -> EntityModel<'_> {
+    let attributes = Attributes {
+        index,
+        namespace: MAPPING,
+    };
+    let configured = fluent::read(index);
+    let mut classes = used_classes(index, &API);
+    classes.extend(attributes.classes(&["Table"]));
+    classes.extend(configured.keys());
+    classes.extend(index.members().filter_map(|member| table_of(index, member)));
+    // Its EF Core add-on takes the mapping from the EF model.
+    let in_ef: Vec<TypeId> = index.members().filter_map(set_of).collect();
+    classes
+        .retain(|class| !in_ef.contains(class) || attributes.on_class(*class, "Table").is_some());
+    let subclasses: Vec<TypeId> = classes
+        .iter()
+        .flat_map(|&c| attributes.mapped_subclasses(c))
+        .collect();
+    classes.retain(|class| !subclasses.contains(class));
+    let reader = Reader {
+        attributes,
+        storage: Storage::read(attributes),
+    };
+    let plain = Configured::default();
+    let entities = classes.into_iter();
+    let entities = entities.flat_map(|c| reader.hierarchy(c, configured.get(&c).unwrap_or(&plain)));
+    EntityModel {
+        entities: entities.collect(),
+    }
+}
+
+/// The class of an `ITable<T>` member.
+fn table_of(index: &Index, member: &Member) -> Option<TypeId> {
+    let is_table = member.ty.external_name() == Some("ITable")
+        && index.comes_from(&member.ty, member.site.scope, API.namespace);
+    class_of(index, member.ty.arguments().first().filter(|_| is_table)?)
+}
+
+fn set_of(member: &Member) -> Option<TypeId> {
+    let is_set = member.ty.external_name() == Some("DbSet");
+    member.ty.arguments().first().filter(|_| is_set)?.declared()
+}
+
+struct Reader<'i> {
+    attributes: Attributes<'i>,
+    storage: Storage<'i>,
+}
+
+impl<'i> Reader<'i> {
+    fn hierarchy(&self, class: TypeId, configured: &Configured) -> Vec<Entity<'i>> {
+        let attributes = self.attributes;
+        let table = attributes.on_class(class, "Table");
+        let name = configured.table.clone().or(attributes.name(table));
+        let name = name.unwrap_or(attributes.index[class].name.clone());
+        let schema = configured.schema.clone();
+        let schema = schema.or_else(|| attributes.text(table?, "Schema"));
+        let required =
+            table.map(|t| attributes.flag(t, "IsColumnAttributeRequired") != Some(false));
+        let required = configured.columns_required.or(required).unwrap_or(false);
+        let mut root = Entity::new(class, vec![TableName::new(schema, name)]);
+        self.add_members(&mut root, required, configured);
+        root.discriminator = attributes.discriminator(&root);
+        let mut entities = Vec::new();
+        for derived in attributes.mapped_subclasses(class) {
+            let mut entity = sharing(derived, &root);
+            self.add_members(&mut entity, required, configured);
+            entities.push(entity);
+        }
+        entities.insert(0, root);
+        entities
+    }
+
+    fn add_members(&self, entity: &mut Entity<'i>, required: bool, configured: &Configured) {
+        let attributes = self.attributes;
+        let index = attributes.index;
+        let members = instance_members(index, entity.class);
+        for (member, ty) in &members {
+            let on = |name| attributes.on(member, name);
+            let column = self.column_attribute(member);
+            let fluent = configured.columns.get(&member.name);
+            let stated = column.is_some() || on("PrimaryKey").is_some() || on("Identity").is_some();
+            let implied = !required
+                && member.modifiers.is_public
+                && is_scalar(index, ty)
+                && (!member.is_property() || member.setter.is_some());
+            let refused = on("NotColumn").is_some()
+                || column.is_some_and(|c| attributes.flag(c, "IsColumn") == Some(false));
+            if !fluent.map_or((stated || implied) && !refused, |fluent| !fluent.ignored) {
+                continue;
+            }
+            let name = fluent
+                .and_then(|f| f.name.clone())
+                .or(attributes.name(column));
+            let converted = on("ValueConverter").is_some() || fluent.is_some_and(|f| f.converted);
+            let form = if converted {
+                UNKNOWN_CONVERTER
+            } else {
+                self.storage.form(ty)
+            };
+            let name = name.unwrap_or(member.name.clone());
+            entity
+                .properties
+                .push(property(index, member, ty.clone(), name, form));
+        }
+        for (member, ty) in &members {
+            self.add_association(entity, member, ty);
+        }
+    }
+
+    /// The one for SQL Server, else the one for every database.
+    fn column_attribute(&self, member: &'i Member) -> Option<&'i Attribute> {
+        let attributes = self.attributes;
+        let mut columns = attributes.all(&member.attributes, "Column");
+        // With a member's name it maps a part of this member.
+        columns.retain(|c| {
+            attributes
+                .index
+                .attribute_argument(c, Some(1), "MemberName")
+                .is_none()
+        });
+        storage::applicable(attributes.index, columns, |_| None)
+            .first()
+            .copied()
+    }
+
+    /// Both ends of a relationship carry the attribute. The end whose key is its own is left out.
+    fn add_association(&self, entity: &mut Entity<'i>, member: &'i Member, ty: &Type) {
+        let attributes = self.attributes;
+        let index = attributes.index;
+        let to = class_of(index, ty);
+        let Some(reference) = to.and_then(|to| attributes.association(entity, member, to)) else {
+            return;
+        };
+        let is_key = |member: &'i Member| {
+            let column = self.column_attribute(member);
+            attributes.on(member, "PrimaryKey").is_some()
+                || column.is_some_and(|c| attributes.flag(c, "IsPrimaryKey") == Some(true))
+        };
+        let keys = entity
+            .properties
+            .iter()
+            .filter(|p| p.member.is_some_and(|id| is_key(&index[id])));
+        if !keys.map(|key| &key.columns).eq(&reference.columns) {
+            entity.references.push(reference);
+        }
+    }
+}

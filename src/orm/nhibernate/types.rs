@@ -1,0 +1,60 @@
+//! What each of NHibernate's types stores.
+
+use crate::csharp::{Index, StoredForm, Type, TypeId};
+use crate::orm::Form;
+use crate::orm::shared::members::{NAME, NUMBER, UNKNOWN_CONVERTER, as_characters, find_member};
+
+/// The form of a class's member under the type that its mapping states.
+pub fn form(index: &Index, class: TypeId, member: &str, stated: &Type) -> Form {
+    let ty = find_member(index, class, member)
+        .map(|(_, ty)| ty)
+        .unwrap_or_default();
+    let ty = index
+        .element_type(&ty)
+        .filter(|_| ty != Type::STRING)
+        .unwrap_or(ty);
+    if index.is_enum(stated) {
+        return NUMBER;
+    }
+    let ancestry = index.ancestry(stated);
+    let overrides = !index.methods_named(stated, "GetValue").is_empty()
+        || !index.methods_named(stated, "Set").is_empty();
+    let base = ancestry.iter().find_map(Type::external_name);
+    match base.map(|name| name.trim_end_matches("Type")) {
+        _ if overrides => UNKNOWN_CONVERTER,
+        Some("EnumString" | "GenericEnumMapper") => NAME,
+        Some("EnumChar") => Form::Default(as_characters(index, &ty)),
+        Some("PersistentEnum" | "Enum") => NUMBER,
+        _ if stated.declared().is_some() => UNKNOWN_CONVERTER,
+        // These write a flag as a letter.
+        Some("YesNo" | "TrueFalse") => UNKNOWN_CONVERTER,
+        _ if !index.is_enum(&ty) => Form::Default(StoredForm::Unknown),
+        _ if is_integer(stated, base) => NUMBER,
+        _ => UNKNOWN_CONVERTER,
+    }
+}
+
+fn is_integer(stated: &Type, name: Option<&str>) -> bool {
+    const NAMES: [&str; 8] = [
+        "int", "integer", "int16", "int32", "int64", "short", "long", "byte",
+    ];
+    let name = name
+        .unwrap_or_default()
+        .trim_end_matches("Type")
+        .to_lowercase();
+    stated.primitive().is_some_and(|p| p.is_integer()) || NAMES.contains(&name.as_str())
+}
+
+/// A type as reflection writes it: ``Space.Outer+Inner`1[[Argument, Assembly]], Assembly``.
+pub fn named(index: &Index, written: &str, namespace: Option<&str>) -> Type {
+    let name = written
+        .split([',', '`', '[', '<'])
+        .next()
+        .unwrap_or_default();
+    let name = name.trim().replace('+', ".");
+    let simple = name.rsplit('.').next().unwrap_or_default();
+    let within = namespace.map(|namespace| format!("{namespace}.{name}"));
+    let mut candidates = index.types_named(simple).iter().map(|&id| &index[id]);
+    let found = candidates.find(|c| c.full_name == name || Some(&c.full_name) == within.as_ref());
+    found.map_or_else(|| Type::named(simple, Vec::new()), |class| class.own_type())
+}

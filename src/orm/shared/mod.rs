@@ -1,0 +1,7 @@
+//! What the libraries that map by attributes, plain calls or XML have in common.
+
+pub mod attributes;
+pub mod calls;
+pub mod members;
+pub mod uses;
+pub mod xml;

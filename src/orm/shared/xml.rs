@@ -1,0 +1,44 @@
+//! Mapping files in XML.
+
+use roxmltree::{Document, Node};
+
+use crate::csharp::Index;
+use crate::model::{Location, Warning};
+use crate::sources::SourceFile;
+
+/// Components and subclasses nested deeper than this are not read.
+pub const MAX_NESTING: usize = 16;
+
+/// The mapping files whose name ends so. One that is not XML is a warning.
+pub fn documents<'i>(index: &'i Index, ending: &str) -> Vec<(&'i SourceFile, Document<'i>)> {
+    let files = index.mapping_files().iter();
+    let files = files.filter(|file| file.path.to_string_lossy().to_lowercase().ends_with(ending));
+    let parsed = files.filter_map(|file| match Document::parse(file.text.trim_start()) {
+        Ok(document) => Some((file, document)),
+        Err(error) => {
+            index.warn(Warning::at(
+                Location::line(file.path.clone(), error.pos().row),
+                format!(
+                    "this mapping is left out, because it is not valid XML ({error}); repair it"
+                ),
+            ));
+            None
+        }
+    });
+    parsed.collect()
+}
+
+/// The child elements of this name, in any namespace.
+pub fn children<'a, 'i>(node: Node<'a, 'i>, name: &str) -> impl Iterator<Item = Node<'a, 'i>> {
+    node.children().filter(move |n| n.tag_name().name() == name)
+}
+
+pub fn descendants<'a, 'i>(node: Node<'a, 'i>, name: &str) -> impl Iterator<Item = Node<'a, 'i>> {
+    node.descendants()
+        .filter(move |n| n.tag_name().name() == name)
+}
+
+pub fn location(file: &SourceFile, node: Node) -> Location {
+    let line = node.document().text_pos_at(node.range().start).row;
+    Location::line(file.path.clone(), line)
+}
