@@ -94,6 +94,8 @@ struct ColumnContext {
     /// The type of a view's column can be read from its source, in the same text.
     source_shown: bool,
     comment: String,
+    /// A budget has left nothing but the name.
+    bare: bool,
 }
 
 impl Context {
@@ -133,6 +135,16 @@ impl Context {
             enums: builder.shared.into_enums(),
             tables,
         }
+    }
+}
+
+impl ColumnContext {
+    fn is_only_a_name(&self) -> bool {
+        self.nullable.is_none()
+            && !self.primary_key
+            && self.references.is_empty()
+            && self.comment.is_empty()
+            && self.select.as_ref().is_none_or(|item| *item == self.name)
     }
 }
 
@@ -242,7 +254,8 @@ impl Builder<'_> {
             .iter()
             .filter(|key| key.columns == [&*column.name]);
         let shown_source = source_of(column, self.scope).filter(|(t, _)| self.scope.shows(&t.name));
-        ColumnContext {
+        let mut context = ColumnContext {
+            bare: false,
             name: quote_name(&column.name).into_owned(),
             sql_type: column.sql_type.clone().filter(|_| keeps(Cut::Types)),
             base_type: column
@@ -258,7 +271,9 @@ impl Builder<'_> {
             select: sources.select_item(column, self.scope),
             source_shown: shown_source.is_some(),
             comment: self.column_comment(table, column, values, shown_source),
-        }
+        };
+        context.bare = context.is_only_a_name();
+        context
     }
 
     fn column_comment(

@@ -8,11 +8,11 @@ use crate::model::{ObjectName, Table};
 pub enum Cut {
     Syntax,
     Extras,
-    Nullability,
     LaterSentences,
     MemberDescriptions,
     CodeDescriptions,
     Types,
+    Nullability,
     WrittenDescriptions,
     Values,
 }
@@ -21,11 +21,11 @@ impl Cut {
     pub const ALL: [Self; 9] = [
         Self::Syntax,
         Self::Extras,
-        Self::Nullability,
         Self::LaterSentences,
         Self::MemberDescriptions,
         Self::CodeDescriptions,
         Self::Types,
+        Self::Nullability,
         Self::WrittenDescriptions,
         Self::Values,
     ];
@@ -34,11 +34,12 @@ impl Cut {
         match self {
             Self::Syntax => "T-SQL keywords and type lengths",
             Self::Extras => "defaults, unique keys and computed expressions",
-            Self::Nullability => "nullability",
+
             Self::LaterSentences => "the code's comments after their first sentence",
             Self::MemberDescriptions => "descriptions of enum members",
             Self::CodeDescriptions => "descriptions from the code",
             Self::Types => "column types",
+            Self::Nullability => "nullability and line breaks",
             Self::WrittenDescriptions => "descriptions from the database and the notes",
             Self::Values => "enum values",
         }
