@@ -101,12 +101,15 @@ fn read_parts<'a>(
                 ef_snapshot::read_file(path, options, warnings)?
             }
             Source::Path(path) => {
-                let catalog = replay(path, &mut parts, options, warnings)?;
-                let has_tables = catalog.as_ref().is_none_or(Catalog::has_tables);
-                let model = ef_snapshot::read_folder(path, has_tables, options, warnings)?;
-                parts.push((source, Part::Draft(model)));
-                parts.extend(catalog.map(|catalog| (source, Part::Catalog(catalog))));
-                continue;
+                let mut of_scripts = Vec::new();
+                let catalog = replay(path, &mut parts, options, &mut of_scripts)?;
+                let tables = catalog.as_ref().map_or(usize::MAX, Catalog::table_count);
+                let Some(draft) = ef_snapshot::read_folder(path, tables, options, warnings)? else {
+                    warnings.append(&mut of_scripts);
+                    parts.extend(catalog.map(|catalog| (source, Part::Catalog(catalog))));
+                    continue;
+                };
+                draft
             }
             _ => live::read(&source.server()?.context("no server is named")?, warnings)?,
         };

@@ -107,9 +107,9 @@ impl Catalog {
         self.objects.values()
     }
 
-    pub fn has_tables(&self) -> bool {
-        self.objects()
-            .any(|object| object.kind == ObjectKind::Table)
+    pub fn table_count(&self) -> usize {
+        let is_table = |object: &&Object| object.kind == ObjectKind::Table;
+        self.objects().filter(is_table).count()
     }
 
     pub fn types(&self) -> impl Iterator<Item = &UserType> {

@@ -47,36 +47,47 @@ pub fn read_file(path: &Path, options: &ReadOptions, warnings: &mut Vec<Warning>
     choose(vec![snapshot], warnings)
 }
 
-/// Reads the snapshots below a folder, unless its scripts have given the tables.
+/// Reads the snapshots below a folder, unless its scripts create as many tables as they have.
+///
+/// The few scripts beside a snapshot are steps of its migrations, whose order is in the C#.
 pub fn read_folder(
     folder: &Path,
-    has_tables: bool,
+    tables_in_scripts: usize,
     options: &ReadOptions,
     warnings: &mut Vec<Warning>,
-) -> Result<Draft> {
-    // Reading the scripts has reported what cannot be listed.
-    let mut paths = files::list(folder, &mut Vec::new());
-    paths.retain(|path| {
-        path.to_string_lossy()
+) -> Result<Option<Draft>> {
+    let files = files::list(folder, &mut Vec::new());
+    let mut snapshots = Vec::new();
+    for path in &files {
+        if path
+            .to_string_lossy()
             .to_lowercase()
             .ends_with("snapshot.cs")
-    });
-    let mut snapshots = Vec::new();
-    for path in paths {
-        snapshots.extend(parse(&path, read_text(&path, options.encoding, warnings)?));
+        {
+            snapshots.extend(parse(path, read_text(path, options.encoding, warnings)?));
+        }
     }
-    if !has_tables {
-        return choose(snapshots, warnings);
+    if tables_in_scripts > 0 {
+        snapshots.retain(|snapshot| !matches!(snapshot.provider, Provider::Other(_)));
     }
-    let passed_over = snapshots.iter().find(|s| s.provider == Provider::SqlServer);
-    warnings.extend(passed_over.map(|snapshot| {
-        Warning::at(
-            Location::file(snapshot.path.as_path()),
-            "this model snapshot is passed over, because scripts in the same source create tables; \
-             give --schema the snapshot, or the scripts' own folder",
-        )
-    }));
-    Ok(Draft::default())
+    let Some(first) = snapshots.first().map(|snapshot| snapshot.path.clone()) else {
+        return Ok(None);
+    };
+    let mut own_warnings = Vec::new();
+    let draft = choose(snapshots, &mut own_warnings)?;
+    if draft.tables.len() <= tables_in_scripts {
+        let message = "this model snapshot is passed over for the scripts beside it; to read it, \
+                       give --schema the file";
+        warnings.push(Warning::at(Location::file(first), message));
+        return Ok(None);
+    }
+    warnings.append(&mut own_warnings);
+    if files.iter().any(|path| files::has_extension(path, "sql")) {
+        let message = "the scripts here are passed over for the model snapshot, which has more \
+                       tables; to read some too, give --schema their own files or folder";
+        warnings.push(Warning::at(Location::file(folder), message));
+    }
+    Ok(Some(draft))
 }
 
 fn parse(path: &Path, text: String) -> Option<Snapshot> {
