@@ -12,6 +12,8 @@ mod live;
 mod script;
 pub mod snapshot;
 mod source;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::path::Path;

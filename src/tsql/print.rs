@@ -54,10 +54,12 @@ impl Expr {
     pub fn membership(&self) -> Option<(&Expr, &[Expr])> {
         match self {
             Self::In(value, items) => Some((value, items)),
-            Self::Compare(left, Comparison::Equal, right) => Some(match left.literal() {
-                Some(_) => (right, std::slice::from_ref(left)),
-                None => (left, std::slice::from_ref(right)),
-            }),
+            Self::Compare(left, Comparison::Equal, right) => {
+                Some(match (left.literal(), right.literal()) {
+                    (Some(_), None) => (right, std::slice::from_ref(left)),
+                    _ => (left, std::slice::from_ref(right)),
+                })
+            }
             _ => None,
         }
     }

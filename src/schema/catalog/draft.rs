@@ -11,7 +11,8 @@ use crate::schema::{Draft, ModuleText};
 use crate::tsql::ast::{ConstraintKind, ObjectKind};
 
 impl From<Catalog> for Draft {
-    fn from(catalog: Catalog) -> Self {
+    fn from(mut catalog: Catalog) -> Self {
+        catalog.qualify_foreign_keys();
         let tables = catalog.objects().filter(|o| o.kind == ObjectKind::Table);
         let histories: FxHashSet<ObjectName> = tables
             .flat_map(|o| &o.target)
@@ -38,6 +39,23 @@ impl From<Catalog> for Draft {
             }
         }
         draft
+    }
+}
+
+impl Catalog {
+    /// A referenced table with no schema, and none of that name in `dbo`, is in the key's own schema.
+    fn qualify_foreign_keys(&mut self) {
+        for object in self.objects.values_mut() {
+            for constraint in &mut object.constraints {
+                if let ConstraintKind::ForeignKey(target, _) = &mut constraint.kind
+                    && !self.ids.contains_key(&target.object().folded())
+                {
+                    target
+                        .schema
+                        .get_or_insert_with(|| object.table.name.schema.clone());
+                }
+            }
+        }
     }
 }
 

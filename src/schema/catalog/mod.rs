@@ -82,7 +82,7 @@ pub struct Rows {
 }
 
 /// A value that a script computes or stores.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Value {
     Null,
     Known(Literal),

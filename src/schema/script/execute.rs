@@ -11,6 +11,8 @@ use crate::tsql::{Lexer, MAX_NESTING, Name, Parser, parse_data_type, split_name}
 
 /// How much dynamic SQL, and how much of called procedures, one source may run.
 const MAX_EXECUTED_MEGABYTES: usize = 64;
+/// An EXEC counts as at least this much text, which ends short procedures that call themselves.
+const MIN_EXEC_BYTES: usize = 256;
 /// An EXEC counts as this many levels of nesting.
 const EXEC_LEVELS: usize = 4;
 
@@ -174,7 +176,7 @@ impl Batch<'_> {
     }
 
     fn enter(&mut self, parser: Parser, bytes: usize, variables: Variables, mode: Mode) {
-        self.replay.executed_bytes += bytes;
+        self.replay.executed_bytes += bytes.max(MIN_EXEC_BYTES);
         let depth = self.depth + EXEC_LEVELS;
         if self.replay.executed_bytes > MAX_EXECUTED_MEGABYTES << 20 || depth > MAX_NESTING {
             return self.warn(format!(

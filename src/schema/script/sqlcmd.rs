@@ -107,8 +107,9 @@ impl<'a> Expansion<'a> {
     }
 
     fn file(&mut self, path: &Path) -> Result<()> {
-        let unreadable = || format!("cannot read {}", path.display());
-        let size = fs::metadata(path).with_context(unreadable)?.len();
+        let size = fs::metadata(path)
+            .with_context(|| format!("cannot read {}", path.display()))?
+            .len();
         self.check_size(usize::try_from(size)?, path)?;
         let mut text = read_text(path, self.options.encoding, self.warnings)?;
         let start = &text.as_bytes()[..text.len().min(1024)];
@@ -121,7 +122,7 @@ impl<'a> Expansion<'a> {
             text.truncate(rollback);
         }
         self.open
-            .push(path.canonicalize().with_context(unreadable)?);
+            .push(path.canonicalize().unwrap_or_else(|_| path.to_owned()));
         let expanded = self.text(&text, path.into());
         self.open.pop();
         expanded

@@ -189,6 +189,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn primary(&mut self) -> Parsed<Expr> {
+        self.count_term()?;
         match self.token.kind {
             TokenKind::Number => Ok(Expr::Number(self.take_value())),
             TokenKind::Text => Ok(Expr::Text(self.take_value())),

@@ -58,6 +58,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn table_source(&mut self, from: &mut FromClause) -> Parsed<()> {
+        self.count_term()?;
         let relation = if !self.at("(") {
             self.named_relation()?
         } else if self.peek().is_any(&["SELECT", "WITH"]) {

@@ -17,6 +17,8 @@ use super::{Lexer, Name, Token, TokenKind};
 
 /// How deep parentheses, subqueries and the like may nest.
 pub const MAX_NESTING: usize = 100;
+/// How many names and values one statement may have. It bounds the memory that a tree takes.
+const MAX_TERMS: usize = 500_000;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct SyntaxError {
@@ -29,6 +31,7 @@ pub enum Problem {
     /// What should have come next, and the start of what did. A string's text is never kept.
     Expected(&'static str, String),
     TooDeep,
+    TooLong,
     Unterminated,
 }
 
@@ -37,6 +40,7 @@ impl fmt::Display for SyntaxError {
         match &self.problem {
             Problem::Expected(expected, found) => write!(f, "expected {expected}, found {found}"),
             Problem::TooDeep => write!(f, "it nests deeper than the limit of {MAX_NESTING} levels"),
+            Problem::TooLong => write!(f, "it has more than the limit of {MAX_TERMS} terms"),
             Problem::Unterminated => f.write_str("a quote, bracket or comment is never closed"),
         }
     }
@@ -54,6 +58,8 @@ pub struct Parser<'a> {
     token: Token<'a>,
     previous_end: usize,
     depth: usize,
+    /// How many names and values the current statement has had.
+    terms: usize,
 }
 
 /// Reads a text that is one expression and nothing more.
@@ -76,6 +82,7 @@ impl<'a> Parser<'a> {
             token,
             previous_end: 0,
             depth: 0,
+            terms: 0,
         }
     }
 
@@ -164,6 +171,14 @@ impl<'a> Parser<'a> {
         parsed
     }
 
+    fn count_term(&mut self) -> Parsed<()> {
+        self.terms += 1;
+        match self.terms > MAX_TERMS {
+            true => Err(self.error(Problem::TooLong)),
+            false => Ok(()),
+        }
+    }
+
     fn text_from(&self, offset: usize) -> &'a str {
         &self.text[offset..self.previous_end.max(offset)]
     }
@@ -190,6 +205,7 @@ impl<'a> Parser<'a> {
     fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
         let mut items = vec![item(self)?];
         while self.eat(",") {
+            self.count_term()?;
             items.push(item(self)?);
         }
         Ok(items)
@@ -207,6 +223,7 @@ impl<'a> Parser<'a> {
     }
 
     fn identifier(&mut self) -> Parsed<String> {
+        self.count_term()?;
         match self.token.is_name() {
             true => Ok(self.take_value()),
             false => Err(self.expected("a name")),
@@ -232,6 +249,7 @@ impl<'a> Parser<'a> {
     fn dotted(&mut self) -> Parsed<Vec<String>> {
         let mut parts = vec![self.identifier()?];
         while self.at(".") && !self.peek().is("*") {
+            self.count_term()?;
             self.bump();
             parts.push(match self.at(".") {
                 true => String::new(),
@@ -285,6 +303,7 @@ impl<'a> Parser<'a> {
         let mut arguments = Vec::new();
         if self.eat("(") {
             while !self.eat(")") {
+                self.count_term()?;
                 match self.token.kind {
                     TokenKind::Number | TokenKind::Word | TokenKind::Quoted => {
                         arguments.push(self.take_value());

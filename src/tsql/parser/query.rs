@@ -180,6 +180,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn select_item(&mut self) -> Parsed<SelectItem> {
+        self.count_term()?;
         if self.eat("*") {
             return Ok(SelectItem::Star(Vec::new()));
         }
@@ -233,16 +234,18 @@ impl Parser<'_> {
     pub(super) fn values(&mut self) -> Parsed<Values> {
         self.expect("VALUES")?;
         let mut values = Values::default();
-        self.list(|parser| {
+        loop {
             if values.rows.len() < MAX_VALUES_ROWS {
-                let row = parser.parenthesized(|parser| parser.list(Self::expression))?;
-                values.rows.push(row);
+                values
+                    .rows
+                    .push(self.parenthesized(|parser| parser.list(Self::expression))?);
             } else {
                 values.truncated = true;
-                parser.skip_group();
+                self.skip_group();
             }
-            Ok(())
-        })?;
-        Ok(values)
+            if !self.eat(",") {
+                return Ok(values);
+            }
+        }
     }
 }

@@ -18,6 +18,7 @@ impl Parser<'_> {
         if self.token.kind == TokenKind::End {
             return None;
         }
+        self.terms = 0;
         let start = *self;
         let mut subject = Subject::Nothing;
         let statement = self.statement(&mut subject).unwrap_or_else(|error| {
@@ -124,6 +125,11 @@ impl Parser<'_> {
     }
 
     fn keyword_statement(&mut self, subject: &mut Subject) -> Parsed<Statement> {
+        let lookalike = { *self }.eat_all(&["UPDATE", "STATISTICS"]) || { *self }
+            .eat_all(&["MERGE", "RANGE", "("]);
+        if lookalike {
+            return Ok(self.other());
+        }
         if self.at_any(CHANGES) || self.at("SELECT") || self.at_cte() {
             return self.data_statement(subject);
         }

@@ -55,6 +55,7 @@ impl Parser<'_> {
         self.expect("(")?;
         let mut elements = Vec::new();
         while !self.eat(")") {
+            self.count_term()?;
             let start = *self;
             if let Err(error) = self.table_element(&mut elements) {
                 *self = start;
@@ -75,10 +76,7 @@ impl Parser<'_> {
     }
 
     fn table_element(&mut self, elements: &mut Vec<TableElement>) -> Parsed<()> {
-        if self.eat_all(&["PERIOD", "FOR"]) {
-            return self.element_options(&mut ColumnDefinition::default(), elements);
-        }
-        if self.at_any(CONSTRAINTS) {
+        if self.eat_all(&["PERIOD", "FOR"]) || self.at_any(CONSTRAINTS) {
             return self.element_options(&mut ColumnDefinition::default(), elements);
         }
         let position = elements.len();
@@ -160,7 +158,7 @@ impl Parser<'_> {
 
     /// `column` is the column that the constraint is written on, or empty.
     fn constraint(&mut self, column: &str) -> Parsed<Option<Constraint>> {
-        let named = self.eat_any(&["CONSTRAINT"]);
+        let named = self.eat("CONSTRAINT");
         let name = named.then(|| self.any_identifier()).transpose()?;
         let mut constraint = if self.eat("INDEX") {
             let name = self.any_identifier()?;

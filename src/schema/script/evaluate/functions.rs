@@ -1,23 +1,23 @@
 //! The built-in functions that guards and dynamic SQL use.
 
-use super::system_views::{self, Entry};
+use super::entry::Entry;
+use super::system_views;
 use super::{MAX_TEXT_BYTES, Truth};
 use crate::model::{DEFAULT_SCHEMA, Literal, TypeFamily, same_name};
 use crate::schema::catalog::{Catalog, Object, Value};
 use crate::tsql::Name;
 use crate::tsql::ast::Cast;
 
-pub fn call(catalog: &Catalog, name: &str, arguments: &[Value]) -> Value {
+/// The functions that need nothing but their arguments.
+pub fn on_values(name: &str, arguments: &[Value]) -> Option<Value> {
     let first_present = || arguments.iter().find(|value| **value != Value::Null);
-    match (name, arguments) {
+    Some(match (name, arguments) {
         ("ISNULL" | "COALESCE", _) => first_present().cloned().unwrap_or(Value::Null),
-        ("CONCAT", _) => Value::from_sketch(arguments.iter().map(Value::sketch).collect()),
+        ("CONCAT", _) => Value::joined(arguments),
         ("SCHEMA_NAME" | "SCHEMA_ID" | "USER_NAME", []) => Value::text(DEFAULT_SCHEMA),
         (_, [Value::Null, ..]) => Value::Null,
-        _ => text_function(name, arguments)
-            .or_else(|| metadata_function(catalog, name, arguments))
-            .unwrap_or(Value::Unknown),
-    }
+        _ => return text_function(name, arguments),
+    })
 }
 
 fn text_function(name: &str, arguments: &[Value]) -> Option<Value> {
@@ -52,7 +52,7 @@ fn text_function(name: &str, arguments: &[Value]) -> Option<Value> {
     }))
 }
 
-fn metadata_function(catalog: &Catalog, name: &str, arguments: &[Value]) -> Option<Value> {
+pub fn on_catalog(catalog: &Catalog, name: &str, arguments: &[Value]) -> Option<Value> {
     let (first, rest) = arguments.split_first()?;
     let by_id = || system_views::object_by_id(catalog, first.as_number()?);
     let by_name = || {

@@ -2,6 +2,7 @@
 //!
 //! Whatever is not modelled is `Unknown`, and so is all that depends on it.
 
+mod entry;
 mod functions;
 mod query;
 mod system_views;
@@ -46,6 +47,8 @@ pub struct Evaluator<'a> {
     bound: Vec<(String, Row<'a>)>,
     ctes: Vec<(String, Option<Rc<RowSet>>)>,
     rows_left: usize,
+    /// The results of function calls, which a scan would otherwise repeat for each row.
+    calls: FxHashMap<(String, Vec<Value>), Value>,
 }
 
 impl From<bool> for Truth {
@@ -94,6 +97,17 @@ impl Value {
         }
     }
 
+    fn joined(parts: &[Self]) -> Self {
+        let mut text = String::new();
+        for part in parts {
+            text.push_str(&part.sketch());
+            if text.len() > MAX_TEXT_BYTES {
+                break;
+            }
+        }
+        Self::from_sketch(text)
+    }
+
     fn from_sketch(text: String) -> Self {
         match text {
             _ if text.len() > MAX_TEXT_BYTES => Self::Unknown,
@@ -111,6 +125,7 @@ impl<'a> Evaluator<'a> {
             bound: Vec::new(),
             ctes: Vec::new(),
             rows_left: MAX_ROWS_VISITED,
+            calls: FxHashMap::default(),
         }
     }
 
@@ -146,7 +161,7 @@ impl<'a> Evaluator<'a> {
                 .as_builtin()
                 .map_or(Value::Unknown, |(name, arguments)| {
                     let arguments: Vec<Value> = arguments.iter().map(|a| self.value(a)).collect();
-                    functions::call(self.catalog, &name, &arguments)
+                    self.call(name, arguments)
                 }),
         }
     }
@@ -185,6 +200,19 @@ impl<'a> Evaluator<'a> {
             }
         }
         least
+    }
+
+    fn call(&mut self, name: String, arguments: Vec<Value>) -> Value {
+        if let Some(text) = functions::on_values(&name, &arguments) {
+            return text;
+        }
+        let result = self
+            .calls
+            .entry((name, arguments))
+            .or_insert_with_key(|(name, arguments)| {
+                functions::on_catalog(self.catalog, name, arguments).unwrap_or(Value::Unknown)
+            });
+        result.clone()
     }
 
     fn contains(&mut self, value: &Expr, items: &[Expr]) -> Truth {
@@ -253,7 +281,7 @@ fn arithmetic(left: Value, operator: char, right: Value) -> Value {
         return Value::Null;
     }
     if operator == '+' && !numeric(&left) && !numeric(&right) {
-        return Value::from_sketch(left.sketch() + &right.sketch());
+        return Value::joined(&[left, right]);
     }
     let operands = left.as_number().zip(right.as_number());
     let result = operands.and_then(|(left, right)| match operator {

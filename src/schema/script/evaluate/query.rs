@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::system_views::{Entry, SystemView};
+use super::entry::Entry;
+use super::system_views::SystemView;
 use super::{Evaluator, Truth};
 use crate::model::{Table, same_name};
 use crate::schema::catalog::Value;
@@ -248,7 +249,8 @@ impl<'a> Evaluator<'a> {
         }
         if let Some(view) = SystemView::named(name) {
             let owner = self.required_value(view.owner_fields(), alias, conditions);
-            let entries = view.entries(self.catalog, owner.as_ref())?;
+            let key = self.required_value(view.key_fields(), alias, conditions);
+            let entries = view.entries(self.catalog, owner.as_ref(), key.as_ref())?;
             return Some(entries.into_iter().map(Row::System).collect());
         }
         let object = self.catalog.get(&name.object());

@@ -1,0 +1,139 @@
+use std::io::{Cursor, Write};
+
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use super::{ReadOptions, read_files, script};
+
+fn archive(entries: &[(&str, &str)]) -> Vec<u8> {
+    let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, text) in entries {
+        writer
+            .start_file(name, SimpleFileOptions::default())
+            .unwrap();
+        writer.write_all(text.as_bytes()).unwrap();
+    }
+    writer.finish().unwrap().into_inner()
+}
+
+fn element(kind: &str, name: &str, members: &[String]) -> String {
+    format!(
+        r#"<Element Type="{kind}" Name="{name}">{}</Element>"#,
+        members.concat()
+    )
+}
+
+fn property(name: &str, value: &str) -> String {
+    format!(r#"<Property Name="{name}"><Value><![CDATA[{value}]]></Value></Property>"#)
+}
+
+fn holds(name: &str, elements: &[String]) -> String {
+    let entries = elements.join("</Entry><Entry>");
+    format!(r#"<Relationship Name="{name}"><Entry>{entries}</Entry></Relationship>"#)
+}
+
+fn refers(name: &str, target: &str) -> String {
+    holds(name, &[format!(r#"<References Name="{target}" />"#)])
+}
+
+fn column(name: &str, data_type: &str) -> String {
+    let specifier = element("SqlTypeSpecifier", "", &[refers("Type", data_type)]);
+    element(
+        "SqlSimpleColumn",
+        &format!("[dbo].[Kind].[{name}]"),
+        &[holds("TypeSpecifier", &[specifier])],
+    )
+}
+
+#[test]
+fn a_dacpac_gives_what_its_script_does() {
+    let table = || refers("DefiningTable", "[dbo].[Kind]");
+    let key = element(
+        "SqlIndexedColumnSpecification",
+        "",
+        &[refers("Column", "[dbo].[Kind].[Id]")],
+    );
+    let columns = [
+        column("Id", "[int]"),
+        column("Name", "[dbo].[Label]"),
+        column("At", "[datetime2]"),
+    ];
+    let parameter = element("SqlSubroutineParameter", "[dbo].[P].[@id]", &[]);
+    let elements = [
+        element(
+            "SqlPrimaryKeyConstraint",
+            "[dbo].[PK]",
+            &[table(), holds("ColumnSpecifications", &[key])],
+        ),
+        element(
+            "SqlCheckConstraint",
+            "[dbo].[CK]",
+            &[table(), property("CheckExpressionScript", "[Id]>(0)")],
+        ),
+        element("SqlTable", "[dbo].[Kind]", &[holds("Columns", &columns)]),
+        element(
+            "SqlUserDefinedDataType",
+            "[dbo].[Label]",
+            &[refers("Type", "[nvarchar]"), property("Length", "9")],
+        ),
+        element(
+            "SqlView",
+            "[dbo].[V]",
+            &[property("QueryScript", "SELECT Name FROM Kind")],
+        ),
+        element(
+            "SqlProcedure",
+            "[dbo].[P]",
+            &[
+                holds("Parameters", &[parameter]),
+                property("BodyScript", "DELETE Kind WHERE Id = @id"),
+            ],
+        ),
+        element(
+            "SqlExtendedProperty",
+            "[SqlColumn].[dbo].[Kind].[At].[MS_Description]",
+            &[property("Value", "N'It''s UTC.'")],
+        ),
+    ];
+    let model = format!(
+        r#"<DataSchemaModel xmlns="urn:x"><Model>{}</Model></DataSchemaModel>"#,
+        elements.concat()
+    );
+    let seed = "INSERT Kind (Id, Name) VALUES (1, 'One')";
+    let dacpac = archive(&[("model.xml", &model), ("postdeploy.sql", seed)]);
+    let read = read_files(
+        &[("a.DACPAC", dacpac)],
+        &["a.DACPAC"],
+        &ReadOptions::default(),
+    )
+    .unwrap();
+    let written = script(&format!(
+        "CREATE TABLE Kind (Id int PRIMARY KEY CHECK (Id > 0), Name nvarchar(9), At datetime2(0)) {seed}
+         EXEC sp_addextendedproperty 'MS_Description', 'It''s UTC.', 'SCHEMA', dbo, 'TABLE', Kind, 'COLUMN', At
+         CREATE VIEW V AS SELECT Name FROM Kind
+         CREATE PROC P @id int AS DELETE Kind WHERE Id = @id"
+    ));
+    assert_eq!(read.schema, written.schema);
+    read.check_warnings(&[]);
+}
+
+#[test]
+fn a_damaged_dacpac_is_an_error_that_names_it() {
+    let whole = archive(&[("model.xml", "<DataSchemaModel><Model>")]);
+    for (bytes, cause) in [
+        (whole[..whole.len() / 2].to_vec(), "cannot read the dacpac"),
+        (archive(&[("other.xml", "")]), "cannot open its model.xml"),
+        (whole, "cannot read the XML"),
+    ] {
+        let read = read_files(
+            &[("a.dacpac", bytes)],
+            &["a.dacpac"],
+            &ReadOptions::default(),
+        );
+        let message = format!("{:#}", read.err().unwrap());
+        assert!(
+            message.contains(cause) && message.contains("a.dacpac"),
+            "{message}"
+        );
+    }
+}

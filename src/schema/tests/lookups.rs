@@ -1,0 +1,139 @@
+use super::{folder, script};
+use crate::model::Schema;
+
+const STATUS: &str =
+    "CREATE TABLE OrderStatus (Id int IDENTITY(0, 10) PRIMARY KEY, Name varchar(20), Sort int)";
+
+fn rows(schema: &Schema) -> String {
+    let rows = schema.tables.iter().flat_map(|table| &table.lookup_rows);
+    rows.map(|row| format!("{}={}", row.key, row.name))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+#[track_caller]
+fn check(seed: &str, expected: &str) {
+    assert_eq!(rows(&script(&format!("{STATUS}\n{seed}")).schema), expected);
+}
+
+#[test]
+fn each_way_of_seeding_is_followed() {
+    check(
+        "INSERT OrderStatus VALUES ('New', 1), ('Paid', 2)",
+        "0=New 10=Paid",
+    );
+    check(
+        "INSERT OrderStatus (Id, Name) SELECT 2, 'Paid' UNION SELECT 1, N'New'",
+        "1=New 2=Paid",
+    );
+    check(
+        "INSERT OrderStatus (Id, Name) VALUES (5, 'New') INSERT OrderStatus (Name) VALUES ('Paid')",
+        "5=New 15=Paid",
+    );
+    check(
+        "INSERT OrderStatus (Id, Name) VALUES (1, 'Old'), (3, 'Gone')
+         DECLARE @rows TABLE (Id int, Name varchar(20))
+         INSERT @rows VALUES (1, 'New'), (2, 'Paid');
+         WITH seed AS (SELECT * FROM @rows)
+         MERGE OrderStatus AS t USING seed s ON t.Id = s.Id
+         WHEN MATCHED AND t.Name <> s.Name THEN UPDATE SET Name = s.Name
+         WHEN NOT MATCHED THEN INSERT (Id, Name) VALUES (Id, Name)
+         WHEN NOT MATCHED BY SOURCE THEN DELETE;",
+        "1=New 2=Paid",
+    );
+}
+
+#[test]
+fn later_changes_are_followed_or_end_the_trust() {
+    let after = |change: &str, expected| {
+        check(
+            &format!("INSERT OrderStatus (Id, Name) VALUES (1, 'New'), (2, 'Paid')\n{change}"),
+            expected,
+        );
+    };
+    after(
+        "UPDATE OrderStatus SET Name = 'Settled' WHERE Id = 2",
+        "1=New 2=Settled",
+    );
+    after("DELETE s FROM OrderStatus s WHERE s.Name = 'new'", "2=Paid");
+    after(
+        "UPDATE OrderStatus SET Sort = RAND() WHERE Sort > 1",
+        "1=New 2=Paid",
+    );
+    after(
+        "IF NOT EXISTS (SELECT * FROM OrderStatus WHERE Id = 1) INSERT OrderStatus (Id, Name) VALUES (1, 'X')",
+        "1=New 2=Paid",
+    );
+    after(
+        "TRUNCATE TABLE OrderStatus INSERT OrderStatus (Name) VALUES ('Fresh')",
+        "0=Fresh",
+    );
+    for change in [
+        "DELETE OrderStatus WHERE Sort > 1",
+        "UPDATE s SET Name = x.Name FROM OrderStatus s JOIN X x ON x.Id = s.Id",
+        "IF HOST_NAME() = 'x' UPDATE OrderStatus SET Name = 'X'",
+        "; WITH c AS (SELECT * FROM OrderStatus) DELETE c WHERE Id = 1",
+        "EXEC ('UPDATE OrderStatus SET Name = ' + HOST_NAME())",
+        "INSERT OrderStatus (Id, Name) SELECT Id, Name FROM Elsewhere",
+        "DBCC CHECKIDENT ('OrderStatus', RESEED, 7) INSERT OrderStatus (Name) VALUES ('Next')",
+    ] {
+        after(change, "");
+    }
+}
+
+#[test]
+fn other_seeded_data_is_not_copied() {
+    for (table, columns, name) in [
+        ("Users", "Id int PRIMARY KEY, Name varchar(20)", "Ann"),
+        ("Teachers", "Id int PRIMARY KEY, Name varchar(20)", "Ann"),
+        ("People", "Id int PRIMARY KEY, Name varchar(20)", "Ann"),
+        (
+            "Products",
+            "Id int IDENTITY PRIMARY KEY, Name varchar(20)",
+            "Tea",
+        ),
+        ("AppSettings", "Id int PRIMARY KEY, Name varchar(20)", "Key"),
+        (
+            "Roles",
+            "Id int PRIMARY KEY, Name varchar(20), OwnerEmail varchar(20)",
+            "Admin",
+        ),
+        (
+            "Channels",
+            "Id int PRIMARY KEY, Name varchar(20)",
+            "ann@example.com",
+        ),
+    ] {
+        let read = script(&format!(
+            "CREATE TABLE {table} ({columns}) INSERT {table} (Id, Name) VALUES (1, '{name}')"
+        ));
+        assert_eq!(rows(&read.schema), "", "{table}");
+    }
+    check(
+        &"INSERT OrderStatus (Name) VALUES ('Many')\n".repeat(51),
+        "",
+    );
+}
+
+#[test]
+fn a_post_deploy_script_gives_rows_and_nothing_else() {
+    let read = folder(&[
+        (
+            "db.sqlproj",
+            r#"<Project Sdk="Microsoft.Build.Sql"><ItemGroup><PostDeploy Include="post.sql"/></ItemGroup></Project>"#,
+        ),
+        ("status.sql", STATUS),
+        (
+            "post.sql",
+            ":r .\\Seed\\STATUS.sql\nCREATE TABLE Scratch (A int)",
+        ),
+        (
+            "seed/status.sql",
+            "INSERT OrderStatus (Name) VALUES ('New')",
+        ),
+    ]);
+    assert_eq!(
+        (rows(&read.schema).as_str(), read.schema.tables.len()),
+        ("0=New", 1)
+    );
+}
