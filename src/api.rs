@@ -41,6 +41,12 @@ impl Options {
         self
     }
 
+    /// Reads a notes file, which adds to and corrects what the sources say.
+    pub fn notes(mut self, file: impl Into<PathBuf>) -> Self {
+        self.sources.notes = Some(file.into());
+        self
+    }
+
     /// Sets the syntax of prompts.
     pub fn style(mut self, style: Style) -> Self {
         self.output.style = Some(style);

@@ -19,6 +19,7 @@
 
 mod api;
 mod artifacts;
+mod audit;
 mod bind;
 mod cli;
 mod compile;
@@ -31,6 +32,7 @@ mod link;
 mod mcp;
 mod model;
 mod mssql;
+mod notes;
 mod orm;
 mod profile;
 mod render;

@@ -10,7 +10,8 @@ use crate::model::{Binding, Claim, ColumnName, Evidence, EvidenceKind, Outcome, 
 /// For each key or base column, the columns that take their values from it.
 type Dependants = BTreeMap<ColumnName, Vec<(ColumnName, EvidenceKind)>>;
 
-pub fn spread(schema: &Schema, claims: &mut ClaimsByColumn) {
+/// `screen` may reject each new claim before it is judged.
+pub fn spread(schema: &Schema, claims: &mut ClaimsByColumn, screen: impl Fn(&mut Claim)) {
     let dependants = dependants(schema);
     let identities: FxHashSet<_> = (schema.tables.iter())
         .flat_map(|table| {
@@ -33,7 +34,8 @@ pub fn spread(schema: &Schema, claims: &mut ClaimsByColumn) {
         if new.is_empty() {
             return;
         }
-        for (_, claim) in new {
+        for (_, mut claim) in new {
+            screen(&mut claim);
             let of_column = claims.entry(claim.column.clone()).or_default();
             of_column.push(claim);
             judge(of_column);

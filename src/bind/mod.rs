@@ -5,19 +5,29 @@
 
 mod form;
 mod keys;
+mod notes;
 mod resolve;
 
 use crate::csharp::{self, Index};
 use crate::model::{Reasoning, Schema, Warning};
+use crate::notes::Notes;
+pub use notes::hide;
 
 /// Fills in the `meaning` of every table and column.
-pub fn bind(index: Option<&Index>, schema: &mut Schema, warnings: &mut Vec<Warning>) -> Reasoning {
+pub fn bind(
+    index: Option<&Index>,
+    notes: &Notes,
+    schema: &mut Schema,
+    warnings: &mut Vec<Warning>,
+) -> Reasoning {
     let mut reasoning = Reasoning::default();
     if let Some(index) = index {
         csharp::on_deep_stack(|| read_code(index, schema, &mut reasoning));
         warnings.extend(index.take_warnings());
     }
-    reasoning.claims = resolve::resolve(reasoning.claims, schema);
+    csharp::on_deep_stack(|| notes::apply(notes, index, schema, &mut reasoning));
+    warnings.extend(reasoning.stale_notes.iter().map(Warning::from));
+    reasoning.claims = resolve::resolve(reasoning.claims, &reasoning.noted, schema);
     reasoning
 }
 

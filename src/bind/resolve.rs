@@ -1,23 +1,32 @@
 //! Ranks each column's claims, and binds the column when the best of them agree.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::keys;
-use crate::model::{Binding, Claim, ColumnName, Outcome, Schema, Storage};
+use crate::model::{Binding, Claim, ColumnName, Noted, Outcome, Schema, Storage};
 
 pub type ClaimsByColumn = BTreeMap<ColumnName, Vec<Claim>>;
 
 /// Sets each column's binding. Returns the claims, with those made through keys, as judged.
-pub fn resolve(claims: Vec<Claim>, schema: &mut Schema) -> Vec<Claim> {
+pub fn resolve(claims: Vec<Claim>, noted: &[Noted], schema: &mut Schema) -> Vec<Claim> {
+    let denied: BTreeSet<_> = (noted.iter().filter(|noted| noted.holds_no_enum))
+        .filter_map(|noted| Some(noted.table.column(noted.column.as_ref()?)))
+        .collect();
+    let screen = |claim: &mut Claim| {
+        if denied.contains(&claim.column) {
+            claim.outcome = Outcome::Rejected("the notes say `enum = false`".to_owned());
+        }
+    };
     let mut by_column = ClaimsByColumn::new();
-    for claim in claims {
+    for mut claim in claims {
+        screen(&mut claim);
         by_column
             .entry(claim.column.clone())
             .or_default()
             .push(claim);
     }
     by_column.values_mut().for_each(|claims| judge(claims));
-    keys::spread(schema, &mut by_column);
+    keys::spread(schema, &mut by_column, screen);
     for table in &mut schema.tables {
         for column in &mut table.columns {
             let claims = by_column.get(&table.name.column(&column.name));

@@ -13,6 +13,7 @@ use crate::config::{CodeSettings, SourceSettings};
 use crate::csharp::Index;
 use crate::model::EnumDefinition;
 use crate::model::{Model, ProfileFit, Reasoning, Schema, Warning};
+use crate::notes::Notes;
 use crate::profile::Profile;
 use crate::schema::{self, ReadOptions, Source};
 use crate::sources::{self, CodeOptions};
@@ -41,6 +42,10 @@ pub fn compile(
 ) -> Result<Compilation> {
     let sources = schema_sources(settings)?;
     let profile = settings.profile.as_deref().map(Profile::read).transpose()?;
+    let notes = match &settings.notes {
+        Some(path) => Notes::read(path, settings.code.encoding)?,
+        None => Notes::default(),
+    };
 
     progress("Reading the schema and the code");
     let mut code_warnings = Vec::new();
@@ -55,13 +60,15 @@ pub fn compile(
     }
 
     progress("Working out what the columns mean");
-    let reasoning = bind::bind(index.as_ref(), &mut schema, warnings);
+    let mut reasoning = bind::bind(index.as_ref(), &notes, &mut schema, warnings);
+    bind::hide(&mut schema.tables, &mut reasoning);
     let profile = profile.map(|profile| profile.apply(&mut schema.tables));
 
     check_strict(settings, warnings)?;
     let mut model = Model {
         tables: schema.tables,
-        ..Model::default()
+        about: notes.about,
+        terms: notes.terms,
     };
     exported::drop_superseded_parts(&mut model, !settings.code.folders.is_empty());
     Ok(Compilation {

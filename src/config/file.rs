@@ -7,9 +7,8 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow};
 use serde::Deserialize;
 
-use super::{DescriptionLength, Style, encoding_named};
-use crate::model::{Location, Warning};
-use crate::sources::{Encoding, check_format_version, read_toml_text};
+use super::{DescriptionLength, Percent, Severity, Style, encoding_named};
+use crate::sources::{parse_toml, read_toml_text};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -38,6 +37,8 @@ pub struct ConfigFile {
     pub encoding: Option<String>,
     /// Read test projects too.
     pub include_tests: bool,
+    /// The file of notes, which add to and correct what the sources say.
+    pub notes: Option<String>,
     /// The file of facts about the data, saved by `schemagloss profile`.
     pub profile: Option<String>,
     /// Fail on any warning.
@@ -52,6 +53,22 @@ pub struct ConfigFile {
     pub budget: Option<usize>,
     /// A folder of templates that replace the built-in ones of the same name.
     pub templates: Option<String>,
+    pub audit: AuditTable,
+}
+
+/// What makes `schemagloss audit` fail.
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct AuditTable {
+    /// The least share of code-like columns that must be explained, from 0 to 100.
+    pub min_coverage: Option<Percent>,
+    /// Fail on a finding of this severity or above.
+    pub fail_on: Option<Severity>,
+    /// The file of accepted findings, saved by `audit --update-baseline`.
+    pub baseline: Option<String>,
+    /// Rules to switch off everywhere.
+    pub ignore: OneOrMore,
 }
 
 #[derive(Deserialize)]
@@ -82,50 +99,20 @@ impl Deref for OneOrMore {
 impl ConfigFile {
     /// TOML is UTF-8. A file that is not is in the encoding that the flag or the file itself names.
     pub fn read(path: &Path, encoding: Option<&str>) -> Result<Self> {
+        let decode = |encoding, warnings: &mut Vec<_>| -> Result<Self> {
+            let text = read_toml_text(path, encoding, warnings)?;
+            parse_toml(path, &text, FORMAT_VERSION).map(|(file, _)| file)
+        };
         let mut warnings = Vec::new();
-        let file = Self::decode(path, encoding_rs::UTF_8, &mut warnings);
+        let file = decode(encoding_rs::UTF_8, &mut warnings);
         let Some(undecodable) = warnings.pop() else {
             return file;
         };
         let own = file.ok().and_then(|file| file.encoding);
         let label = encoding.or(own.as_deref()).context(undecodable)?;
-        let file = Self::decode(path, encoding_named(label)?, &mut warnings)?;
+        let file = decode(encoding_named(label)?, &mut warnings)?;
         warnings
             .pop()
             .map_or(Ok(file), |warning| Err(anyhow!(warning)))
     }
-
-    fn decode(
-        path: &Path,
-        encoding: &'static Encoding,
-        warnings: &mut Vec<Warning>,
-    ) -> Result<Self> {
-        let text = read_toml_text(path, encoding, warnings)?;
-        let parsed = toml::from_str::<Self>(&text);
-        // A newer file is likely to have unknown keys too, and its version is the better message.
-        let version = match &parsed {
-            Ok(file) => file.format_version,
-            Err(_) => declared_version(&text),
-        };
-        check_format_version(path, version.unwrap_or(FORMAT_VERSION), FORMAT_VERSION)?;
-        parsed.map_err(|error| describe(&error, path, &text))
-    }
-}
-
-fn declared_version(text: &str) -> Option<u32> {
-    let table: toml::Table = toml::from_str(text).ok()?;
-    table.get("format_version")?.as_integer()?.try_into().ok()
-}
-
-/// The parser's own message quotes the line, which may hold a password.
-fn describe(error: &toml::de::Error, path: &Path, text: &str) -> anyhow::Error {
-    let start = error.span().map_or(0, |span| span.start);
-    let line = text.bytes().take(start).filter(|&b| b == b'\n').count() + 1;
-    let hint = if error.message().contains("escape") {
-        "; write a path with / or in 'single quotes'"
-    } else {
-        ""
-    };
-    let place = Location::line(path, line as u32);
-    anyhow!("{place}: {}{hint}", error.message())
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::{Config, DescriptionLength, Style, nearest_file};
+use super::{Config, DescriptionLength, Percent, Severity, Style, nearest_file};
 
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Configuration")]
@@ -68,6 +68,10 @@ pub struct SourceFlags {
     #[arg(long, value_name = "PATTERN")]
     pub exclude: Vec<String>,
 
+    /// Notes that add to and correct what the sources say
+    #[arg(long, value_name = "FILE")]
+    pub notes: Option<PathBuf>,
+
     /// Facts about the data, saved by `profile`
     #[arg(long, value_name = "FILE")]
     pub profile: Option<PathBuf>,
@@ -106,6 +110,26 @@ pub struct OutputFlags {
     /// A folder of templates that replace the built-in ones of the same name
     #[arg(long, value_name = "DIR")]
     pub templates: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Gates")]
+pub struct AuditFlags {
+    /// Fail when fewer of the code-like columns than this are explained
+    #[arg(long, value_name = "PERCENT")]
+    pub min_coverage: Option<Percent>,
+
+    /// Fail on a finding of this severity or above [default: warning with a baseline, else none]
+    #[arg(long, value_name = "SEVERITY")]
+    pub fail_on: Option<Severity>,
+
+    /// A file of accepted findings, which are left out of the report and the gates
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+
+    /// Switch a rule off; repeat for more
+    #[arg(long, value_name = "RULE")]
+    pub ignore: Vec<String>,
 }
 
 /// For the commands that read what `build` wrote.

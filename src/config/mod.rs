@@ -3,6 +3,7 @@
 //! [`ConfigFlags::load`] finds the file and gives a [`Config`]. Its methods lay flags over it, and
 //! nothing after them knows where a setting came from.
 
+mod audit;
 mod file;
 mod flags;
 mod settings;
@@ -12,6 +13,7 @@ use std::{env, iter};
 
 use anyhow::{Context, Result, ensure};
 
+pub use audit::*;
 pub use file::ConfigFile;
 pub use flags::*;
 pub use settings::*;
@@ -56,6 +58,7 @@ impl Config {
             variables,
             include: overridden(&flags.include, &self.file.include),
             exclude: overridden(&flags.exclude, &self.file.exclude),
+            notes: self.path_from(&flags.notes, &self.file.notes),
             profile: self.path_from(&flags.profile, &self.file.profile),
             strict: flags.strict || self.file.strict,
         })
@@ -84,6 +87,16 @@ impl Config {
             tokenizer,
             budget: flags.budget.or(file.budget),
             templates: self.path_from(&flags.templates, &file.templates),
+        }
+    }
+
+    pub fn audit(&self, flags: &AuditFlags) -> AuditSettings {
+        let file = &self.file.audit;
+        AuditSettings {
+            min_coverage: flags.min_coverage.or(file.min_coverage),
+            fail_on: flags.fail_on.or(file.fail_on),
+            baseline: self.path_from(&flags.baseline, &file.baseline),
+            ignore: overridden(&flags.ignore, &file.ignore),
         }
     }
 

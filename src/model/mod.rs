@@ -2,6 +2,7 @@
 //!
 //! Nothing here is serialised directly. Published formats have types of their own.
 
+mod capacity;
 mod enums;
 mod exported;
 mod facts;
@@ -10,6 +11,7 @@ mod meaning;
 mod names;
 mod reasoning;
 mod schema;
+mod spelling;
 mod sql_links;
 mod warning;
 mod words;
@@ -22,6 +24,7 @@ pub use meaning::*;
 pub use names::*;
 pub use reasoning::*;
 pub use schema::*;
+pub use spelling::*;
 pub use sql_links::*;
 pub use warning::*;
 pub use words::*;

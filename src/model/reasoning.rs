@@ -1,4 +1,4 @@
-use super::{Binding, ColumnName, EnumDefinition, Location, ObjectName};
+use super::{Binding, ColumnName, EnumDefinition, Location, ObjectName, Warning};
 
 /// How the bindings came about, for `explain` and `audit`. No artifact holds it.
 #[derive(Debug, Clone, Default)]
@@ -8,6 +8,22 @@ pub struct Reasoning {
     pub enums: Vec<EnumDefinition>,
     pub mapped_members: Vec<MappedMember>,
     pub missing_columns: Vec<MissingColumn>,
+    /// What the notes say of each table and column, sorted by name.
+    pub noted: Vec<Noted>,
+    pub stale_notes: Vec<StaleNote>,
+}
+
+impl Reasoning {
+    pub fn claims_on(&self, column: &ColumnName) -> &[Claim] {
+        let start = self.claims.partition_point(|claim| claim.column < *column);
+        let rest = &self.claims[start..];
+        &rest[..rest.partition_point(|claim| claim.column == *column)]
+    }
+
+    pub fn noted(&self, table: &ObjectName, column: Option<&str>) -> Option<&Noted> {
+        let found = (self.noted).binary_search_by(|noted| noted.name().cmp(&(table, column)));
+        found.ok().map(|at| &self.noted[at])
+    }
 }
 
 /// One reason to think that a column holds an enum.
@@ -55,4 +71,45 @@ pub struct MissingColumn {
     pub column: String,
     pub symbol: String,
     pub location: Location,
+}
+
+/// What the notes say of a table or column, apart from its meaning.
+#[derive(Debug, Clone)]
+pub struct Noted {
+    pub table: ObjectName,
+    pub column: Option<String>,
+    /// Each entry that names it.
+    pub locations: Vec<Location>,
+    pub hide: Option<bool>,
+    /// `enum = false`
+    pub holds_no_enum: bool,
+    /// `references = false`
+    pub joins_nothing: bool,
+    /// The audit rules that are switched off, as written.
+    pub ignored_rules: Vec<(String, Location)>,
+}
+
+impl Noted {
+    pub fn name(&self) -> (&ObjectName, Option<&str>) {
+        (&self.table, self.column.as_deref())
+    }
+}
+
+/// A note that does not fit the schema or the code.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct StaleNote {
+    pub location: Location,
+    /// The entry's name or pattern.
+    pub key: String,
+    pub reason: String,
+    pub fix: String,
+}
+
+impl From<&StaleNote> for Warning {
+    fn from(note: &StaleNote) -> Self {
+        Self::at(
+            note.location.clone(),
+            format!("{}; {}", note.reason, note.fix),
+        )
+    }
 }

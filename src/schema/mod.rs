@@ -21,6 +21,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 pub use draft::{Draft, ModuleText};
+pub use finish::wildcards;
 pub use source::Source;
 
 use crate::model::{Schema, Warning};

@@ -6,6 +6,7 @@ mod json;
 mod project;
 mod stored;
 mod text;
+mod toml;
 
 pub use code::{CodeOptions, Codebase, SourceFile, load_code};
 pub use format_version::check_format_version;
@@ -13,3 +14,4 @@ pub use json::{check_replaceable, read_json, write_json, written_by};
 pub use project::Project;
 pub use stored::Stored;
 pub use text::{Encoding, read_text, read_toml_text, read_unicode};
+pub use toml::{Lines, parse_toml};

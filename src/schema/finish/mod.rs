@@ -7,7 +7,7 @@ mod views;
 
 use rustc_hash::FxHashMap;
 
-pub use selection::Selection;
+pub use selection::{Selection, wildcards};
 pub use table::difference;
 
 use super::Draft;

@@ -98,7 +98,8 @@ impl Pattern {
     }
 }
 
-fn wildcards(part: &str) -> Result<GlobMatcher> {
+/// Matches lower-case names, with `*` and `?` as the only wildcards.
+pub fn wildcards(part: &str) -> Result<GlobMatcher> {
     let literal = globset::escape(&part.to_lowercase());
     let glob = literal.replace("[*]", "*").replace("[?]", "?");
     let glob = GlobBuilder::new(&glob).backslash_escape(false).build()?;

@@ -1,0 +1,115 @@
+//! A rule, and what it finds.
+
+use super::Subject;
+use crate::config::Severity;
+use crate::model::{Column, Location, ObjectName, Table};
+use crate::tsql::quote_name;
+
+/// One file under `rules/` defines each, and `rules::RULES` lists them.
+pub struct Rule {
+    pub name: &'static str,
+    pub severity: Severity,
+    /// One line on what it finds, for SARIF and the manual.
+    pub summary: &'static str,
+    pub check: fn(&Subject) -> Vec<Finding>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Finding {
+    pub table: Option<ObjectName>,
+    pub column: Option<String>,
+    /// Tells findings of one rule on one column apart in a baseline. It must outlast edits.
+    pub detail: Option<String>,
+    /// The reason, as a sentence without its full stop.
+    pub message: String,
+    /// What to do, likewise.
+    pub fix: String,
+    /// A notes entry to paste, where that is the fix.
+    pub note: Option<String>,
+    /// The first is where to start.
+    pub places: Vec<Place>,
+    /// Overrides the rule's.
+    pub severity: Option<Severity>,
+    /// From 0 to 100: how likely it is to deserve action. It orders findings of one severity.
+    pub weight: u32,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Place {
+    pub location: Location,
+    pub label: String,
+}
+
+impl Finding {
+    pub fn new(message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self {
+            message: message.into(),
+            fix: fix.into(),
+            weight: 50,
+            ..Self::default()
+        }
+    }
+
+    pub fn on_table(mut self, table: &Table) -> Self {
+        self.table = Some(table.name.clone());
+        self
+    }
+
+    pub fn on_column(mut self, table: &Table, column: &Column) -> Self {
+        self.column = Some(column.name.clone());
+        self.on_table(table)
+    }
+
+    /// Offers a notes entry for the table or column, with these lines of TOML.
+    pub fn with_note(mut self, lines: &str) -> Self {
+        let section = if self.column.is_some() {
+            "columns"
+        } else {
+            "tables"
+        };
+        let table = self
+            .table
+            .iter()
+            .flat_map(|name| [&name.schema, &name.name]);
+        let key = toml_string(&note_name(table.chain(&self.column)));
+        self.note = Some(format!("[{section}.{key}]\n{lines}"));
+        self
+    }
+
+    pub fn with_place(mut self, location: Location, label: impl Into<String>) -> Self {
+        let label = label.into();
+        self.places.push(Place { location, label });
+        self
+    }
+
+    pub fn with_weight(self, weight: u32) -> Self {
+        Self { weight, ..self }
+    }
+
+    pub fn with_severity(mut self, severity: Severity) -> Self {
+        self.severity = Some(severity);
+        self
+    }
+
+    pub fn with_detail(mut self, detail: impl Into<String>) -> Self {
+        self.detail = Some(detail.into());
+        self
+    }
+}
+
+/// A dotted name as the notes read it back. Only a part that would be misread takes brackets.
+pub fn note_name<'a>(parts: impl IntoIterator<Item = &'a String>) -> String {
+    let part =
+        |part: &'a String| match part.contains(['.', '[', '"', '*', '?']) || part.trim() != part {
+            true => quote_name(part),
+            false => part.into(),
+        };
+    parts.into_iter().map(part).collect::<Vec<_>>().join(".")
+}
+
+/// A TOML string on one line, which serves as a key too.
+pub fn toml_string(text: &str) -> String {
+    // JSON's escapes are a subset of TOML's, which also wants DEL escaped.
+    let quoted = serde_json::Value::from(text).to_string();
+    quoted.replace('\u{7f}', "\\u007F")
+}

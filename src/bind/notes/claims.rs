@@ -1,0 +1,225 @@
+//! Turns a note's `enum` and `values` into claims.
+
+use super::targets::Miss;
+use crate::bind::form;
+use crate::csharp::{CodeList, CodeListKind, Index, StoredForm};
+use crate::model::{
+    Binding, BoundValue, Claim, Column, ListForm, Literal, Outcome, Rank, Reasoning, Storage,
+    Table, TypeFamily, closest, same_name,
+};
+use crate::notes::{ColumnNote, Entry, NameOrFalse, NotedStorage};
+
+/// A pattern passes over the columns that cannot hold its values, as long as one can.
+pub fn add(
+    entry: &Entry<ColumnNote>,
+    columns: &[(&Table, &Column)],
+    index: Option<&Index>,
+    reasoning: &mut Reasoning,
+) {
+    let Some((first_table, first)) = columns.first().filter(|_| !entry.note.denies_enum()) else {
+        return;
+    };
+    let name = entry.note.code_list.as_ref().and_then(NameOrFalse::name);
+    let list = match name.map(|name| find_list(index, name)).transpose() {
+        Ok(list) => list,
+        Err(miss) => return reasoning.stale_notes.push(miss.in_note(entry)),
+    };
+    let own_id = first_table.name.column(&first.name).to_string();
+    let mut misses = Vec::new();
+    for (table, column) in columns {
+        let name = table.name.column(&column.name);
+        let earlier = reasoning.claims.iter().filter(|claim| claim.column == name);
+        let binding = match &list {
+            Some((index, list)) => of_code_list(index, list, &entry.note, column, earlier),
+            None => of_values(&own_id, &entry.note, column),
+        };
+        match binding {
+            Ok(binding) => reasoning.claims.push(Claim {
+                column: name,
+                binding: with_overrides(binding, entry),
+                rank: Rank::Note,
+                outcome: Outcome::Accepted,
+            }),
+            Err(miss) => misses.push(miss),
+        }
+    }
+    if misses.len() == columns.len() {
+        reasoning.stale_notes.push(misses.remove(0).in_note(entry));
+    }
+}
+
+fn with_overrides(binding: Binding, entry: &Entry<ColumnNote>) -> Binding {
+    Binding {
+        flags: entry.note.flags.unwrap_or(binding.flags),
+        complete: entry.note.complete.unwrap_or(binding.complete),
+        evidence: vec![super::evidence(entry)],
+        ..binding
+    }
+}
+
+/// By its full name, or by as much of the end of it as tells it from the others.
+fn find_list<'a>(index: Option<&'a Index>, name: &str) -> Result<(&'a Index, CodeList), Miss> {
+    let index = index.ok_or_else(|| {
+        let fix = "pass --code, or list its `values` in its place";
+        Miss::new(
+            format!("the note names the enum `{name}`, but no code was read"),
+            fix,
+        )
+    })?;
+    let name = name.replace('+', ".");
+    let simple = name.rsplit('.').next().unwrap_or_default();
+    let full_name = |list: &CodeList| index[list.ty].full_name.clone();
+    let named = index.types_named(simple).iter();
+    let mut lists: Vec<_> = named.filter_map(|&ty| index.code_list(ty)).collect();
+    match lists.iter().any(|list| full_name(list) == name) {
+        true => lists.retain(|list| full_name(list) == name),
+        false => lists.retain(|list| full_name(list).ends_with(&format!(".{name}"))),
+    }
+    let members = |list: &CodeList| -> Vec<_> {
+        let members = list.members.iter();
+        members
+            .map(|m| (&index[m.id].name, m.value.clone()))
+            .collect()
+    };
+    lists.dedup_by(|a, b| full_name(a) == full_name(b) && members(a) == members(b));
+    if lists.len() > 1 {
+        let names: Vec<_> = lists.iter().map(full_name).collect();
+        let reason = format!("`{name}` could be {}", names.join(" or "));
+        return Err(Miss::new(
+            reason,
+            "write its full name, or list its `values`",
+        ));
+    }
+    lists.pop().map(|list| (index, list)).ok_or_else(|| {
+        let ids = index.enums().into_iter().map(|definition| definition.id);
+        let meant = closest(simple, ids, |id| id.rsplit('.').next().unwrap_or(id));
+        Miss::offering(format!("the code has no enum `{name}`"), meant)
+    })
+}
+
+fn of_code_list<'a>(
+    index: &Index,
+    list: &CodeList,
+    note: &ColumnNote,
+    column: &Column,
+    earlier: impl Iterator<Item = &'a Claim>,
+) -> Result<Binding, Miss> {
+    let id = &index[list.ty].full_name;
+    let is_text = column.family() == Some(TypeFamily::Text);
+    let form = match note.storage {
+        Some(NotedStorage::Value) => StoredForm::Value,
+        Some(NotedStorage::Name) => StoredForm::Name,
+        None if !note.values().is_empty() => converted(index, list, note, column)?,
+        None => {
+            // The code may know the form, where the note only settles which enum it is.
+            let known = (earlier.map(|claim| &claim.binding))
+                .filter(|b| b.id == *id && b.storage != Storage::Unknown)
+                .find(|binding| note.list().is_none_or(|list| binding.list == Some(list)));
+            if let Some(known) = known {
+                return Ok(known.clone());
+            }
+            let is_json = note.list() == Some(ListForm::JsonArray);
+            match is_text && !is_json && list.kind == CodeListKind::Enum {
+                true => StoredForm::Name,
+                false => StoredForm::Value,
+            }
+        }
+    };
+    let binding = form::binding(index, list, &form, note.list(), column, Vec::new());
+    let fits = |binding: &Binding| binding.values.iter().any(|v| column.can_hold(&v.stored));
+    binding.filter(fits).ok_or_else(|| {
+        let what = if matches!(form, StoredForm::Name) {
+            "names"
+        } else {
+            "values"
+        };
+        let reason = format!("{} cannot hold the {what} of {id}", described(column));
+        Miss::new(reason, "say what it stores with `storage` or `values`")
+    })
+}
+
+/// The stored value that the note gives for each member.
+fn converted(
+    index: &Index,
+    list: &CodeList,
+    note: &ColumnNote,
+    column: &Column,
+) -> Result<StoredForm, Miss> {
+    let names: Vec<&str> = list.members.iter().map(|m| &*index[m.id].name).collect();
+    let mut literals = vec![None; names.len()];
+    for (stored, name) in note.values() {
+        let exact = names.iter().position(|&own| own == name);
+        let Some(at) = exact.or_else(|| names.iter().position(|own| same_name(own, name))) else {
+            let reason = format!("{} has no member `{name}`", index[list.ty].full_name);
+            return Err(Miss::offering(reason, closest(name, &names, |own| own)));
+        };
+        if literals[at]
+            .replace(literal(stored, note, column)?)
+            .is_some()
+        {
+            let fix = "leave `enum` out to give one name to several values";
+            return Err(Miss::new(format!("`{name}` has two values"), fix));
+        }
+    }
+    Ok(StoredForm::Converted(literals))
+}
+
+fn of_values(id: &str, note: &ColumnNote, column: &Column) -> Result<Binding, Miss> {
+    let value = |(stored, name): (&str, &str)| {
+        Ok(BoundValue {
+            stored: literal(stored, note, column)?,
+            name: name.trim().to_owned(),
+            description: None,
+            obsolete: false,
+        })
+    };
+    let values: Vec<_> = note
+        .values()
+        .into_iter()
+        .map(value)
+        .collect::<Result<_, _>>()?;
+    let are_names = (values.iter()).all(|value| value.stored == Literal::Text(value.name.clone()));
+    Ok(Binding {
+        id: id.to_owned(),
+        description: None,
+        storage: if are_names {
+            Storage::Name
+        } else {
+            Storage::Value
+        },
+        flags: false,
+        list: note.list(),
+        values,
+        complete: true,
+        evidence: Vec::new(),
+    })
+}
+
+/// A TOML key is always text, so the column's type says what it stands for.
+fn literal(written: &str, note: &ColumnNote, column: &Column) -> Result<Literal, Miss> {
+    let is_list = note.list().is_some();
+    let is_text = matches!(column.family(), Some(TypeFamily::Text | TypeFamily::Guid));
+    let literal = match written.trim().parse() {
+        Ok(number) if is_list || !is_text => Literal::Number(number),
+        _ => Literal::Text(written.to_owned()),
+    };
+    let cell = match is_list {
+        true => Literal::Text(written.to_owned()),
+        false => literal.clone(),
+    };
+    if !column.can_hold(&cell) {
+        let reason = format!("{} cannot hold {literal}", described(column));
+        return Err(Miss::new(
+            reason,
+            "write each of `values` as stored = \"name\"",
+        ));
+    }
+    Ok(literal)
+}
+
+fn described(column: &Column) -> String {
+    match &column.sql_type {
+        Some(sql_type) => format!("the {sql_type} column {}", column.name),
+        None => format!("the column {}", column.name),
+    }
+}

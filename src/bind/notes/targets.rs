@@ -1,0 +1,168 @@
+//! Finds the tables and columns that a name or a pattern in the notes stands for.
+
+use globset::GlobMatcher;
+
+use crate::model::{DEFAULT_SCHEMA, Schema, StaleNote, closest, same_name};
+use crate::notes::Entry;
+use crate::schema::wildcards;
+use crate::tsql::split_name;
+
+/// Why a note does not fit, and the remedy.
+pub struct Miss {
+    pub reason: String,
+    pub fix: String,
+}
+
+impl Miss {
+    pub fn new(reason: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self {
+            reason: reason.into(),
+            fix: fix.into(),
+        }
+    }
+
+    /// Offers the name that was probably meant, if there is one.
+    pub fn offering(reason: String, meant: Option<impl std::fmt::Display>) -> Self {
+        match meant {
+            Some(meant) => Self::new(reason, format!("did you mean `{meant}`?")),
+            None => Self::new(reason, "correct the note, or remove it"),
+        }
+    }
+
+    pub fn in_note<T>(self, entry: &Entry<T>) -> StaleNote {
+        StaleNote {
+            location: entry.location.clone(),
+            key: entry.key.clone(),
+            reason: self.reason,
+            fix: self.fix,
+        }
+    }
+}
+
+pub fn is_pattern(key: &str) -> bool {
+    key.contains(['*', '?'])
+}
+
+/// Positions among the schema's tables. There is at least one.
+pub fn tables(schema: &Schema, key: &str) -> Result<Vec<usize>, Miss> {
+    let malformed = || {
+        Miss::new(
+            format!("`{key}` is not a table's name"),
+            "write it as dbo.Orders",
+        )
+    };
+    match &split_name(key).ok_or_else(malformed)?[..] {
+        [name] => tables_named(schema, None, name),
+        [owner, name] => tables_named(schema, Some(owner), name),
+        _ => Err(malformed()),
+    }
+}
+
+/// Positions of tables, and of columns in them. There is at least one.
+pub fn columns(schema: &Schema, key: &str) -> Result<Vec<(usize, usize)>, Miss> {
+    let malformed = || {
+        let fix = "write it as dbo.Orders.Status, or as *.Status for every table";
+        Miss::new(format!("`{key}` is not a column's name"), fix)
+    };
+    let parts = split_name(key).ok_or_else(malformed)?;
+    let (tables, name) = match &parts[..] {
+        [table, name] => (tables_named(schema, None, table)?, name),
+        [owner, table, name] => (tables_named(schema, Some(owner), table)?, name),
+        _ => return Err(malformed()),
+    };
+    let pattern = Part::new(name)?;
+    let mut found = Vec::new();
+    for &at in &tables {
+        let columns = schema.tables[at].columns.iter().map(|column| &*column.name);
+        found.extend(
+            pattern
+                .among(columns.enumerate())
+                .into_iter()
+                .map(|c| (at, c)),
+        );
+    }
+    if !found.is_empty() {
+        return Ok(found);
+    }
+    let columns = tables.iter().flat_map(|&at| &schema.tables[at].columns);
+    let meant = closest(name, columns, |column| &column.name).map(|column| &column.name);
+    let reason = match tables[..] {
+        [only] => format!("{} has no column `{name}`", schema.tables[only].name),
+        _ => format!("no column matches `{key}`"),
+    };
+    Err(Miss::offering(reason, meant))
+}
+
+pub fn one_column(schema: &Schema, name: &str) -> Result<(usize, usize), Miss> {
+    match columns(schema, name)?[..] {
+        [only] => Ok(only),
+        _ => Err(Miss::new(
+            format!("`{name}` matches several columns"),
+            "name the one that is joined",
+        )),
+    }
+}
+
+/// As on the server, a bare name means the default schema first. A bare pattern means them all.
+fn tables_named(schema: &Schema, owner: Option<&str>, name: &str) -> Result<Vec<usize>, Miss> {
+    let owners = Part::new(owner.unwrap_or("*"))?;
+    let candidates = (schema.tables.iter().enumerate())
+        .filter(|(_, table)| owners.matches(&table.name.schema))
+        .map(|(at, table)| (at, &*table.name.name));
+    let mut found = Part::new(name)?.among(candidates);
+    let full_name = |&at: &usize| &schema.tables[at].name;
+    if owner.is_none() && !is_pattern(name) && found.len() > 1 {
+        let in_default = |at: &usize| same_name(&full_name(at).schema, DEFAULT_SCHEMA);
+        let Some(default) = found.iter().copied().find(in_default) else {
+            let names: Vec<_> = found.iter().map(|at| full_name(at).to_string()).collect();
+            let reason = format!("several schemas have a table `{name}`");
+            return Err(Miss::new(reason, format!("write {}", names.join(" or "))));
+        };
+        found = vec![default];
+    }
+    if found.is_empty() {
+        let written = owner.map_or(name.to_owned(), |owner| format!("{owner}.{name}"));
+        let meant = closest(name, &schema.tables, |table| &table.name.name);
+        let reason = format!("no table matches `{written}`");
+        return Err(Miss::offering(reason, meant.map(|table| &table.name)));
+    }
+    Ok(found)
+}
+
+/// One part of a dotted name.
+enum Part<'a> {
+    Any,
+    Name(&'a str),
+    Pattern(GlobMatcher),
+}
+
+impl<'a> Part<'a> {
+    fn new(text: &'a str) -> Result<Self, Miss> {
+        match text {
+            "*" => Ok(Self::Any),
+            _ if !is_pattern(text) => Ok(Self::Name(text)),
+            _ => wildcards(text).map(Self::Pattern).map_err(|error| {
+                Miss::new(format!("`{text}` is not a pattern: {error}"), "simplify it")
+            }),
+        }
+    }
+
+    fn matches(&self, name: &str) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Name(own) => same_name(own, name),
+            Self::Pattern(pattern) => pattern.is_match(name.to_lowercase()),
+        }
+    }
+
+    /// Prefers the exact spelling, since a case-sensitive database can have both.
+    fn among<'n>(&self, names: impl Iterator<Item = (usize, &'n str)>) -> Vec<usize> {
+        let mut found: Vec<_> = names.filter(|(_, name)| self.matches(name)).collect();
+        if let Self::Name(own) = self
+            && found.iter().any(|(_, name)| name == own)
+        {
+            found.retain(|(_, name)| name == own);
+        }
+        found.into_iter().map(|(at, _)| at).collect()
+    }
+}
