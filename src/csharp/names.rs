@@ -112,7 +112,7 @@ impl Index {
             Type::Declared(id, _) => {
                 matches!(self[*id].kind, TypeKind::Class | TypeKind::Interface)
             }
-            Type::External(_) => true,
+            Type::External(_) => !LIBRARY_STRUCTS.contains(&ty.external_name().unwrap_or_default()),
             _ => ty.primitive() == Some(Primitive::Object),
         }
     }
@@ -317,6 +317,16 @@ fn level_scope(scope: Scope, level: u32) -> Scope {
         ..Scope::default()
     }
 }
+
+/// The base library's value types that are not primitives. Any other package's type is taken for a class.
+const LIBRARY_STRUCTS: [&str; 6] = [
+    "Guid",
+    "DateTime",
+    "DateTimeOffset",
+    "TimeSpan",
+    "DateOnly",
+    "TimeOnly",
+];
 
 /// The base library's names that stand for something simpler.
 fn library_type(ty: Type) -> Type {

@@ -25,21 +25,21 @@ pub fn read(index: &Index) -> Vec<ClassMap> {
         let namespace = "NHibernate.Mapping.ByCode.Conformist";
         for (mapping, class) in mapping_classes(index, namespace, &format!("{kind}Mapping")) {
             let map = ClassMap::new(class, inheritance, index.location(index[mapping].sites[0]));
-            maps.push(filled(index, map, &construction(index, mapping)));
+            maps.push(filled(index, map, mapping, &construction(index, mapping)));
         }
         for (caller, call) in library_calls(index, "NHibernate.Mapping.ByCode", kind) {
             if let Some(class) = call.type_arguments.first().and_then(Type::declared) {
                 let map = ClassMap::new(class, inheritance, index.location(caller.site));
-                maps.push(filled(index, map, &block(call, 0)));
+                maps.push(filled(index, map, caller.owner, &block(call, 0)));
             }
         }
     }
     maps
 }
 
-fn filled(index: &Index, mut map: ClassMap, chains: &[Chain]) -> ClassMap {
+fn filled(index: &Index, mut map: ClassMap, mapping: TypeId, chains: &[Chain]) -> ClassMap {
     for call in chains.iter().flat_map(|chain| &chain.calls) {
-        map.apply(index, call);
+        map.apply(index, mapping, call);
         if call.name == "Discriminator" {
             let details = Details::of(index, call, 0);
             map.discriminator = Some(details.column().unwrap_or("class".to_owned()));

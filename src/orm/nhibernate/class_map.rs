@@ -2,6 +2,7 @@
 
 use crate::csharp::{Call, Index, TypeId};
 use crate::model::{Literal, Location};
+use crate::orm::shared::calls::as_passed;
 use crate::orm::{Form, TableName};
 
 pub struct ClassMap {
@@ -77,9 +78,11 @@ impl ClassMap {
         }
     }
 
-    /// Applies a call that Fluent NHibernate and mapping by code spell alike.
-    pub fn apply(&mut self, index: &Index, call: &Call) {
-        let argument = call.argument(0);
+    /// Applies a call that Fluent NHibernate and mapping by code spell alike, made in `mapping`.
+    pub fn apply(&mut self, index: &Index, mapping: TypeId, call: &Call) {
+        let argument = call
+            .argument(0)
+            .map(|given| as_passed(index, mapping, given));
         let constant = argument.and_then(|argument| index.constant(argument));
         let text = || constant.as_ref()?.as_text().map(str::to_owned);
         match call.name.as_str() {

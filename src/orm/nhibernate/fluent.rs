@@ -1,13 +1,17 @@
-//! Fluent NHibernate's `ClassMap<T>` and `SubclassMap<T>`. It stores an enum's name by default.
+//! Fluent NHibernate's `ClassMap<T>` and `SubclassMap<T>`, and its automapping.
+//!
+//! It stores an enum's name by default.
 
 use super::class_map::{ClassMap, Inheritance, Item};
-use super::{table_name, types};
+use super::{automapping, table_name, types};
 use crate::csharp::{Call, Index, Type, TypeId};
 use crate::orm::Form;
 use crate::orm::shared::calls::{
     Chain, block, construction, mapping_classes, named_type, selected, text,
 };
-use crate::orm::shared::members::{NAME, NUMBER, UNKNOWN_CONVERTER, find_member};
+use crate::orm::shared::members::{
+    NAME, NUMBER, UNKNOWN_CONVERTER, find_member, is_scalar, public_members,
+};
 use crate::orm::shared::xml::MAX_NESTING;
 
 const NAMESPACE: &str = "FluentNHibernate.Mapping";
@@ -22,7 +26,9 @@ pub fn read(index: &Index) -> Vec<ClassMap> {
         classes.map(move |(map, class)| (map, class, inheritance))
     });
     let classes: Vec<_> = classes.collect();
-    if classes.is_empty() {
+    let mut automapped = automapping::classes(index);
+    automapped.retain(|class, _| !classes.iter().any(|mapped| mapped.1 == *class));
+    if classes.is_empty() && automapped.is_empty() {
         return Vec::new();
     }
     let reader = Reader {
@@ -30,9 +36,14 @@ pub fn read(index: &Index) -> Vec<ClassMap> {
         components: mapping_classes(index, NAMESPACE, "ComponentMap"),
         has_conventions: has_type_conventions(index),
     };
-    let maps = classes.into_iter();
-    maps.map(|(map, class, inheritance)| reader.class_map(map, class, inheritance))
-        .collect()
+    let written = classes.into_iter().map(|(mapping, class, inheritance)| {
+        let map = ClassMap::new(class, inheritance, index.location(index[mapping].sites[0]));
+        reader.filled(map, mapping, &construction(index, mapping))
+    });
+    let automatic = automapped
+        .iter()
+        .map(|(&class, overrides)| reader.automapped(class, overrides));
+    written.chain(automatic).collect()
 }
 
 /// Whether a convention chooses types for properties that state none.
@@ -57,10 +68,42 @@ struct Reader<'i> {
 }
 
 impl Reader<'_> {
-    fn class_map(&self, mapping: TypeId, class: TypeId, inheritance: Inheritance) -> ClassMap {
+    fn automapped(&self, class: TypeId, overrides: &[Chain]) -> ClassMap {
         let index = self.index;
-        let mut map = ClassMap::new(class, inheritance, index.location(index[mapping].sites[0]));
-        let chains = construction(index, mapping);
+        let map = ClassMap::new(
+            class,
+            Inheritance::Root,
+            index.location(index[class].sites[0]),
+        );
+        let mut map = self.filled(map, class, overrides);
+        let starts = overrides.iter().filter_map(|chain| chain.calls.first());
+        let overridden: Vec<String> = starts.filter_map(|call| selected(index, call)).collect();
+        for (member, ty) in public_members(index, class, false) {
+            if is_scalar(index, &ty) && !overridden.contains(&member.name) {
+                map.items.push(Item::Property {
+                    member: member.name.clone(),
+                    column: None,
+                    form: if member.name == "Id" {
+                        NUMBER
+                    } else {
+                        self.default_form()
+                    },
+                });
+            }
+        }
+        map
+    }
+
+    fn default_form(&self) -> Form {
+        if self.has_conventions {
+            Form::NumberIfNumeric
+        } else {
+            NAME
+        }
+    }
+
+    fn filled(&self, mut map: ClassMap, mapping: TypeId, chains: &[Chain]) -> ClassMap {
+        let index = self.index;
         for call in chains.iter().filter_map(|chain| chain.calls.first()) {
             match call.name.as_str() {
                 "DiscriminateSubClassesOnColumn" => {
@@ -72,10 +115,10 @@ impl Reader<'_> {
                         own.filter(|_| !call.type_arguments.iter().any(|t| index.is_enum(t)));
                 }
                 "UseUnionSubclassForInheritanceMapping" => map.unions_subclasses = true,
-                _ => map.apply(index, call),
+                _ => map.apply(index, mapping, call),
             }
         }
-        map.items = self.items(&chains, class, MAX_NESTING);
+        map.items = self.items(chains, map.class, MAX_NESTING);
         map
     }
 
@@ -117,8 +160,7 @@ impl Reader<'_> {
             "Map" | "KeyProperty" | "Property" | "Id" | "Version" => {
                 let default = match first.name.as_str() {
                     "Id" | "Version" => NUMBER,
-                    _ if self.has_conventions => Form::NumberIfNumeric,
-                    _ => NAME,
+                    _ => self.default_form(),
                 };
                 let custom = find(&["CustomType", "Type"]);
                 let form = custom.map_or(default, |call| self.form(call, class, &member));

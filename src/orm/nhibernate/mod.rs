@@ -1,5 +1,6 @@
 //! NHibernate. Its three ways of mapping are each read into `ClassMap`s, and these become entities.
 
+mod automapping;
 mod by_code;
 mod class_map;
 mod fluent;

@@ -114,6 +114,26 @@ pub fn mapping_classes(index: &Index, namespace: &str, base: &str) -> Vec<(TypeI
     mapped.collect()
 }
 
+/// The expression, or what `class` passes for it when it is a base constructor's parameter.
+pub fn as_passed<'i>(index: &'i Index, class: TypeId, expr: &'i Expr) -> &'i Expr {
+    let ancestry = index.ancestry(&index[class].own_type());
+    let classes = ancestry.iter().rev().filter_map(Type::declared);
+    let constructors = classes.flat_map(|class| index.constructors(class));
+    let base_calls =
+        constructors.filter_map(|id| index.body(index[id].code(Role::BaseCall)?).value());
+    base_calls.fold(expr, |expr, base_call| {
+        match (&expr.kind, &base_call.kind) {
+            (ExprKind::Parameter(constructor, at), ExprKind::Call(call))
+                if call.method == Some(*constructor) =>
+            {
+                let passed = call.arguments.iter().find(|a| a.parameter == Some(*at));
+                passed.map_or(expr, |argument| &argument.value)
+            }
+            _ => expr,
+        }
+    })
+}
+
 pub fn text(index: &Index, call: &Call, position: usize) -> Option<String> {
     Some(
         index

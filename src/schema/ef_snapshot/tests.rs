@@ -46,8 +46,10 @@ fn version_1_speaks_in_annotations() {
             b.HasKey("Id"); b.HasAnnotation("SqlServer:TableName", "Users"); });
         m.Entity("A.Post", b => {
             b.Property<int>("Id").ValueGeneratedOnAdd(); b.Property<string>("UserId");
+            b.Property<DateTime?>("Read"); b.Property<DateTime>("Sent");
             b.HasKey("Id"); b.HasOne("A.User").WithMany().HasForeignKey("UserId"); });"#;
-    let post = "dbo.Post: Id int*+, UserId nvarchar(450)?, UserId -> Users";
+    let post = "dbo.Post: Id int*+, UserId nvarchar(450)?, Read datetime2?, Sent datetime2, \
+                UserId -> Users";
     let users = "dbo.Users: Id nvarchar(450)*, Login nvarchar(20), Stamp rowversion?";
     check("1.0.0-rtm-21431", body, &[post, users]);
 }
