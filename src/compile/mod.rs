@@ -62,7 +62,10 @@ pub fn compile(
     progress("Working out what the columns mean");
     let mut reasoning = bind::bind(index.as_ref(), &notes, &mut schema, warnings);
     bind::hide(&mut schema.tables, &mut reasoning);
-    let profile = profile.map(|profile| profile.apply(&mut schema.tables));
+    let profile = profile.map(|profile| ProfileFit {
+        max_age_days: settings.max_profile_age,
+        ..profile.apply(&mut schema.tables)
+    });
 
     check_strict(settings, warnings)?;
     let mut model = Model {

@@ -41,6 +41,8 @@ pub struct ConfigFile {
     pub notes: Option<String>,
     /// The file of facts about the data, saved by `schemagloss profile`.
     pub profile: Option<String>,
+    /// `check` fails when the profile is more than this many days old.
+    pub max_profile_age: Option<u32>,
     /// Fail on any warning.
     pub strict: bool,
     /// The folder of the artifacts.

@@ -60,6 +60,7 @@ impl Config {
             exclude: overridden(&flags.exclude, &self.file.exclude),
             notes: self.path_from(&flags.notes, &self.file.notes),
             profile: self.path_from(&flags.profile, &self.file.profile),
+            max_profile_age: self.file.max_profile_age,
             strict: flags.strict || self.file.strict,
         })
     }

@@ -18,6 +18,8 @@ pub struct SourceSettings {
     pub exclude: Vec<String>,
     pub notes: Option<PathBuf>,
     pub profile: Option<PathBuf>,
+    /// In days.
+    pub max_profile_age: Option<u32>,
     pub strict: bool,
 }
 

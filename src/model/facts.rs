@@ -44,12 +44,19 @@ pub struct Spellings {
 #[derive(Debug, Clone)]
 pub struct ProfileFit {
     pub made_at: Timestamp,
+    /// The configured limit.
+    pub max_age_days: Option<u32>,
     /// Each table or column that was added, dropped or retyped since, in words.
     pub changes: Vec<String>,
 }
 
 impl ProfileFit {
-    pub fn age_in_days(&self) -> i64 {
-        Timestamp::now().duration_since(self.made_at).as_hours() / 24
+    /// Says so, if the profile is more than this many days old.
+    pub fn older_than(&self, days: u32) -> Option<String> {
+        let age = Timestamp::now().duration_since(self.made_at).as_hours() / 24;
+        (age > days.into()).then(|| {
+            let date = self.made_at.strftime("%F");
+            format!("The profile of {date} is {age} days old, and the limit is {days}")
+        })
     }
 }

@@ -37,7 +37,7 @@ impl Profile {
         let mut changes = Vec::new();
         for (saved, position) in self.tables.iter().zip(&positions) {
             match position {
-                None => changes.push(format!("{} is gone", saved.object_name())),
+                None => changes.push(format!("{} is gone or hidden", saved.object_name())),
                 Some(_) if saved.not_profiled.is_some() => {}
                 Some(at) => apply_to_table(saved, &mut tables[*at], &mut changes),
             }
@@ -49,6 +49,7 @@ impl Profile {
         pass_through_views(tables);
         ProfileFit {
             made_at: self.made_at,
+            max_age_days: None,
             changes,
         }
     }
@@ -81,7 +82,7 @@ fn apply_to_table(saved: &TableProfile, table: &mut Table, changes: &mut Vec<Str
     for saved_column in &saved.columns {
         let name = table.name.column(&saved_column.name);
         let Some(at) = table.column_position(&saved_column.name) else {
-            changes.push(format!("{name} is gone"));
+            changes.push(format!("{name} is gone or hidden"));
             continue;
         };
         profiled.insert(at);

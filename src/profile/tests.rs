@@ -398,8 +398,7 @@ fn says_where_the_schema_has_moved_on() {
     );
     let profile: Profile = serde_json::from_value(run.file).unwrap();
     let changes = profile.apply(&mut after).changes.join("; ");
-    let expected =
-        "dbo.a.Y has another type; dbo.a.Z is gone; dbo.a.W is new; dbo.B is gone; dbo.C is new";
+    let expected = "dbo.a.Y has another type; dbo.a.Z is gone or hidden; dbo.a.W is new; dbo.B is gone or hidden; dbo.C is new";
     assert_eq!(changes, expected);
     let dead =
         |table: usize, column: usize| after[table].columns[column].meaning.facts.dead.is_some();

@@ -1,6 +1,6 @@
 //! What a profile showed of the data, in words.
 
-use super::values::literal;
+use super::values::{literal, literals};
 use crate::model::{Column, Dead, Literal, Spellings, Table};
 use crate::tsql::quote_name;
 
@@ -49,7 +49,7 @@ fn dead(table: &Table, column: &Column, dead: &Dead) -> String {
 }
 
 fn spellings(spellings: &Spellings) -> String {
-    let examples: Vec<_> = spellings.examples.iter().map(|one| list(one)).collect();
+    let examples: Vec<_> = spellings.examples.iter().map(|one| literals(one)).collect();
     let examples = match examples.is_empty() {
         true => String::new(),
         false => format!(" ({})", examples.join("; ")),
@@ -63,15 +63,15 @@ fn spellings(spellings: &Spellings) -> String {
 fn unknown_codes(codes: &[Literal]) -> Option<String> {
     let (shown, rest) = codes.split_at(codes.len().min(MAX_UNKNOWN_CODES));
     let others = if rest.is_empty() { "" } else { " and others" };
-    (!codes.is_empty()).then(|| format!("Also holds {}{others}, of no known meaning", list(shown)))
+    (!codes.is_empty()).then(|| {
+        format!(
+            "Also holds {}{others}, of no known meaning",
+            literals(shown)
+        )
+    })
 }
 
 fn shapes(shapes: &[String]) -> Option<String> {
     let shapes: Vec<_> = shapes.iter().cloned().map(Literal::Text).collect();
-    (!shapes.is_empty()).then(|| format!("Shaped like {} (x: letter, 9: digit)", list(&shapes)))
-}
-
-fn list(values: &[Literal]) -> String {
-    let literals: Vec<_> = values.iter().map(literal).collect();
-    literals.join(", ")
+    (!shapes.is_empty()).then(|| format!("Shaped like {} (x: letter, 9: digit)", literals(&shapes)))
 }

@@ -29,7 +29,7 @@ pub use gloss::Gloss;
 pub use scope::Scope;
 pub use templates::Templates;
 pub use tokens::{Counted, Tokenizer, sha256};
-pub use values::literal;
+pub use values::{literal, literals};
 
 use crate::config::{DescriptionLength, RenderSettings, Style};
 

@@ -211,6 +211,11 @@ pub fn literal(value: &Literal) -> String {
     terms.join(" + ")
 }
 
+pub fn literals(values: &[Literal]) -> String {
+    let literals: Vec<_> = values.iter().map(literal).collect();
+    literals.join(", ")
+}
+
 pub fn short_name(id: &str) -> &str {
     id.rsplit('.').next().unwrap_or(id)
 }
