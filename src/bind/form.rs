@@ -1,5 +1,6 @@
 //! Turns a code list and its stored form into the literals that one column holds.
 
+use super::descriptions;
 use crate::csharp::{CodeList, CodeListKind, CodeMember, Constant, Index, Primitive, StoredForm};
 use crate::model::{Binding, BoundValue, Column, Evidence, ListForm, Literal, Storage, TypeFamily};
 
@@ -26,7 +27,7 @@ pub fn binding(
     let lacks_values = storage == Storage::Value
         && list.kind != CodeListKind::Instances
         && literals.contains(&None);
-    Some(Binding {
+    Some(descriptions::filtered(Binding {
         id: index[list.ty].full_name.clone(),
         description: index.type_description(list.ty),
         storage: if values.is_empty() {
@@ -39,7 +40,7 @@ pub fn binding(
         values,
         complete: !lacks_values && !index.has_conditional_members(list.ty),
         evidence,
-    })
+    }))
 }
 
 fn literals(index: &Index, list: &CodeList, form: &StoredForm) -> (Storage, Vec<Option<Literal>>) {

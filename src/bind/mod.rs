@@ -3,6 +3,7 @@
 //! Two questions are kept apart: which member is which column, and which enum a member carries.
 //! Each source of evidence makes claims, and `resolve` ranks them.
 
+mod descriptions;
 mod form;
 mod keys;
 mod notes;
