@@ -94,6 +94,7 @@ pub fn split_name(text: &str) -> Option<Vec<String>> {
 /// An object's name as it is written, with the parts that may be left out.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Name {
+    pub server: Option<String>,
     pub database: Option<String>,
     pub schema: Option<String>,
     pub name: String,
@@ -111,6 +112,7 @@ impl Name {
             name: next().unwrap_or_default(),
             schema: next(),
             database: next(),
+            server: next(),
         }
     }
 

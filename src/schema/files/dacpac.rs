@@ -43,6 +43,8 @@ pub fn read(path: &Path, replay: &mut Replay) -> Result<()> {
     elements.sort_by_key(|element| !matches!(element.kind(), "SqlTable" | "SqlView"));
     for element in elements {
         match element.edit() {
+            // Functions and table types have described columns too.
+            Some(Some(Edit::Describe { object, .. })) if replay.catalog.get(&object).is_none() => {}
             Some(Some(edit)) => replay.edit(edit, Location::file(path)),
             Some(None) => {
                 let name = element.0.attribute("Name").unwrap_or("with no name");

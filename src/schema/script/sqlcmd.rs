@@ -114,7 +114,7 @@ impl<'a> Expansion<'a> {
         let mut text = read_text(path, self.options.encoding, self.warnings)?;
         let start = &text.as_bytes()[..text.len().min(1024)];
         ensure!(
-            memchr::memchr(0, start).is_none(),
+            memchr::memchr_iter(0, start).count() <= start.len() / 10,
             "{} is not text; if it is UTF-16 without a byte order mark, pass --encoding utf-16le",
             path.display()
         );

@@ -184,6 +184,20 @@ fn what_cannot_be_followed_is_reported_with_its_line() {
 }
 
 #[test]
+fn text_that_is_not_a_statement_is_reported() {
+    for stray in [
+        "CRATE TABLE B (X int)",
+        "CREATE OR REPLACE VIEW V AS SELECT 1 X",
+        "\\connect db",
+    ] {
+        script(&format!(
+            "CREATE TABLE A (X int); THROW 1, 'x', 1;\n{stray}"
+        ))
+        .check(&["A(X int)"], &["a.sql:2: passed over a statement"]);
+    }
+}
+
+#[test]
 fn control_flow_decides_what_runs() {
     script(
         "BEGIN TRY CREATE TABLE A (X int) END TRY BEGIN CATCH DROP TABLE A END CATCH

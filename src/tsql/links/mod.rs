@@ -8,7 +8,9 @@ mod slots;
 #[cfg(test)]
 mod tests;
 
-use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ast::{Declaration, Definition, Query, SelectItem, Statement, Subject};
 use super::resolve::{Fact, Origin, Resolver, Shape, Tables, Value};
@@ -23,8 +25,30 @@ const MAX_RESULT_SETS: usize = 100;
 /// A fragment, or text that is not SQL, gives whatever links it has, which may be none.
 pub fn links(sql: &str, schema: &Schema) -> SqlLinks {
     let names = Names::new(schema, DEFAULT_SCHEMA);
-    let tables = |name: &Name| names.table(name);
-    let mut reader = Reader::new(names, &tables, 0);
+
+    // SSMS writes the database into every name. Only a command that mixes databases shows that some
+    // of its tables are another's.
+    let databases = RefCell::new(FxHashSet::default());
+    let links = read_command(sql, names, &|name| {
+        if name.server.is_some() || name.is_temporary() {
+            return None;
+        }
+        databases
+            .borrow_mut()
+            .insert(name.database.as_deref().map(str::to_lowercase));
+        names.table(&Name {
+            database: None,
+            ..name.clone()
+        })
+    });
+    match databases.into_inner().len() {
+        0 | 1 => links,
+        _ => read_command(sql, names, &|name| names.table(name)),
+    }
+}
+
+fn read_command<'a>(sql: &str, names: Names<'a>, tables: Tables<'a>) -> SqlLinks {
+    let mut reader = Reader::new(names, tables, 0);
     reader.read(Parser::new(sql));
     reader.finish()
 }

@@ -186,6 +186,16 @@ fn calls_are_followed() {
 }
 
 #[test]
+fn a_database_name_is_ours_unless_the_command_has_another() {
+    check("UPDATE [Shop].[dbo].[Users] SET Kind = @k", "k>Users.Kind");
+    check(
+        "UPDATE Old..Users SET Kind = @k DELETE Orders WHERE State = @s",
+        "s=Orders.State",
+    );
+    check("UPDATE Remote.Shop.dbo.Users SET Kind = @k", "");
+}
+
+#[test]
 fn other_text_has_no_links() {
     for text in [
         "",

@@ -124,6 +124,10 @@ impl<'a> Parser<'a> {
             self.eat("AUTHORIZATION");
             return Ok(Some(Definition::CreateSchema(self.identifier()?)));
         }
+        // Other dialects have `CREATE OR REPLACE VIEW` and `CREATE UNLOGGED TABLE`.
+        if self.at("OR") || self.peek().is_any(&["TABLE", "VIEW"]) {
+            return Err(self.expected("TABLE or VIEW"));
+        }
         let unique = self.eat("UNIQUE");
         while self.eat_any(INDEX_KINDS) {}
         if !self.eat("INDEX") {

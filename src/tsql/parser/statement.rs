@@ -108,7 +108,15 @@ impl Parser<'_> {
             }
             _ if self.at("(") && self.peek().is("SELECT") => self.query().map(Statement::Select),
             _ if self.at_system_procedure() => self.execute(),
-            _ => Ok(self.other()),
+            // THROW, ENABLE TRIGGER, a call without EXEC, and so on.
+            TokenKind::Word | TokenKind::Quoted if !self.peek().is_any(&["TABLE", "VIEW"]) => {
+                Ok(self.other())
+            }
+            _ if self.at("(") => Ok(self.other()),
+            _ => {
+                *subject = Subject::Schema;
+                Err(self.expected("a statement"))
+            }
         }
     }
 
