@@ -84,6 +84,10 @@ impl Primitive {
         PRIMITIVES.iter().find(|p| p.2 == name).map(|p| p.0)
     }
 
+    pub fn system_name(self) -> &'static str {
+        PRIMITIVES.iter().find(|p| p.0 == self).map_or("", |p| p.2)
+    }
+
     /// The least and greatest value of an integer type or `char`.
     pub fn range(self) -> Option<(i128, i128)> {
         Some(match self {

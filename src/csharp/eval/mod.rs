@@ -1,0 +1,142 @@
+//! A small interpreter over the typed bodies, for converters and model-building code.
+//!
+//! What it cannot know is `Value::Unknown`, never a guess. Under an unknown condition it runs
+//! every branch *in doubt*, and whatever a branch changes outside itself becomes unknown.
+//! A `Host` stands in for a package whose calls matter, as an ORM's model builder does.
+
+mod call;
+mod convert;
+mod expression;
+mod frame;
+mod library;
+mod object;
+mod operators;
+mod overload;
+mod pattern;
+mod settled;
+mod statement;
+#[cfg(test)]
+mod tests;
+mod value;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use call::PackageCall;
+pub use value::Value;
+
+use super::{Index, MemberId, Type};
+
+/// Calls within calls. Real converters and configuration need fewer than ten.
+const MAX_CALL_DEPTH: usize = 32;
+/// Expressions within expressions, across calls, which is what uses the stack.
+const MAX_NESTING: usize = 400;
+/// Keeps a list that doubles in a loop from exhausting memory.
+const MAX_ITEMS: usize = 50_000;
+
+/// The code certainly throws.
+#[derive(Debug, Clone, Copy)]
+pub struct Thrown;
+
+pub type Evaluated<'i> = Result<Value<'i>, Thrown>;
+
+/// Gives meaning to a package's API. Its own objects are `Value::Handle`s.
+pub trait Host<'i>: Sized {
+    /// The result of a call that is not the source's own, or `None` to leave it alone.
+    fn call(_evaluator: &mut Evaluator<'i, Self>, _call: &PackageCall<'i>) -> Option<Value<'i>> {
+        None
+    }
+
+    /// A property of one of the host's objects.
+    fn property(_evaluator: &mut Evaluator<'i, Self>, _handle: usize, _name: &str) -> Value<'i> {
+        Value::Unknown
+    }
+
+    /// The C# type of one of the host's objects, for overloads and type inference.
+    fn type_of(&self, _handle: usize) -> Type {
+        Type::Unknown
+    }
+}
+
+/// No package but the base class library.
+impl Host<'_> for () {}
+
+/// A stretch of execution that runs either wholly or not at all. The default one certainly runs.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+struct Region(u32);
+
+pub struct Evaluator<'i, H> {
+    pub index: &'i Index,
+    pub host: H,
+    steps_left: usize,
+    call_depth: usize,
+    nesting: usize,
+    region: Region,
+    regions: u32,
+    /// Static fields and properties, by the type that they were reached through.
+    statics: FxHashMap<(MemberId, Type), Value<'i>>,
+    /// The types whose static constructor has been started.
+    initialised: FxHashSet<Type>,
+}
+
+impl<'i, H: Host<'i>> Evaluator<'i, H> {
+    pub fn new(index: &'i Index, host: H, steps: usize) -> Self {
+        Self {
+            index,
+            host,
+            steps_left: steps,
+            call_depth: 0,
+            nesting: 0,
+            region: Region::default(),
+            regions: 0,
+            statics: FxHashMap::default(),
+            initialised: FxHashSet::default(),
+        }
+    }
+
+    /// Whether the code now running may in fact not run.
+    pub fn in_doubt(&self) -> bool {
+        self.region != Region::default()
+    }
+
+    /// Whether the steps ran out, so that some code was not run.
+    pub fn exhausted(&self) -> bool {
+        self.steps_left == 0
+    }
+
+    /// Runs code that does not depend on the conditions around it.
+    pub fn certainly<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        self.within(Region::default(), run)
+    }
+
+    /// Runs code that may or may not run in the application.
+    fn doubtfully<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let region = self.new_region();
+        self.within(region, run)
+    }
+
+    fn doubtfully_unless<T>(&mut self, certain: bool, run: impl FnOnce(&mut Self) -> T) -> T {
+        if certain {
+            run(self)
+        } else {
+            self.doubtfully(run)
+        }
+    }
+
+    fn new_region(&mut self) -> Region {
+        self.regions += 1;
+        Region(self.regions)
+    }
+
+    fn within<T>(&mut self, region: Region, run: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.region, region);
+        let result = run(self);
+        self.region = outer;
+        result
+    }
+
+    /// Takes steps from the budget, and says whether there were enough.
+    fn spend(&mut self, steps: usize) -> bool {
+        self.steps_left = self.steps_left.saturating_sub(steps);
+        !self.exhausted()
+    }
+}

@@ -1,0 +1,146 @@
+//! Tests values against patterns and types. `None` is an answer that is not known.
+
+use std::rc::Rc;
+
+use super::frame::{Frame, Variable};
+use super::value::{same_definition, same_type};
+use super::{Evaluator, Host, Value};
+use crate::csharp::{Case, Constant, Expr, ExprKind, Index, LocalId, Pattern, Primitive, Type};
+
+impl<'i, H: Host<'i>> Evaluator<'i, H> {
+    pub(super) fn case_matches(
+        &mut self,
+        frame: &Rc<Frame<'i>>,
+        value: &Value<'i>,
+        case: &'i Case,
+    ) -> Option<bool> {
+        let matched = self.matches(frame, value, &case.pattern);
+        match &case.guard {
+            Some(guard) if matched != Some(false) => {
+                both(matched, self.evaluate(frame, guard).ok()?.as_bool())
+            }
+            _ => matched,
+        }
+    }
+
+    pub(super) fn matches(
+        &mut self,
+        frame: &Rc<Frame<'i>>,
+        value: &Value<'i>,
+        pattern: &'i Pattern,
+    ) -> Option<bool> {
+        match pattern {
+            Pattern::Any(local) => {
+                self.name_value(frame, *local, value);
+                Some(true)
+            }
+            Pattern::Constant(expected) => value.equals(&self.evaluate(frame, expected).ok()?),
+            Pattern::Relational(_, _) if value.is_null() => Some(false),
+            Pattern::Relational(operator, bound) => {
+                let bound = self.evaluate(frame, bound).ok()?;
+                self.binary(value, *operator, &bound).as_bool()
+            }
+            Pattern::Type(ty, properties, local) => {
+                self.name_value(frame, *local, value);
+                let typed = match frame.resolve(self.index, ty) {
+                    Type::Unknown => value.equals(&Value::NULL).map(|null| !null),
+                    ty => self.is_instance(value, &ty),
+                };
+                properties.iter().fold(typed, |matched, (path, pattern)| {
+                    if matched == Some(false) {
+                        return matched;
+                    }
+                    let property = self.follow(value, path);
+                    both(matched, self.matches(frame, &property, pattern))
+                })
+            }
+            Pattern::Not(inner) => self.matches(frame, value, inner).map(|matched| !matched),
+            Pattern::And(a, b) => both(self.matches(frame, value, a), self.matches(frame, value, b)),
+            Pattern::Or(a, b) => {
+                either(self.matches(frame, value, a), self.matches(frame, value, b))
+            }
+            Pattern::Other => None,
+        }
+    }
+
+    fn name_value(&self, frame: &Frame<'i>, local: Option<LocalId>, value: &Value<'i>) {
+        if let Some(local) = local {
+            frame.declare(Variable::Local(local), value.clone(), self.region);
+        }
+    }
+
+    /// Reads a property pattern's `A.B` from the value under test.
+    fn follow(&mut self, subject: &Value<'i>, path: &Expr) -> Value<'i> {
+        let ExprKind::Member { target, name, .. } = &path.kind else {
+            return subject.clone();
+        };
+        let target = match target {
+            Some(inner) => self.follow(subject, inner),
+            None => subject.clone(),
+        };
+        self.property(&target, name).unwrap_or_default()
+    }
+
+    pub(super) fn is_instance(&self, value: &Value<'i>, ty: &Type) -> Option<bool> {
+        if value.is_null() {
+            return Some(false);
+        }
+        self.index
+            .is_assignable(ty.without_nullable(), &self.type_of(value))
+    }
+
+    /// What `GetType()` gives.
+    pub fn type_of(&self, value: &Value<'i>) -> Type {
+        match value {
+            Value::Constant(Constant::Bool(_)) => Type::BOOL,
+            Value::Constant(Constant::Integer(_, primitive)) => Type::Primitive(*primitive),
+            Value::Constant(Constant::Text(_)) => Type::STRING,
+            Value::Enum(value) => Type::Declared(value.ty, Vec::new()),
+            Value::Object(object) => object.ty.clone(),
+            Value::Type(_) => Type::named("Type", Vec::new()),
+            Value::Handle(handle) => self.host.type_of(*handle),
+            _ => Type::Unknown,
+        }
+    }
+}
+
+impl Index {
+    /// Whether a `from` is a `to`. `None` when a package's type may make it one.
+    pub fn is_assignable(&self, to: &Type, from: &Type) -> Option<bool> {
+        let is_open = |ty: &Type| matches!(ty, Type::Unknown | Type::Parameter(_));
+        if is_open(to) || is_open(from) {
+            return None;
+        }
+        if *to == Type::Primitive(Primitive::Object) {
+            return Some(true);
+        }
+        if to.external_name() == Some("Enum") && from.external_name().is_none() {
+            return Some(self.is_enum(from) && !matches!(from, Type::Nullable(_)));
+        }
+        let mut ancestry = vec![from.clone()];
+        if matches!(from, Type::Declared(..)) {
+            ancestry = self.ancestry(from);
+        }
+        if let Some(ancestor) = ancestry.iter().find(|a| same_definition(a, to)) {
+            // With variance, other type arguments may still fit.
+            return same_type(ancestor, to).filter(|same| *same);
+        }
+        let from_package = |ty: &Type| !matches!(ty, Type::Declared(..));
+        let hidden = to.external_name().is_some() && ancestry.iter().any(from_package);
+        (!hidden).then_some(false)
+    }
+}
+
+pub(super) fn both(a: Option<bool>, b: Option<bool>) -> Option<bool> {
+    match (a, b) {
+        (Some(false), _) | (_, Some(false)) => Some(false),
+        _ => a.and(b),
+    }
+}
+
+pub(super) fn either(a: Option<bool>, b: Option<bool>) -> Option<bool> {
+    match (a, b) {
+        (Some(true), _) | (_, Some(true)) => Some(true),
+        _ => a.and(b),
+    }
+}
