@@ -22,7 +22,7 @@ mod value;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use call::PackageCall;
-pub use value::Value;
+pub use value::{Item, Value};
 
 use super::{Index, MemberId, Type};
 
@@ -103,13 +103,18 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         self.steps_left == 0
     }
 
+    /// Starts a new budget.
+    pub fn allow_steps(&mut self, steps: usize) {
+        self.steps_left = steps;
+    }
+
     /// Runs code that does not depend on the conditions around it.
     pub fn certainly<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         self.within(Region::default(), run)
     }
 
     /// Runs code that may or may not run in the application.
-    fn doubtfully<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn doubtfully<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         let region = self.new_region();
         self.within(region, run)
     }

@@ -112,6 +112,15 @@ impl<'i> Value<'i> {
         }
     }
 
+    /// The `MemberInfo` of a member, as found on this type.
+    pub fn reflected(member: MemberId, owner: &Type) -> Self {
+        Self::Reflected(Rc::new(Reflected {
+            member,
+            owner: owner.clone(),
+            type_arguments: Vec::new(),
+        }))
+    }
+
     pub(super) fn count(count: usize) -> Self {
         Self::Constant(Constant::int(count as i128))
     }

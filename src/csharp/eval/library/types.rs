@@ -1,11 +1,9 @@
 //! Reflection on types and assemblies.
 
-use std::rc::Rc;
-
 use crate::csharp::eval::frame::Frame;
-use crate::csharp::eval::value::{Item, Reflected};
+use crate::csharp::eval::value::Item;
 use crate::csharp::eval::{Evaluator, Host, PackageCall, Value};
-use crate::csharp::{Member, MemberKind, Primitive, Scope, Type, TypeKind};
+use crate::csharp::{MemberKind, Primitive, Scope, Type, TypeKind};
 
 /// The package types that model-building code asks about, none of which is an enum.
 const PLAIN_PACKAGE_TYPES: [&str; 6] = [
@@ -127,7 +125,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         for class in classes {
             let members = index[class.declared()?].members.iter().map(|id| &index[*id]);
             let named = members.filter(|m| m.name == name && m.kind != MemberKind::Conversion);
-            let found: Vec<_> = named.map(|member| reflected(member, class)).collect();
+            let found: Vec<_> = named.map(|member| Value::reflected(member.id, class)).collect();
             if !found.is_empty() || index.is_enum(class) {
                 return Some(found);
             }
@@ -183,12 +181,4 @@ fn with_arguments(ty: &Type, arguments: Vec<Type>) -> Type {
         (_, Some(name)) => Type::named(name, arguments),
         _ => Type::Unknown,
     }
-}
-
-fn reflected<'i>(member: &Member, owner: &Type) -> Value<'i> {
-    Value::Reflected(Rc::new(Reflected {
-        member: member.id,
-        owner: owner.clone(),
-        type_arguments: Vec::new(),
-    }))
 }

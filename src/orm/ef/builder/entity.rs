@@ -1,0 +1,245 @@
+//! Calls on the builder of an entity, an owned type or a complex type.
+
+use super::{Builder, Handle, configure_or_return, location, model, selected_name, selected_names, selected_path};
+use crate::csharp::eval::{Item, PackageCall, Value};
+use crate::csharp::{ExprKind, Type};
+use crate::orm::ef::draft::{DraftId, Ownership, Strategy};
+use crate::orm::{QueryFilter, TableName};
+
+pub(super) fn call<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) -> Option<Value<'i>> {
+    match call.name {
+        "Property" | "PrimitiveCollection" | "IndexerProperty" => return Some(property(builder, id, call)),
+        "OwnsOne" | "OwnsMany" | "ComplexProperty" | "ComplexCollection" => {
+            return Some(owned(builder, id, call));
+        }
+        "HasDiscriminator" => return Some(discriminator(builder, id, call)),
+        "HasKey" => {
+            builder.host.draft.types[id].key = selected_names(builder, &call.arguments);
+            // EF6 returns the entity's builder, and nothing that matters follows in EF Core.
+        }
+        "HasIndex" | "HasAlternateKey" | "Navigation" => return Some(builder.host.value(Handle::Inert)),
+        "ToTable" | "SetTableName" => to_table(builder, id, call),
+        "Map" | "SplitToTable" => fragment(builder, id, call),
+        "Ignore" if !builder.in_doubt() => {
+            let name = selected_name(builder, &call.argument(0))?;
+            builder.host.draft.types[id].ignored.push(name);
+        }
+        "HasQueryFilter" | "SetQueryFilter" => filter(builder, id, call),
+        "HasData" => {
+            let certain = !builder.in_doubt();
+            let rows = call.arguments.iter().flat_map(|argument| match argument {
+                Value::Object(_) => vec![Item::certain(argument.clone())],
+                _ => argument.items(),
+            });
+            builder.host.draft.types[id].seeds.extend(rows.map(|row| Item {
+                certain: certain && row.certain,
+                ..row
+            }));
+        }
+        "HasBaseType" if call.argument(0).is_null() => builder.host.draft.types[id].is_root = true,
+        "HasBaseType" => drop(builder.host.entity(call.subject_type())),
+        _ => setting(builder, id, call)?,
+    }
+    Some(call.target.clone())
+}
+
+/// A call that only records its arguments.
+fn setting<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) -> Option<()> {
+    let draft = &mut builder.host.draft.types[id];
+    let text = call.argument(0).as_text().map(str::to_owned);
+    match call.name {
+        "ToView" | "SetViewName" => draft.view = table_name(call),
+        "ToSqlQuery" | "ToFunction" => draft.tableless = !draft.table.is_set(),
+        "ToJson" => draft.json = true,
+        "SetSchema" => draft.schema = text,
+        "HasComment" | "SetComment" => draft.comment = text,
+        "UseTphMappingStrategy" => draft.strategy = Some(Strategy::TablePerHierarchy),
+        "UseTptMappingStrategy" => draft.strategy = Some(Strategy::TablePerType),
+        "UseTpcMappingStrategy" | "MapInheritedProperties" => {
+            draft.strategy = Some(Strategy::TablePerConcreteType);
+        }
+        _ => return None,
+    }
+    Some(())
+}
+
+fn table_name(call: &PackageCall<'_>) -> Option<TableName> {
+    let name = call.named_argument(0, "name").or(call.named_argument(0, "tableName"));
+    Some(TableName::new(schema_name(call), name?.as_text()?))
+}
+
+fn schema_name(call: &PackageCall<'_>) -> Option<String> {
+    let schema = call.named_argument(1, "schema").or(call.named_argument(1, "schemaName"));
+    schema?.as_text().map(str::to_owned)
+}
+
+fn to_table<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) {
+    let in_doubt = builder.in_doubt();
+    let draft = &mut builder.host.draft.types[id];
+    match call.named_argument(0, "name").or(call.named_argument(0, "tableName")) {
+        None | Some(Value::Function(_)) => {}
+        Some(name) if name.is_null() => draft.tableless |= !in_doubt,
+        Some(name) => draft.table.set(name, in_doubt),
+    }
+    draft.schema = schema_name(call).or(draft.schema.take());
+    let table = builder.host.value(Handle::Type(id));
+    configure_or_return(builder, call, 0, table);
+}
+
+/// EF6's `x => x.Address.City` reaches into a complex type.
+fn property<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) -> Value<'i> {
+    let selector = call.arguments.last().cloned().unwrap_or_default();
+    let (Some(mut path), location) = (selected_path(builder, &selector), location(builder, call)) else {
+        return Value::Unknown;
+    };
+    let name = path.pop().unwrap_or_default();
+    let owner = path.into_iter().try_fold(id, |owner, navigation| own(builder, owner, navigation, None, false));
+    let Some(owner) = owner else {
+        return Value::Unknown;
+    };
+    let property = builder.host.draft.types[owner].property(&name);
+    property.location.get_or_insert(location);
+    if let Some(ty) = call.subject_type() {
+        property.ty = ty.clone();
+    }
+    builder.host.value(Handle::Property(owner, name))
+}
+
+fn owned<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) -> Value<'i> {
+    let mut arguments = call.arguments.iter().enumerate();
+    let selector = arguments.find(|(_, argument)| argument.as_type().is_none());
+    let Some((position, selector)) = selector else {
+        return Value::Unknown;
+    };
+    let many = matches!(call.name, "OwnsMany" | "ComplexCollection");
+    let name = selected_name(builder, selector);
+    let owned = name.and_then(|name| own(builder, id, name, call.subject_type(), many));
+    let draft = &mut builder.host.draft;
+    if let Some(owned) = owned {
+        draft.types[owned].json |= call.name == "ComplexCollection";
+        if call.name.starts_with("Owns") {
+            draft.owned_classes.push(draft.class(owned));
+        }
+    }
+    let owned = builder.host.value(owned.map_or(Handle::Inert, Handle::Type));
+    configure_or_return(builder, call, position + 1, owned)
+}
+
+fn own(builder: &mut Builder<'_>, owner: DraftId, navigation: String, stated: Option<&Type>, many: bool) -> Option<DraftId> {
+    let draft = &mut builder.host.draft;
+    let declared = draft.member(owner, &navigation).map(|(_, ty)| draft.collection_element(&ty).unwrap_or(ty));
+    let ownership = Ownership {
+        owner,
+        navigation,
+        many,
+    };
+    draft.owned(stated.or(declared.as_ref())?, ownership)
+}
+
+fn filter<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) {
+    let name = call.argument(0).as_text().unwrap_or_default().to_owned();
+    let condition = call.arguments.last().cloned().unwrap_or_default();
+    let filter = QueryFilter {
+        lambda: condition.as_lambda(),
+        certain: !builder.in_doubt(),
+        location: location(builder, call),
+    };
+    let filters = &mut builder.host.draft.types[id].filters;
+    // A filter replaces the earlier one of the same name.
+    filters.retain(|(other, _)| *other != name || !filter.certain);
+    if !condition.is_null() {
+        filters.push((name, filter));
+    }
+}
+
+fn discriminator<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) -> Value<'i> {
+    let stated = call.type_arguments.first().or_else(|| call.arguments.get(1)?.as_type());
+    let name = match call.arguments.first() {
+        Some(selector) => selected_name(builder, selector),
+        None => Some("Discriminator".to_owned()),
+    };
+    let Some(name) = name else {
+        return builder.host.value(Handle::Inert);
+    };
+    let draft = &mut builder.host.draft;
+    let root = draft.root(id);
+    if !call.arguments.is_empty() || draft.types[root].discriminator.is_none() {
+        draft.types[root].property(&name).ty = stated.cloned().unwrap_or(Type::STRING);
+        draft.types[root].discriminator = Some(name);
+    }
+    builder.host.value(Handle::Discriminator(id))
+}
+
+pub(super) fn discriminator_call<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) -> Option<Value<'i>> {
+    let in_doubt = builder.in_doubt();
+    let draft = &mut builder.host.draft;
+    let root = draft.root(id);
+    match call.name {
+        "IsComplete" => draft.types[root].discriminator_is_open = call.argument(0).as_bool() == Some(false),
+        "HasValue" => {
+            let subject = match (call.subject_type(), call.arguments.len()) {
+                (Some(ty), _) => draft.named_entity(ty),
+                (None, count) => (count == 1).then_some(id),
+            };
+            let constant = call.syntax.arguments.last()?.value.member();
+            let value = call.arguments.last().filter(|_| !in_doubt).cloned();
+            match subject {
+                Some(subject) => draft.types[subject].discriminator_value = Some((value.unwrap_or_default(), constant)),
+                None => draft.types[root].discriminator_is_open = true,
+            }
+        }
+        _ => return None,
+    }
+    Some(call.target.clone())
+}
+
+/// `SplitToTable` and EF6's `Map`. The properties named inside move to the table; with none
+/// named, the whole type does.
+fn fragment<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) {
+    let derived = call.type_arguments.first().and_then(|ty| builder.host.draft.named_entity(ty));
+    let id = derived.unwrap_or(id);
+    let earlier = std::mem::take(&mut builder.host.draft.types[id].table);
+    let inner = builder.host.value(Handle::Fragment(id));
+    configure_or_return(builder, call, 0, inner);
+    let moved = std::mem::take(&mut builder.host.fragment);
+    let draft = &mut builder.host.draft.types[id];
+    let mapped = draft.table.certain.clone().map(|name| TableName::new(draft.schema.clone(), name));
+    let table = table_name(call).or(mapped);
+    for name in &moved {
+        draft.property(name).table.clone_from(&table);
+    }
+    if !draft.table.is_set() || !moved.is_empty() && earlier.is_set() {
+        draft.table = earlier;
+    }
+}
+
+pub(super) fn fragment_call<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) -> Option<Value<'i>> {
+    match call.name {
+        "Property" | "Properties" => {
+            let names = selected_names(builder, &call.arguments);
+            builder.host.fragment.extend(names);
+            (call.name == "Property").then(|| property(builder, id, call))
+        }
+        "Requires" if call.argument(0).as_text().is_some() => Some(discriminator(builder, id, call)),
+        "Requires" => Some(builder.host.value(Handle::Inert)),
+        _ => self::call(builder, id, call),
+    }
+}
+
+/// Applies the class that an entity's `[EntityTypeConfiguration]` names, unless that was done.
+pub(super) fn apply_attributed_configurations(builder: &mut Builder<'_>) {
+    let index = builder.index;
+    for id in builder.host.draft.discover() {
+        let attribute = index[builder.host.draft.class(id)].attribute("EntityTypeConfiguration");
+        let class = attribute.and_then(|attribute| {
+            let argument = index.attribute_argument(attribute, Some(0), "entityConfigurationType");
+            match argument.map(|argument| &argument.kind) {
+                Some(ExprKind::TypeOf(ty)) => ty.declared(),
+                _ => attribute.ty.arguments().first()?.declared(),
+            }
+        });
+        if let Some(class) = class.filter(|class| !builder.host.applied.contains(class)) {
+            model::apply_class(builder, &index[class]);
+        }
+    }
+}

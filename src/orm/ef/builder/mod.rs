@@ -1,0 +1,254 @@
+//! Stands in for Entity Framework while a context's own configuration code is run.
+//!
+//! A builder and the metadata that it builds are one handle. A call that does not matter here
+//! returns its target, so that a chain goes on.
+
+mod entity;
+mod metadata;
+mod model;
+mod property;
+mod relationship;
+
+use rustc_hash::FxHashMap;
+
+use super::context::{Context, set_element};
+use super::conversion::{Conversion, Method};
+use super::draft::{Draft, DraftId};
+use crate::csharp::eval::{Evaluator, Host, PackageCall, Value};
+use crate::csharp::{Expr, ExprKind, Index, Initializer, Type, TypeId, sole_return};
+use crate::model::Location;
+
+/// Several times what a model of a thousand entities with loops over all their properties takes.
+const CONFIGURATION_STEPS: usize = 20_000_000;
+/// For evaluating the converters and seeds afterwards.
+const CONVERSION_STEPS: usize = 5_000_000;
+
+pub type Builder<'i> = Evaluator<'i, Library<'i>>;
+
+pub struct Library<'i> {
+    pub draft: Draft<'i>,
+    handles: Vec<Handle>,
+    positions: FxHashMap<Handle, usize>,
+    /// The configuration classes that have been applied.
+    applied: Vec<TypeId>,
+    /// The application's own conventions, which run last.
+    conventions: Vec<Value<'i>>,
+    /// The properties named so far inside `SplitToTable` or EF6's `Map`.
+    fragment: Vec<String>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Handle {
+    Model,
+    Conventions,
+    /// EF6's `Configurations`.
+    Configurations,
+    /// EF6's `Types()`: every entity of this type.
+    EachType(Type),
+    /// The rules for every property of a type, by position in `Draft::bulk`.
+    Bulk(usize),
+    Type(DraftId),
+    /// The builder inside `SplitToTable` or EF6's `Map`.
+    Fragment(DraftId),
+    /// With the type whose value is set by a `HasValue` that names none.
+    Discriminator(DraftId),
+    Property(DraftId, String),
+    /// The elements of a collection property.
+    Element(DraftId, String),
+    Relationship(usize),
+    /// Something whose configuration changes no table, column or stored value.
+    Inert,
+}
+
+/// Runs all of the context's configuration.
+pub fn configure(index: &Index, context: Context) -> Builder<'_> {
+    let ty = index[context.class].own_type();
+    let library = Library {
+        draft: Draft::new(index, context),
+        handles: Vec::new(),
+        positions: FxHashMap::default(),
+        applied: Vec::new(),
+        conventions: Vec::new(),
+        fragment: Vec::new(),
+    };
+    let mut builder = Evaluator::new(index, library, CONFIGURATION_STEPS);
+    add_sets(&mut builder.host.draft, &ty);
+    let (this, model) = (builder.some_instance(ty), builder.host.value(Handle::Model));
+    for method in ["ConfigureConventions", "OnModelCreating"] {
+        builder.call_named(&this, method, vec![model.clone()]);
+    }
+    entity::apply_attributed_configurations(&mut builder);
+    // A convention yields to explicit configuration, so what it sets is only possible.
+    for convention in std::mem::take(&mut builder.host.conventions) {
+        let arguments = vec![model.clone(), Value::Unknown];
+        builder.doubtfully(|b| b.call_named(&convention, "ProcessModelFinalizing", arguments));
+    }
+    if builder.exhausted() {
+        builder.host.draft.strays.push(Conversion::of_any_type(Method::Unknown));
+    }
+    builder.allow_steps(CONVERSION_STEPS);
+    builder
+}
+
+fn add_sets(draft: &mut Draft<'_>, context: &Type) {
+    let index = draft.index;
+    for (member, ty) in index.value_members(context) {
+        let member = &index[member];
+        let element = set_element(&ty).filter(|_| member.is_property() && !member.modifiers.is_static);
+        if let Some(id) = element.and_then(|element| draft.named_entity(element)) {
+            draft.types[id].sets.push(member.name.clone());
+        }
+    }
+    if draft.is_identity_context() {
+        for argument in draft.context.base.clone().arguments() {
+            draft.named_entity(argument);
+        }
+    }
+}
+
+impl<'i> Library<'i> {
+    fn value(&mut self, handle: Handle) -> Value<'i> {
+        let position = self.positions.entry(handle).or_insert_with_key(|handle| {
+            self.handles.push(handle.clone());
+            self.handles.len() - 1
+        });
+        Value::Handle(*position)
+    }
+
+    /// The builder of an entity. That of a package's class is inert.
+    fn entity(&mut self, ty: Option<&Type>) -> Value<'i> {
+        match ty.filter(|ty| !matches!(ty, Type::Unknown | Type::Parameter(_))) {
+            Some(ty) => {
+                let id = self.draft.named_entity(ty);
+                self.value(id.map_or(Handle::Inert, Handle::Type))
+            }
+            None => Value::Unknown,
+        }
+    }
+
+    /// What a call is made on. An EF6 configuration class is its own builder.
+    fn target(&mut self, value: &Value<'i>) -> Option<Handle> {
+        let index = self.draft.index;
+        match value {
+            Value::Handle(position) => Some(self.handles[*position].clone()),
+            Value::Object(object) if object.ty.declared().is_some() => {
+                let base = |name| index.external_ancestor(&object.ty, name);
+                let complex = base("ComplexTypeConfiguration");
+                let configured = base("EntityTypeConfiguration").or(complex.clone())?;
+                let id = self.draft.named_entity(configured.arguments().first()?)?;
+                if complex.is_some() {
+                    self.draft.owned_classes.push(self.draft.class(id));
+                }
+                Some(Handle::Type(id))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl<'i> Host<'i> for Library<'i> {
+    fn call(builder: &mut Builder<'i>, call: &PackageCall<'i>) -> Option<Value<'i>> {
+        let Some(handle) = builder.host.target(&call.target) else {
+            return model::unattached_call(builder, call);
+        };
+        let known = match &handle {
+            Handle::Model => model::call(builder, call),
+            Handle::Conventions => model::conventions_call(builder, call),
+            Handle::Configurations => model::configurations_call(builder, call),
+            Handle::EachType(ty) => model::each_type_call(builder, ty, call),
+            Handle::Type(id) => entity::call(builder, *id, call)
+                .or_else(|| relationship::start(builder, *id, call))
+                .or_else(|| metadata::type_call(builder, *id, call)),
+            Handle::Fragment(id) => entity::fragment_call(builder, *id, call),
+            Handle::Discriminator(id) => entity::discriminator_call(builder, *id, call),
+            Handle::Bulk(_) | Handle::Property(..) | Handle::Element(..) => {
+                property::call(builder, &handle, call)
+            }
+            Handle::Relationship(position) => relationship::call(builder, *position, call),
+            Handle::Inert => None,
+        };
+        let is_question = call.name.starts_with("Get") || call.name.starts_with("Find");
+        let is_the_sources = || !builder.index.extension_methods(call.name, call.scope).is_empty();
+        known.or_else(|| (!is_question && !is_the_sources()).then(|| call.target.clone()))
+    }
+
+    fn property(builder: &mut Builder<'i>, position: usize, name: &str) -> Value<'i> {
+        let handle = builder.host.handles[position].clone();
+        match (name, handle) {
+            ("Model" | "Metadata" | "Builder", Handle::Model) | ("Metadata" | "Builder", _) => {
+                Value::Handle(position)
+            }
+            ("Conventions", Handle::Model) => builder.host.value(Handle::Conventions),
+            ("Configurations", Handle::Model) => builder.host.value(Handle::Configurations),
+            (_, handle) => metadata::property(builder, handle, name).unwrap_or_default(),
+        }
+    }
+
+    fn type_of(&self, position: usize) -> Type {
+        let draft = &self.draft;
+        match &self.handles[position] {
+            Handle::Type(id) => match &draft.types[*id].owner {
+                None => Type::named("EntityTypeBuilder", vec![draft.types[*id].ty.clone()]),
+                Some(ownership) => {
+                    let types = [ownership.owner, *id].map(|id| draft.types[id].ty.clone());
+                    Type::named("OwnedNavigationBuilder", types.into())
+                }
+            },
+            Handle::Property(id, name) => {
+                Type::named("PropertyBuilder", vec![metadata::property_type(draft, *id, name)])
+            }
+            _ => Type::named("Builder", Vec::new()),
+        }
+    }
+}
+
+/// Runs the call's configuring functions on a builder. With any, the call returns its own
+/// target, and with none that builder.
+fn configure_or_return<'i>(builder: &mut Builder<'i>, call: &PackageCall<'i>, skip: usize, inner: Value<'i>) -> Value<'i> {
+    let mut result = inner.clone();
+    for argument in call.arguments.iter().skip(skip) {
+        if matches!(argument, Value::Function(_)) {
+            let _ = builder.invoke(argument, vec![inner.clone()]);
+            result = call.target.clone();
+        }
+    }
+    result
+}
+
+fn location(builder: &Builder<'_>, call: &PackageCall<'_>) -> Location {
+    builder.index.location_at(call.scope, call.line)
+}
+
+/// The members along `x => x.A.B`, or the one that a string or a `PropertyInfo` names.
+fn selected_path<'i>(builder: &mut Builder<'i>, value: &Value<'i>) -> Option<Vec<String>> {
+    let Some((_, lambda)) = value.as_lambda() else {
+        let name = match value {
+            Value::Reflected(_) | Value::Handle(_) => builder.property(value, "Name").ok()?,
+            _ => value.clone(),
+        };
+        return Some(vec![name.as_text()?.to_owned()]);
+    };
+    let path = lambda.selected_path()?.into_iter();
+    path.map(|step| step.member_name().map(str::to_owned)).collect()
+}
+
+fn selected_name<'i>(builder: &mut Builder<'i>, value: &Value<'i>) -> Option<String> {
+    selected_path(builder, value)?.pop()
+}
+
+/// The parts of a key: `x => new { x.A, x.B }`, `x => x.A` or strings.
+fn selected_names<'i>(builder: &mut Builder<'i>, values: &[Value<'i>]) -> Vec<String> {
+    let lambda = values.first().and_then(Value::as_lambda);
+    if let Some((_, Expr { kind: ExprKind::Lambda(_, statements), .. })) = lambda
+        && let Some(ExprKind::New(new)) = sole_return(statements).map(|expr| &expr.kind)
+    {
+        let parts = new.initializers.iter().filter_map(|part| match part {
+            Initializer::Member { value, .. } => value.member_name().map(str::to_owned),
+            _ => None,
+        });
+        return parts.collect();
+    }
+    let values = values.iter().flat_map(|value| value.exact_items().unwrap_or(vec![value.clone()]));
+    let names = values.map(|value| selected_name(builder, &value));
+    names.collect::<Option<_>>().unwrap_or_default()
+}

@@ -1,0 +1,192 @@
+//! Calls on the model as a whole: naming entities, applying configurations, and conventions.
+
+use super::{Builder, Handle, configure_or_return, property};
+use crate::csharp::eval::{PackageCall, Value};
+use crate::csharp::{Index, Scope, Type, TypeDef};
+use crate::orm::ef::draft::PropertyDraft;
+
+const CONFIGURATION_BASES: [&str; 3] = [
+    "IEntityTypeConfiguration",
+    "EntityTypeConfiguration",
+    "ComplexTypeConfiguration",
+];
+
+pub(super) fn call<'i>(builder: &mut Builder<'i>, call: &PackageCall<'i>) -> Option<Value<'i>> {
+    let library = &mut builder.host;
+    let class = call.subject_type().and_then(Type::declared);
+    match call.name {
+        "Entity" | "ComplexType" | "RegisterEntityType" | "AddEntityType" => {
+            let named = call.arguments.first().and_then(Value::as_text);
+            let named = named.map(|name| builder.index.resolve_name(name, call.scope));
+            let entity = library.entity(call.subject_type().or(named.as_ref()));
+            if call.name == "ComplexType" {
+                library.draft.owned_classes.extend(class);
+            }
+            return Some(configure_or_return(builder, call, 0, entity));
+        }
+        "SharedTypeEntity" | "HasSequence" | "HasDbFunction" => {
+            return Some(library.value(Handle::Inert));
+        }
+        "Ignore" | "IgnoreAny" if !builder.in_doubt() => builder.host.draft.ignored_classes.extend(class),
+        "Owned" | "ComplexProperties" => library.draft.owned_classes.extend(class),
+        "HasDefaultSchema" | "SetDefaultSchema" => {
+            library.draft.default_schema = call.argument(0).as_text().map(str::to_owned);
+        }
+        "Properties" => return Some(bulk_rule(builder, call)),
+        "Types" => {
+            let ty = call.type_arguments.first().cloned();
+            return Some(library.value(Handle::EachType(ty.unwrap_or_default())));
+        }
+        "ApplyConfiguration" => apply(builder, &call.argument(0), call.scope),
+        "ApplyConfigurationsFromAssembly" => apply_assembly(builder, call),
+        "GetEntityTypes" => {
+            let live = library.draft.discover().into_iter();
+            let types: Vec<_> = live.map(|id| library.value(Handle::Type(id))).collect();
+            return Some(builder.list_of(types));
+        }
+        "FindEntityType" => {
+            let id = library.draft.find(call.subject_type()?)?;
+            return Some(library.value(Handle::Type(id)));
+        }
+        _ => return None,
+    }
+    Some(call.target.clone())
+}
+
+fn bulk_rule<'i>(builder: &mut Builder<'i>, call: &PackageCall<'i>) -> Value<'i> {
+    let Some(ty) = call.subject_type().map(Type::without_nullable) else {
+        return Value::Unknown;
+    };
+    let rules = &mut builder.host.draft.bulk;
+    let position = rules.iter().position(|(known, _)| known == ty).unwrap_or_else(|| {
+        rules.push((ty.clone(), PropertyDraft::default()));
+        rules.len() - 1
+    });
+    let rule = builder.host.value(Handle::Bulk(position));
+    configure_or_return(builder, call, 0, rule)
+}
+
+/// A call on something that is not known to be one of the library's objects.
+pub(super) fn unattached_call<'i>(builder: &mut Builder<'i>, call: &PackageCall<'i>) -> Option<Value<'i>> {
+    let passes_model = |builder: &mut Builder<'i>| {
+        let target = builder.host.target(&call.argument(0));
+        matches!(target, Some(Handle::Model | Handle::Configurations))
+    };
+    match call.name {
+        "IsSqlServer" | "IsRelational" => Some(Value::bool(true)),
+        "IsNpgsql" | "IsSqlite" | "IsMySql" | "IsOracle" | "IsCosmos" | "IsInMemory" => {
+            Some(Value::bool(false))
+        }
+        _ if call.target.is_known() => None,
+        // `ApplyConfiguration`, found by reflection.
+        "Invoke" if passes_model(builder) => {
+            apply_all(builder, |index, class| index.can_see(call.scope, class.scope()));
+            Some(Value::Unknown)
+        }
+        _ => {
+            let stray = property::conversion(builder, call)?;
+            builder.host.draft.strays.push(stray);
+            Some(Value::Unknown)
+        }
+    }
+}
+
+pub(super) fn conventions_call<'i>(builder: &mut Builder<'i>, call: &PackageCall<'i>) -> Option<Value<'i>> {
+    match (call.name, call.subject_type().and_then(Type::external_name)) {
+        ("Remove", Some("PluralizingTableNameConvention" | "TableNameFromDbSetConvention")) => {
+            builder.host.draft.conventional_tables = false;
+        }
+        ("Add", _) => {
+            let convention = builder.invoke(&call.argument(0), vec![Value::Unknown]).ok()?;
+            builder.host.conventions.push(convention);
+        }
+        _ => return None,
+    }
+    Some(call.target.clone())
+}
+
+pub(super) fn configurations_call<'i>(builder: &mut Builder<'i>, call: &PackageCall<'i>) -> Option<Value<'i>> {
+    match call.name {
+        "Add" => apply(builder, &call.argument(0), call.scope),
+        "AddFromAssembly" => apply_assembly(builder, call),
+        _ => return None,
+    }
+    Some(call.target.clone())
+}
+
+/// EF6's `Types().Configure(…)`. Explicit configuration beats it, so what it sets is only possible.
+pub(super) fn each_type_call<'i>(builder: &mut Builder<'i>, ty: &Type, call: &PackageCall<'i>) -> Option<Value<'i>> {
+    if call.name != "Configure" {
+        return None;
+    }
+    for id in builder.host.draft.discover() {
+        let fits = builder.index.is_assignable(ty, &builder.host.draft.types[id].ty);
+        if fits != Some(false) && builder.host.draft.types[id].owner.is_none() {
+            let entity = builder.host.value(Handle::Type(id));
+            let _ = builder.doubtfully(|b| b.invoke(&call.argument(0), vec![entity]));
+        }
+    }
+    Some(Value::Unknown)
+}
+
+/// Applies a configuration object. One that is unknown may be any that the code can see.
+pub(super) fn apply<'i>(builder: &mut Builder<'i>, configuration: &Value<'i>, scope: Scope) {
+    let Value::Object(object) = configuration else {
+        return apply_all(builder, |index, class| index.can_see(scope, class.scope()));
+    };
+    builder.host.applied.extend(object.ty.declared());
+    for ty in configured_types(builder.index, &object.ty) {
+        let entity = builder.host.entity(Some(&ty));
+        builder.call_named(configuration, "Configure", vec![entity]);
+    }
+}
+
+fn apply_assembly<'i>(builder: &mut Builder<'i>, call: &PackageCall<'i>) {
+    let Value::Assembly(assembly) = call.argument(0) else {
+        let context = builder.index[builder.host.draft.context.class].scope();
+        return apply_all(builder, |index, class| index.can_see(context, class.scope()));
+    };
+    let index = builder.index;
+    let project = index.project_id(assembly);
+    for class in configuration_classes(index).filter(|c| index.project_id(c.scope()) == project) {
+        let wanted = match call.arguments.get(1).filter(|test| !test.is_null()) {
+            Some(test) => builder.invoke(test, vec![Value::Type(class.own_type())]),
+            None => Ok(Value::bool(true)),
+        };
+        match wanted.unwrap_or_default().as_bool() {
+            Some(true) => apply_class(builder, class),
+            Some(false) => {}
+            None => builder.doubtfully(|builder| apply_class(builder, class)),
+        }
+    }
+}
+
+/// Applies each class that has not been applied yet, and leaves it to the schema to check them.
+fn apply_all(builder: &mut Builder<'_>, wanted: impl Fn(&Index, &TypeDef) -> bool) {
+    let index = builder.index;
+    for class in configuration_classes(index).filter(|class| wanted(index, class)) {
+        if !builder.host.applied.contains(&class.id) {
+            builder.doubtfully(|builder| apply_class(builder, class));
+        }
+    }
+}
+
+pub(super) fn apply_class(builder: &mut Builder<'_>, class: &TypeDef) {
+    if let Ok(configuration @ Value::Object(_)) = builder.instantiate(class.own_type()) {
+        apply(builder, &configuration, class.scope());
+    }
+}
+
+fn configuration_classes(index: &Index) -> impl Iterator<Item = &TypeDef> {
+    index.types().filter(|class| {
+        let is_concrete = !class.modifiers.is_abstract && class.type_parameters.is_empty();
+        is_concrete && !class.bases.is_empty() && !configured_types(index, &class.own_type()).is_empty()
+    })
+}
+
+fn configured_types(index: &Index, configuration: &Type) -> Vec<Type> {
+    let is_base = |ty: &&Type| ty.external_name().is_some_and(|name| CONFIGURATION_BASES.contains(&name));
+    let ancestry = index.ancestry(configuration);
+    let bases = ancestry.iter().filter(is_base);
+    bases.filter_map(|base| base.arguments().first().cloned()).collect()
+}

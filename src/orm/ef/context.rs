@@ -1,0 +1,103 @@
+//! Finds the contexts, and tells EF Core's from EF6's.
+
+use super::names::Naming;
+use super::options::Options;
+use crate::csharp::{Index, Member, Type, TypeDef, TypeId, TypeKind};
+
+const CONFIGURING_METHODS: [&str; 2] = ["OnModelCreating", "ConfigureConventions"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Version {
+    Core,
+    Six,
+}
+
+pub struct Context {
+    pub class: TypeId,
+    /// The package's class that it derives from.
+    pub base: Type,
+    pub version: Version,
+    /// The rewritings that conventional names may undergo.
+    pub namings: Vec<Naming>,
+}
+
+pub fn find(index: &Index) -> Vec<Context> {
+    let all: Vec<(&TypeDef, Type)> = index
+        .types()
+        .filter_map(|class| Some((class, package_base(index, class)?)))
+        .collect();
+    if all.is_empty() {
+        return Vec::new();
+    }
+    let options = Options::read(index, &all.iter().map(|c| c.0.id).collect::<Vec<_>>());
+    let ours = |class: TypeId| !options.is_for_another_provider(class);
+    // A derived context includes its base's model, and may correct it.
+    let is_extended = |class: TypeId| {
+        let mut derived = index.derived_types(class).into_iter();
+        derived.any(|derived| adds_to_model(index, derived) && ours(derived))
+    };
+    let has_use = |class: TypeId| ours(class) || index.derived_types(class).into_iter().any(ours);
+    let contexts = all.into_iter().filter(|(class, _)| {
+        let is_distinct = adds_to_model(index, class.id) || index.base_class(class.id).is_none();
+        is_distinct && has_use(class.id) && !is_extended(class.id)
+    });
+    let contexts = contexts.map(|(class, base)| Context {
+        class: class.id,
+        base,
+        version: version(index, class.id),
+        namings: options.namings(class.id),
+    });
+    contexts.collect()
+}
+
+/// `DbContext`, or a package's subclass of it such as `IdentityDbContext<TUser>`.
+fn package_base(index: &Index, class: &TypeDef) -> Option<Type> {
+    if class.kind != TypeKind::Class || class.bases.is_empty() {
+        return None;
+    }
+    let root = &index[index.class_chain(class.id).last()?];
+    let name = root.bases.first()?.external_name()?;
+    let is_interface = name.starts_with('I') && name[1..].starts_with(char::is_uppercase);
+    let is_context = name.ends_with("DbContext")
+        || name.ends_with("Context") && adds_to_model(index, root.id);
+    let base = || index.external_ancestor(&class.own_type(), name);
+    (is_context && !is_interface).then(base)?
+}
+
+fn adds_to_model(index: &Index, class: TypeId) -> bool {
+    let configures = |member: &Member| CONFIGURING_METHODS.contains(&member.name.as_str());
+    let mut members = index.members_of(class);
+    members.any(|member| configures(member) || set_element(&member.ty).is_some())
+}
+
+/// The `T` of `DbSet<T>`.
+pub fn set_element(ty: &Type) -> Option<&Type> {
+    let ty = ty.without_nullable();
+    let is_set = matches!(ty.external_name()?, "DbSet" | "IDbSet");
+    ty.arguments().first().filter(|_| is_set)
+}
+
+fn version(index: &Index, class: TypeId) -> Version {
+    let is_six = index.class_chain(class).any(|class| {
+        let mut sites = index[class].sites.iter();
+        let imports = sites.any(|site| {
+            let has = |namespace| index.imports(site.scope, namespace);
+            (has("System.Data.Entity") || has("Microsoft.AspNet.Identity.EntityFramework"))
+                && !has("Microsoft.EntityFrameworkCore")
+        });
+        let mut parameters = index.members_of(class).flat_map(|m| &m.parameters);
+        let mut bases = index[class].bases.iter().filter_map(qualifier);
+        imports
+            || parameters.any(|p| p.ty.external_name() == Some("DbModelBuilder"))
+            || bases.any(|qualifier| qualifier == "Entity")
+    });
+    if is_six { Version::Six } else { Version::Core }
+}
+
+/// The `Entity` of `System.Data.Entity.DbContext`.
+fn qualifier(ty: &Type) -> Option<&str> {
+    match ty {
+        Type::External(name) => Some(&name.segments.iter().rev().nth(1)?.name),
+        _ => None,
+    }
+}

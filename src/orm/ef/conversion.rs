@@ -1,0 +1,265 @@
+//! Value conversions, and the stored form that they give a property.
+
+use super::builder::Builder;
+use super::draft::{Draft, PropertyDraft};
+use crate::csharp::eval::Value;
+use crate::csharp::{CodeList, CodeListKind, Member, Primitive, StoredForm, Type};
+use crate::model::{ListForm, Literal, TypeFamily};
+use crate::orm::Form;
+
+#[derive(Clone)]
+pub struct Conversion<'i> {
+    /// The type that it converts, where that is known.
+    pub model: Type,
+    pub method: Method<'i>,
+}
+
+#[derive(Clone)]
+pub enum Method<'i> {
+    /// The conversion was taken away again.
+    None,
+    /// The library's own conversion to this type.
+    Provider(Primitive),
+    Function(Value<'i>),
+    /// A SmartEnum's `Value`.
+    Value,
+    Unknown,
+}
+
+/// The conversions set on one property.
+#[derive(Clone, Default)]
+pub struct Conversions<'i> {
+    certain: Option<Conversion<'i>>,
+    /// Set later, under conditions that could not be evaluated.
+    possible: Vec<Conversion<'i>>,
+}
+
+impl<'i> Conversions<'i> {
+    pub fn set(&mut self, conversion: Conversion<'i>, in_doubt: bool) {
+        if in_doubt {
+            self.possible.push(conversion);
+        } else {
+            self.certain = Some(conversion);
+            self.possible.clear();
+        }
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.certain.is_some() || !self.possible.is_empty()
+    }
+
+    pub fn fill_from(&mut self, other: &Self) {
+        if self.certain.is_none() {
+            self.certain.clone_from(&other.certain);
+            self.possible.extend_from_slice(&other.possible);
+        }
+    }
+}
+
+impl<'i> Conversion<'i> {
+    pub fn of_any_type(method: Method<'i>) -> Self {
+        let model = Type::Unknown;
+        Self { model, method }
+    }
+
+    /// From what `HasConversion` or its kin is given: a function, a converter or a type.
+    pub fn given(builder: &mut Builder<'i>, value: &Value<'i>, written: &Type) -> Self {
+        let method = match value {
+            _ if value.is_null() => Method::None,
+            Value::Function(_) => Method::Function(value.clone()),
+            Value::Type(ty) => match ty.primitive() {
+                Some(primitive) => Method::Provider(primitive),
+                None => {
+                    let converter = builder.certainly(|b| b.instantiate(ty.clone()));
+                    return Self::of_converter(builder, &converter.unwrap_or_default(), ty);
+                }
+            },
+            _ => return Self::of_converter(builder, value, written),
+        };
+        Self::of_any_type(method)
+    }
+
+    fn of_converter(builder: &Builder<'i>, converter: &Value<'i>, written: &Type) -> Self {
+        let (ty, function) = match converter {
+            Value::Object(object) => (&object.ty, object.package_argument(0)),
+            _ => (written, Value::Unknown),
+        };
+        let ancestry = builder.index.ancestry(ty);
+        let Some(base) = ancestry.iter().find(|ty| ty.external_name().is_some()) else {
+            return Self::of_any_type(Method::Unknown);
+        };
+        let name = base.external_name().unwrap_or_default();
+        let method = match name {
+            "EnumToStringConverter" => Method::Provider(Primitive::String),
+            "EnumToNumberConverter" => Method::Provider(Primitive::Long),
+            "SmartEnumConverter" => Method::Value,
+            "ValueConverter" => Method::Function(function),
+            _ => Method::Unknown,
+        };
+        // The library's own are named as `DateTimeToTicksConverter` is.
+        let named_for = name.split_once("To").map(|(model, _)| Type::named(model, Vec::new()));
+        let model = base.arguments().first().cloned().or(named_for);
+        Self {
+            model: model.unwrap_or_default(),
+            method,
+        }
+    }
+
+    fn may_convert(&self, ty: &Type) -> bool {
+        let (model, ty) = (self.model.without_nullable(), ty.without_nullable());
+        let same_package_type = model.external_name().is_some() && model.external_name() == ty.external_name();
+        matches!(model, Type::Unknown | Type::Parameter(_)) || model == ty || same_package_type
+    }
+}
+
+impl<'i> Draft<'i> {
+    /// What `ConfigureConventions` says of a type: its own rule first, then its bases'.
+    pub fn bulk_rules(&self, ty: &Type) -> PropertyDraft<'i> {
+        let ty = ty.without_nullable();
+        let covers = |rule: &Type| {
+            let is_definition = rule.declared().is_some() && rule.declared() == ty.declared();
+            is_definition || self.index.is_assignable(rule, ty) == Some(true)
+        };
+        let exact = self.bulk.iter().filter(|(rule, _)| rule == ty);
+        let general = self.bulk.iter().filter(|(rule, _)| rule != ty && covers(rule));
+        let mut merged = PropertyDraft::default();
+        exact.chain(general).for_each(|(_, rules)| merged.fill_from(rules));
+        merged
+    }
+
+    pub fn is_smart_enum(&self, ty: &Type) -> bool {
+        let derives = |base| self.index.external_ancestor(ty, base).is_some();
+        ty.declared().is_some() && (derives("SmartEnum") || derives("SmartFlagEnum"))
+    }
+
+    fn has_text_column(&self, member: Option<&'i Member>, configured: &PropertyDraft<'i>) -> bool {
+        let attributed = || self.index.attribute_text(self.column_attribute(member?)?, None, "TypeName");
+        let column_type = configured.column_type.clone().or_else(attributed);
+        column_type.is_some_and(|ty| TypeFamily::of(&ty) == TypeFamily::Text)
+    }
+}
+
+/// How a property of this type and configuration is stored.
+pub fn stored_form<'i>(
+    builder: &mut Builder<'i>,
+    member: Option<&'i Member>,
+    ty: &Type,
+    mut configured: PropertyDraft<'i>,
+) -> (Form, Option<ListForm>) {
+    let (index, draft) = (builder.index, &builder.host.draft);
+    let ty = ty.without_nullable();
+    if let Some(element) = draft.collection_element(ty).filter(|e| e.declared().is_some()) {
+        return list_form(builder, ty, &element, configured);
+    }
+    configured.fill_from(&draft.bulk_rules(ty));
+    let is_text = draft.has_text_column(member, &configured);
+    let Conversions { certain, mut possible } = configured.conversions;
+    let Some(list) = code_list(builder, ty) else {
+        possible.retain(|conversion| conversion.may_convert(ty));
+        let changes = |conversion: &Conversion<'_>| match conversion.method {
+            Method::None => false,
+            Method::Provider(to) => !ty.primitive().is_some_and(|from| from == to || from.is_integer() && to.is_integer()),
+            _ => true,
+        };
+        return match certain.iter().chain(&possible).any(changes) {
+            true => (Form::Converted(StoredForm::Unknown), None),
+            false => (Form::Default(StoredForm::Value), None),
+        };
+    };
+    if certain.is_none() {
+        possible.extend_from_slice(&draft.strays);
+    }
+    possible.retain(|conversion| conversion.may_convert(ty));
+    let default = match (index.is_enum(ty), is_text) {
+        (true, true) => Method::Provider(Primitive::String),
+        (true, false) => Method::Provider(Primitive::Long),
+        (false, _) if draft.is_smart_enum(ty) => Method::Value,
+        (false, _) => Method::Unknown,
+    };
+    let is_settled = possible.is_empty() && (certain.is_some() || is_text || !index.is_enum(ty));
+    let methods = [certain.map_or(Method::None, |c| c.method)].into_iter();
+    let methods = methods.chain(possible.into_iter().map(|conversion| conversion.method));
+    let forms = methods.map(|method| match method {
+        Method::None => convert(builder, &list, &default),
+        _ => convert(builder, &list, &method),
+    });
+    let mut forms: Vec<_> = forms.collect();
+    match is_settled {
+        true => (Form::Converted(forms.remove(0)), None),
+        false => (one_of(forms), None),
+    }
+}
+
+/// The form of a property that has one of these. The column's type may tell which.
+fn one_of(mut forms: Vec<StoredForm>) -> Form {
+    let is_text = |form: &StoredForm| match form {
+        StoredForm::Converted(literals) => literals.iter().flatten().all(|l| matches!(l, Literal::Text(_))),
+        _ => *form == StoredForm::Name,
+    };
+    let may_be_number = forms.contains(&StoredForm::Value);
+    forms.retain(|form| *form != StoredForm::Value);
+    forms.dedup();
+    match &forms[..] {
+        [only] if !may_be_number => Form::Converted(only.clone()),
+        [only] if is_text(only) => Form::NumberOr(only.clone()),
+        // The library cannot read a number from a text column, so there we missed a converter.
+        _ if may_be_number && forms.iter().all(is_text) => Form::NumberOr(StoredForm::Unknown),
+        _ => Form::Converted(StoredForm::Unknown),
+    }
+}
+
+fn list_form<'i>(
+    builder: &mut Builder<'i>,
+    ty: &Type,
+    element: &Type,
+    mut configured: PropertyDraft<'i>,
+) -> (Form, Option<ListForm>) {
+    let unknown = (Form::Converted(StoredForm::Unknown), None);
+    let draft = &builder.host.draft;
+    configured.fill_from(&draft.bulk_rules(ty));
+    let mut elements = configured.element_conversions;
+    elements.fill_from(&draft.bulk_rules(element).conversions);
+    let Conversions { certain, possible } = configured.conversions;
+    let doubted = possible.iter().any(|conversion| conversion.may_convert(ty));
+    let Some(list) = code_list(builder, element).filter(|_| !doubted) else {
+        return unknown;
+    };
+    match certain.map_or(Method::None, |conversion| conversion.method) {
+        Method::None => {
+            let form = match elements.certain {
+                _ if !elements.possible.is_empty() => StoredForm::Unknown,
+                Some(conversion) => convert(builder, &list, &conversion.method),
+                None => convert(builder, &list, &Method::None),
+            };
+            (Form::Converted(form), Some(ListForm::JsonArray))
+        }
+        Method::Function(function) => match builder.list_literals(&list, &function) {
+            Some((joined, literals)) => {
+                let form = builder.index.plainest_form(&list, literals);
+                (Form::Converted(form), Some(joined))
+            }
+            None => unknown,
+        },
+        _ => unknown,
+    }
+}
+
+fn code_list(builder: &Builder<'_>, ty: &Type) -> Option<CodeList> {
+    let list = builder.index.code_list(ty.declared()?)?;
+    (list.kind != CodeListKind::Constants).then_some(list)
+}
+
+fn convert<'i>(builder: &mut Builder<'i>, list: &CodeList, method: &Method<'i>) -> StoredForm {
+    let is_enum = list.kind == CodeListKind::Enum;
+    let literals = match method {
+        Method::Provider(Primitive::String) if is_enum => return StoredForm::Name,
+        Method::Provider(to) if is_enum && (to.is_integer() || *to == Primitive::Decimal) => {
+            return StoredForm::Value;
+        }
+        Method::None if is_enum => return StoredForm::Value,
+        Method::Function(function) => builder.literals(list, |b, member| b.invoke(function, vec![member])),
+        Method::Value => builder.literals(list, |b, member| b.property(&member, "Value")),
+        _ => None,
+    };
+    literals.map_or(StoredForm::Unknown, |literals| builder.index.plainest_form(list, literals))
+}

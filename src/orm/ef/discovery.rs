@@ -1,0 +1,292 @@
+//! Which classes are in the model, how they derive from each other, and which members are mapped.
+
+use super::context::Version;
+use super::draft::{Draft, DraftId, Ownership, PropertyDraft};
+use crate::csharp::{Member, Primitive, Type, TypeId, TypeKind};
+
+/// Owned types within owned types.
+const MAX_OWNERSHIP_DEPTH: usize = 6;
+/// Generic classes that refer to ever larger instances of themselves would never end.
+const MAX_TYPES: usize = 20_000;
+
+/// The packages' types that are stored in one column.
+const SCALARS: [&str; 13] = [
+    "DateTime",
+    "DateTimeOffset",
+    "DateOnly",
+    "TimeOnly",
+    "TimeSpan",
+    "Guid",
+    "Uri",
+    "HierarchyId",
+    "DbGeography",
+    "DbGeometry",
+    "Geometry",
+    "Point",
+    "IPAddress",
+];
+
+pub struct Mapped<'i> {
+    pub name: String,
+    /// `None` for a shadow property.
+    pub member: Option<&'i Member>,
+    pub ty: Type,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Column,
+    Navigation { to: DraftId, many: bool },
+    Owned(DraftId),
+}
+
+impl<'i> Draft<'i> {
+    /// The types that are named, and all that they lead to.
+    pub fn discover(&mut self) -> Vec<DraftId> {
+        let mut found = Vec::new();
+        let mut pending: Vec<DraftId> = (0..self.types.len()).rev().collect();
+        pending.retain(|id| self.types[*id].named);
+        self.types.iter_mut().for_each(|draft| draft.live = false);
+        while let Some(id) = pending.pop() {
+            let class = self.class(id);
+            let as_owned = self.types[id].owner.is_none() && self.is_owned_class(class);
+            let ignored = self.is_ignored_class(class, self.types[id].named);
+            if self.types[id].live || ignored || as_owned || found.len() >= MAX_TYPES {
+                continue;
+            }
+            self.types[id].live = true;
+            found.push(id);
+            pending.extend(self.members(id).iter().filter_map(|m| match m.role {
+                Role::Navigation { to: id, .. } | Role::Owned(id) => Some(id),
+                Role::Column => None,
+            }));
+            pending.extend(self.implied_subclasses(id));
+        }
+        found.sort_unstable();
+        found
+    }
+
+    /// EF6 takes in the derived classes of an entity's own assembly.
+    fn implied_subclasses(&mut self, id: DraftId) -> Vec<DraftId> {
+        if self.context.version == Version::Core || self.types[id].owner.is_some() {
+            return Vec::new();
+        }
+        let (index, class) = (self.index, self.class(id));
+        let project = |class: TypeId| index.project_id(index[class].scope());
+        let derived = index.derived_types(class).into_iter();
+        let derived = derived.filter(|d| project(*d) == project(class) && index[*d].type_parameters.is_empty());
+        derived.filter_map(|d| self.entity(&index[d].own_type())).collect()
+    }
+
+    fn is_ignored_class(&self, class: TypeId, named: bool) -> bool {
+        let mut chain = self.index.class_chain(class);
+        let marked = chain.any(|class| self.index[class].attribute("NotMapped").is_some());
+        self.ignored_classes.contains(&class) || marked && !named
+    }
+
+    fn is_owned_class(&self, class: TypeId) -> bool {
+        let marked = |name| self.index[class].attribute(name).is_some();
+        self.owned_classes.contains(&class) || marked("Owned") || marked("ComplexType")
+    }
+
+    /// The type, then its base classes that are in the model, from the nearest.
+    pub fn lineage(&self, id: DraftId) -> Vec<DraftId> {
+        let mut lineage = vec![id];
+        let draft = &self.types[id];
+        if draft.owner.is_some() || self.index.base_class(self.class(id)).is_none() {
+            return lineage;
+        }
+        for ancestor in self.index.ancestry(&draft.ty).iter().skip(1) {
+            let cut = lineage.last().is_some_and(|last| self.types[*last].is_root);
+            let base = self.find(ancestor).filter(|base| {
+                let draft = &self.types[*base];
+                (draft.live || draft.named) && !self.ignored_classes.contains(&self.class(*base))
+            });
+            lineage.extend(base.filter(|_| !cut));
+        }
+        lineage
+    }
+
+    pub fn root(&self, id: DraftId) -> DraftId {
+        self.lineage(id).pop().unwrap_or(id)
+    }
+
+    /// The type and those in the model that derive from it.
+    pub fn family(&self, id: DraftId) -> Vec<DraftId> {
+        let derived = self.index.derived_types(self.class(id)).into_iter();
+        let derived = derived.filter_map(|class| self.find(&self.index[class].own_type()));
+        let derived = derived.filter(|d| self.types[*d].live && self.lineage(*d).contains(&id));
+        let mut family: Vec<_> = derived.chain([id]).collect();
+        family.sort_unstable_by_key(|member| (*member != id, *member));
+        family
+    }
+
+    /// The highest type in the hierarchy that has the member.
+    pub fn home(&self, id: DraftId, name: &str) -> DraftId {
+        let has = |id: &DraftId| {
+            self.member(*id, name).is_some() || self.types[*id].find_property(name).is_some()
+        };
+        self.lineage(id).into_iter().skip(1).rfind(has).unwrap_or(id)
+    }
+
+    /// All that was configured for the property, through any type that shares it.
+    pub fn configuration(&self, id: DraftId, name: &str) -> PropertyDraft<'i> {
+        let mut drafts = vec![id];
+        match &self.types[id].owner {
+            None => drafts.extend(self.family(self.home(id, name))),
+            // EF6 configures a complex type for all its uses at once.
+            Some(_) => drafts.extend(self.find(&self.types[id].ty)),
+        }
+        let mut merged = PropertyDraft::default();
+        for draft in drafts.iter().filter_map(|id| self.types[*id].find_property(name)) {
+            merged.fill_from(draft);
+        }
+        merged
+    }
+
+    /// The mapped members, inherited ones included.
+    pub fn members(&mut self, id: DraftId) -> Vec<Mapped<'i>> {
+        let index = self.index;
+        let mut lineage = self.lineage(id);
+        if self.types[id].owner.is_some() {
+            lineage.extend(self.find(&self.types[id].ty));
+        }
+        let mut mapped = Vec::new();
+        for (member, ty) in index.value_members(&self.types[id].ty) {
+            let member = &index[member];
+            let role = self.role(&lineage, member, &ty);
+            mapped.extend(role.map(|role| Mapped {
+                name: member.name.clone(),
+                member: Some(member),
+                ty,
+                role,
+            }));
+        }
+        for property in lineage.iter().flat_map(|id| &self.types[*id].properties) {
+            let is_new = !mapped.iter().any(|m| m.name == property.name);
+            if is_new && self.member(id, &property.name).is_none() {
+                mapped.push(Mapped {
+                    name: property.name.clone(),
+                    member: None,
+                    ty: property.ty.clone(),
+                    role: Role::Column,
+                });
+            }
+        }
+        mapped
+    }
+
+    fn role(&mut self, lineage: &[DraftId], member: &'i Member, ty: &Type) -> Option<Role> {
+        let name = &member.name;
+        let mut drafts = lineage.iter().map(|id| &self.types[*id]);
+        if member.modifiers.is_static || drafts.clone().any(|draft| draft.ignored.contains(name)) {
+            return None;
+        }
+        if drafts.any(|draft| draft.find_property(name).is_some()) {
+            return Some(Role::Column);
+        }
+        let element = self.collection_element(ty);
+        let target = element.as_ref().unwrap_or(ty).without_nullable();
+        let class = target.declared().filter(|_| !self.index.is_enum(target));
+        if class.is_some()
+            && let Some(owned) = lineage.iter().find_map(|id| self.find_owned(*id, name))
+        {
+            return Some(Role::Owned(owned));
+        }
+        let readable = member.is_property() && member.getter.is_some_and(|get| get.is_public);
+        if !readable || self.attribute(member, "NotMapped").is_some() {
+            return None;
+        }
+        match class.filter(|_| !self.is_converted_class(ty)) {
+            Some(_) if member.setter.is_some() || element.is_some() => {
+                self.class_role(lineage[0], name, target, element.is_some())
+            }
+            None if member.setter.is_some() => self.is_column_type(ty).then_some(Role::Column),
+            _ => None,
+        }
+    }
+
+    fn class_role(&mut self, id: DraftId, name: &str, target: &Type, many: bool) -> Option<Role> {
+        let class = target.declared()?;
+        let named = self.find(target).is_some_and(|id| self.types[id].named);
+        if self.is_ignored_class(class, named) {
+            return None;
+        }
+        let owners = std::iter::successors(Some(id), |id| Some(self.types[*id].owner.as_ref()?.owner));
+        let owners: Vec<_> = owners.collect();
+        let leads_back = owners.iter().any(|owner| self.class(*owner) == class);
+        let by_convention = match self.context.version {
+            Version::Core => owners.len() > 1 && !leads_back,
+            Version::Six => !many && !self.may_have_key(target),
+        };
+        if self.is_owned_class(class) || by_convention && !named {
+            let ownership = Ownership {
+                owner: self.home(id, name),
+                navigation: name.to_owned(),
+                many,
+            };
+            let nests = !leads_back && owners.len() <= MAX_OWNERSHIP_DEPTH;
+            return nests.then(|| self.owned(target, ownership))?.map(Role::Owned);
+        }
+        let is_class = self.index[class].kind == TypeKind::Class;
+        let to = is_class.then(|| self.entity(target))??;
+        Some(Role::Navigation { to, many })
+    }
+
+    pub fn collection_element(&self, ty: &Type) -> Option<Type> {
+        let ty = ty.without_nullable();
+        let is_collection = matches!(ty, Type::External(_) | Type::Array(_));
+        is_collection.then(|| self.index.element_type(ty))?
+    }
+
+    fn is_column_type(&self, ty: &Type) -> bool {
+        let is_scalar = |ty: &Type| {
+            let name = ty.without_nullable().external_name();
+            ty.primitive().is_some_and(|primitive| primitive != Primitive::Object)
+                || self.index.is_enum(ty)
+                || name.is_some_and(|name| SCALARS.contains(&name))
+        };
+        let is_bytes = *ty == Type::Array(Box::new(Type::Primitive(Primitive::Byte)));
+        let element = self.collection_element(ty).filter(is_scalar);
+        let is_list = element.is_some() && self.context.version == Version::Core;
+        is_scalar(ty) || is_bytes || is_list || self.is_converted_class(ty)
+    }
+
+    fn is_converted_class(&self, ty: &Type) -> bool {
+        let ty = ty.without_nullable();
+        let is_entity = self.find(ty).is_some_and(|id| self.types[id].named);
+        self.bulk_rules(ty).conversions.is_set() || self.is_smart_enum(ty) && !is_entity
+    }
+
+    /// A package's base class, such as `IdentityUser`, may declare the key.
+    fn may_have_key(&self, ty: &Type) -> bool {
+        let root = ty.declared().and_then(|class| self.index.class_chain(class).last());
+        let bases = root.and_then(|root| self.index[root].bases.first()?.external_name());
+        bases.is_some_and(|base| base.starts_with("Identity")) || !self.conventional_key(ty).is_empty()
+    }
+
+    pub fn key(&self, id: DraftId) -> Vec<String> {
+        let root = &self.types[self.root(id)];
+        match root.key.is_empty() {
+            true => self.conventional_key(&root.ty),
+            false => root.key.clone(),
+        }
+    }
+
+    fn conventional_key(&self, ty: &Type) -> Vec<String> {
+        let index = self.index;
+        let members = index.value_members(ty);
+        let members = members.iter().map(|(id, _)| &index[*id]);
+        let marked = members.clone().filter(|m| self.attribute(m, "Key").is_some());
+        let marked: Vec<_> = marked.map(|member| member.name.clone()).collect();
+        let class = ty.declared().map_or("", |class| &index[class].name);
+        let named = ["Id".to_owned(), format!("{class}Id")].into_iter().find_map(|name| {
+            members.clone().find(|member| member.name.eq_ignore_ascii_case(&name))
+        });
+        match named {
+            Some(member) if marked.is_empty() => vec![member.name.clone()],
+            _ => marked,
+        }
+    }
+}

@@ -1,0 +1,259 @@
+//! What a context's configuration has said, before the conventions fill in the rest.
+
+use rustc_hash::FxHashMap;
+
+use super::context::Context;
+use super::conversion::{Conversion, Conversions};
+use crate::csharp::eval::{Item, Value};
+use crate::csharp::{Attribute, Index, Member, MemberId, Type, TypeId};
+use crate::model::Location;
+use crate::orm::{QueryFilter, TableName};
+
+/// A position in `Draft::types`.
+pub type DraftId = usize;
+
+pub struct Draft<'i> {
+    pub index: &'i Index,
+    pub context: Context,
+    pub types: Vec<TypeDraft<'i>>,
+    /// The types that are not owned.
+    entities: FxHashMap<Type, DraftId>,
+    pub relationships: Vec<Relationship>,
+    pub default_schema: Option<String>,
+    pub ignored_classes: Vec<TypeId>,
+    /// Owned or complex wherever they are used.
+    pub owned_classes: Vec<TypeId>,
+    /// Rules for every property of a type.
+    pub bulk: Vec<(Type, PropertyDraft<'i>)>,
+    /// Conversions that were set on a property that could not be identified.
+    pub strays: Vec<Conversion<'i>>,
+    /// Whether tables are named for their `DbSet` (Core) or in the plural (EF6).
+    pub conventional_tables: bool,
+}
+
+#[derive(Default)]
+pub struct TypeDraft<'i> {
+    pub ty: Type,
+    pub owner: Option<Ownership>,
+    /// In a `DbSet`, or named in the configuration.
+    pub named: bool,
+    /// In the model, as of the last discovery.
+    pub live: bool,
+    pub sets: Vec<String>,
+    pub table: Name,
+    pub schema: Option<String>,
+    pub view: Option<TableName>,
+    /// Mapped to a query, a function or nothing.
+    pub tableless: bool,
+    pub json: bool,
+    pub strategy: Option<Strategy>,
+    /// Cut off from its base class by `HasBaseType(null)`.
+    pub is_root: bool,
+    pub key: Vec<String>,
+    pub properties: Vec<PropertyDraft<'i>>,
+    pub ignored: Vec<String>,
+    pub comment: Option<String>,
+    pub discriminator: Option<String>,
+    pub discriminator_is_open: bool,
+    /// This class's value, and the constant that gave it.
+    pub discriminator_value: Option<(Value<'i>, Option<MemberId>)>,
+    /// Each with its name, which is empty for the one that has none.
+    pub filters: Vec<(String, QueryFilter<'i>)>,
+    pub seeds: Vec<Item<'i>>,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Ownership {
+    pub owner: DraftId,
+    pub navigation: String,
+    pub many: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Strategy {
+    TablePerHierarchy,
+    TablePerType,
+    TablePerConcreteType,
+}
+
+/// A table's or column's name, as the configuration sets it.
+#[derive(Clone, Default)]
+pub struct Name {
+    pub certain: Option<String>,
+    /// Set under conditions that could not be evaluated, the latest first.
+    pub possible: Vec<String>,
+    /// Set to something that could not be evaluated.
+    pub unknown: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct PropertyDraft<'i> {
+    pub name: String,
+    /// From `Property<T>("name")`, for a property that the class lacks.
+    pub ty: Type,
+    pub column: Name,
+    pub column_type: Option<String>,
+    /// The table that entity splitting moves it to.
+    pub table: Option<TableName>,
+    pub conversions: Conversions<'i>,
+    /// For a collection, those of each element.
+    pub element_conversions: Conversions<'i>,
+    pub comment: Option<String>,
+    pub location: Option<Location>,
+}
+
+/// A relationship, as seen from the type on which it was configured.
+pub struct Relationship {
+    pub from: DraftId,
+    pub to: DraftId,
+    pub navigation: Option<String>,
+    pub inverse: Option<String>,
+    /// Whether one `from` has many `to`s.
+    pub to_many: bool,
+    pub from_many: bool,
+    /// Settled by `HasForeignKey<T>` in a one-to-one relationship.
+    pub dependent: Option<DraftId>,
+    pub key: Vec<String>,
+    pub principal_key: Vec<String>,
+    pub location: Location,
+}
+
+impl<'i> Draft<'i> {
+    pub fn new(index: &'i Index, context: Context) -> Self {
+        Self {
+            index,
+            context,
+            types: Vec::new(),
+            entities: FxHashMap::default(),
+            relationships: Vec::new(),
+            default_schema: None,
+            ignored_classes: Vec::new(),
+            owned_classes: Vec::new(),
+            bulk: Vec::new(),
+            strays: Vec::new(),
+            conventional_tables: true,
+        }
+    }
+
+    pub fn find(&self, ty: &Type) -> Option<DraftId> {
+        self.entities.get(ty).copied()
+    }
+
+    /// The draft of one of the source's classes, made if need be.
+    pub fn entity(&mut self, ty: &Type) -> Option<DraftId> {
+        let ty = ty.without_nullable();
+        ty.declared()?;
+        Some(self.find(ty).unwrap_or_else(|| {
+            self.entities.insert(ty.clone(), self.types.len());
+            self.add(ty, None)
+        }))
+    }
+
+    /// The same, and puts it in the model.
+    pub fn named_entity(&mut self, ty: &Type) -> Option<DraftId> {
+        let id = self.entity(ty)?;
+        self.types[id].named = true;
+        Some(id)
+    }
+
+    pub fn find_owned(&self, owner: DraftId, navigation: &str) -> Option<DraftId> {
+        let is_it = |o: &Ownership| o.owner == owner && o.navigation == navigation;
+        let mut types = self.types.iter();
+        types.position(|draft| draft.owner.as_ref().is_some_and(is_it))
+    }
+
+    pub fn owned(&mut self, ty: &Type, ownership: Ownership) -> Option<DraftId> {
+        ty.declared()?;
+        let found = self.find_owned(ownership.owner, &ownership.navigation);
+        Some(found.unwrap_or_else(|| self.add(ty.without_nullable(), Some(ownership))))
+    }
+
+    fn add(&mut self, ty: &Type, owner: Option<Ownership>) -> DraftId {
+        self.types.push(TypeDraft {
+            ty: ty.clone(),
+            owner,
+            ..TypeDraft::default()
+        });
+        self.types.len() - 1
+    }
+
+    pub fn class(&self, id: DraftId) -> TypeId {
+        let class = self.types[id].ty.declared();
+        class.expect("only the source's types are drafted")
+    }
+
+    pub fn class_name(&self, id: DraftId) -> &'i str {
+        &self.index[self.class(id)].name
+    }
+
+    pub fn member(&self, id: DraftId, name: &str) -> Option<(&'i Member, Type)> {
+        let (member, ty) = self.index.find_value(&self.types[id].ty, name)?;
+        Some((&self.index[member], ty))
+    }
+
+    /// The attribute on the member, or on one that it overrides.
+    pub fn attribute(&self, member: &'i Member, name: &str) -> Option<&'i Attribute> {
+        let index = self.index;
+        let inherited = || {
+            let mut overridden = index.overridden(member.id).into_iter();
+            overridden.find_map(|base| index[base].attribute(name))
+        };
+        let own = member.attribute(name);
+        own.or_else(|| member.modifiers.is_override.then(inherited)?)
+    }
+}
+
+impl<'i> TypeDraft<'i> {
+    pub fn find_property(&self, name: &str) -> Option<&PropertyDraft<'i>> {
+        self.properties.iter().find(|p| p.name == name)
+    }
+
+    pub fn property(&mut self, name: &str) -> &mut PropertyDraft<'i> {
+        let position = self.properties.iter().position(|p| p.name == name);
+        let position = position.unwrap_or_else(|| {
+            self.properties.push(PropertyDraft {
+                name: name.to_owned(),
+                ..PropertyDraft::default()
+            });
+            self.properties.len() - 1
+        });
+        &mut self.properties[position]
+    }
+}
+
+impl Name {
+    pub fn set(&mut self, value: &Value<'_>, in_doubt: bool) {
+        match value.as_text() {
+            Some(name) if in_doubt => self.possible.insert(0, name.to_owned()),
+            Some(name) => {
+                *self = Self {
+                    certain: Some(name.to_owned()),
+                    ..Self::default()
+                }
+            }
+            None => self.unknown = true,
+        }
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.certain.is_some() || !self.possible.is_empty() || self.unknown
+    }
+}
+
+impl PropertyDraft<'_> {
+    /// Takes from the other draft what this one leaves open.
+    pub fn fill_from(&mut self, other: &Self) {
+        if self.ty == Type::Unknown {
+            self.ty = other.ty.clone();
+        }
+        if !self.column.is_set() {
+            self.column = other.column.clone();
+        }
+        self.conversions.fill_from(&other.conversions);
+        self.element_conversions.fill_from(&other.element_conversions);
+        self.column_type = self.column_type.take().or(other.column_type.clone());
+        self.table = self.table.take().or(other.table.clone());
+        self.comment = self.comment.take().or(other.comment.clone());
+        self.location = self.location.take().or(other.location.clone());
+    }
+}
