@@ -3,15 +3,18 @@
 //! Two questions are kept apart: which member is which column, and which enum a member carries.
 //! Each source of evidence makes claims, and `resolve` ranks them.
 
+mod declared;
 mod descriptions;
 mod form;
 mod keys;
+mod mapping;
 mod notes;
 mod resolve;
 
 use crate::csharp::{self, Index};
 use crate::model::{Reasoning, Schema, Warning};
 use crate::notes::Notes;
+use crate::orm;
 pub use notes::hide;
 
 /// Fills in the `meaning` of every table and column.
@@ -32,6 +35,11 @@ pub fn bind(
     reasoning
 }
 
-fn read_code(index: &Index, _schema: &mut Schema, reasoning: &mut Reasoning) {
+fn read_code(index: &Index, schema: &mut Schema, reasoning: &mut Reasoning) {
     reasoning.enums = index.enums();
+    let models = orm::models(index);
+    let placed = mapping::place(&models, schema);
+    mapping::record(index, &placed, schema, reasoning);
+    reasoning.claims = declared::claims(index, &placed, schema);
+    declared::list_discriminators(index, &placed, schema);
 }

@@ -9,6 +9,7 @@ mod constant;
 mod declarations;
 mod directives;
 mod docs;
+pub mod eval;
 mod folding;
 mod hierarchy;
 mod index;

@@ -233,6 +233,7 @@ impl<'a, 'i> Reader<'a, 'i> {
             .all(|fragment| fragment.class == entity.class)
         {
             return entity.filters.push(QueryFilter {
+                certain: true,
                 lambda: None,
                 location,
             });

@@ -67,6 +67,9 @@ pub enum Form {
     ByColumnType,
     /// A plain value goes as it is. An enum is its number in a numeric column, and else unknown.
     NumberIfNumeric,
+    /// A plain value goes as it is, and an enum as its number. The library cannot read that from
+    /// a text column, where a converter must have been missed.
+    NumberUnlessText,
     /// A converter stands between member and column. Only for an enum, or an enum-like class,
     /// can the form be other than unknown.
     Converted(StoredForm),
@@ -110,6 +113,8 @@ pub struct DiscriminatorValue {
 pub struct QueryFilter<'i> {
     /// A lambda over the entity, and the body that it is in. `None` when it is built at run time.
     pub lambda: Option<(&'i Body, &'i Expr)>,
+    /// False when it is set under a condition that could not be evaluated.
+    pub certain: bool,
     pub location: Location,
 }
 

@@ -2,6 +2,7 @@
 
 mod dapper_contrib;
 mod edmx;
+mod ef;
 mod entity;
 mod linq2db;
 mod linq_to_sql;
@@ -16,7 +17,8 @@ use crate::csharp::Index;
 
 /// The models of every library that the source uses.
 pub fn models(index: &Index) -> Vec<EntityModel<'_>> {
-    let mut models = edmx::models(index);
+    let mut models = ef::models(index);
+    models.extend(edmx::models(index));
     models.extend([
         linq_to_sql::model(index),
         linq2db::model(index),

@@ -259,13 +259,15 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             }
         }
         let pairs = method.parameters.iter().zip(taken);
-        let values = pairs.map(|(parameter, values)| match (&values[..], &parameter.default) {
-            ([only @ (Value::Collection(_) | Value::Unknown)], _) => Ok(only.clone()),
-            _ if parameter.is_params => Ok(self.list(values.into_iter().map(Item::certain))),
-            ([value, ..], _) => Ok(value.clone()),
-            ([], Some(default)) => self.run_code(default, Receiver::default()),
-            ([], None) => Ok(Value::Unknown),
-        });
+        let values = pairs.map(
+            |(parameter, values)| match (&values[..], &parameter.default) {
+                ([only @ (Value::Collection(_) | Value::Unknown)], _) => Ok(only.clone()),
+                _ if parameter.is_params => Ok(self.list(values.into_iter().map(Item::certain))),
+                ([value, ..], _) => Ok(value.clone()),
+                ([], Some(default)) => self.run_code(default, Receiver::default()),
+                ([], None) => Ok(Value::Unknown),
+            },
+        );
         values.collect()
     }
 

@@ -44,7 +44,12 @@ impl Index {
     }
 
     /// How a call of System.Text.Json or Json.NET writes or reads the enum.
-    pub fn json_form<'i>(&'i self, body: &'i Body, call: &'i Call, enum_type: TypeId) -> StoredForm {
+    pub fn json_form<'i>(
+        &'i self,
+        body: &'i Body,
+        call: &'i Call,
+        enum_type: TypeId,
+    ) -> StoredForm {
         let literals = self.code_list(enum_type).and_then(|list| {
             let mut evaluator = self.evaluator(&list);
             let frame = Frame::detached(body, None);
@@ -95,7 +100,11 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
     }
 
     /// How a function from a collection to text writes each member, and how it joins them.
-    pub fn list_literals(&mut self, list: &CodeList, function: &Value<'i>) -> Option<(ListForm, Literals)> {
+    pub fn list_literals(
+        &mut self,
+        list: &CodeList,
+        function: &Value<'i>,
+    ) -> Option<(ListForm, Literals)> {
         let write = |evaluator: &mut Self, members: Vec<Value<'i>>| {
             let members = evaluator.list_of(members);
             evaluator.invoke(function, vec![members])
@@ -113,8 +122,14 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         let members = members.map(|member| self.static_value(member.id, &Type::Unknown).ok());
         let members = members.collect::<Option<_>>()?;
         let pair = write(self, members).ok()?;
-        let between = |first, second| pair.as_text()?.strip_prefix(text(first)?)?.strip_suffix(text(second)?);
-        let separator = between(0, 1).or_else(|| between(1, 0)).filter(|s| !s.is_empty())?;
+        let between = |first, second| {
+            pair.as_text()?
+                .strip_prefix(text(first)?)?
+                .strip_suffix(text(second)?)
+        };
+        let separator = between(0, 1)
+            .or_else(|| between(1, 0))
+            .filter(|s| !s.is_empty())?;
         Some((ListForm::Delimited(separator.to_owned()), alone))
     }
 }

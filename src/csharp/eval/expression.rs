@@ -7,7 +7,9 @@ use super::object::{tuple_name, tuple_parts};
 use super::pattern::{both, either};
 use super::value::{Function, Item};
 use super::{Evaluated, Evaluator, Host, MAX_NESTING, Thrown, Value};
-use crate::csharp::{Case, Constant, Expr, ExprKind, MemberId, Operator, Primitive, Type, TypeKind};
+use crate::csharp::{
+    Case, Constant, Expr, ExprKind, MemberId, Operator, Primitive, Type, TypeKind,
+};
 
 impl<'i, H: Host<'i>> Evaluator<'i, H> {
     pub(super) fn evaluate(&mut self, frame: &Rc<Frame<'i>>, expr: &'i Expr) -> Evaluated<'i> {
@@ -103,7 +105,9 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             ExprKind::TypeOf(ty) => self.type_value(frame, ty),
             ExprKind::Default => self.default_of(&ty()),
             ExprKind::Throw => return Err(Thrown),
-            ExprKind::Subject | ExprKind::Query(_) | ExprKind::Other(_) => Value::Unknown,
+            ExprKind::Real(_) | ExprKind::Subject | ExprKind::Query(_) | ExprKind::Other(_) => {
+                Value::Unknown
+            }
         })
     }
 
@@ -247,9 +251,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             &Type::BOOL => Value::bool(false),
             Type::Primitive(primitive) => Constant::int(0).cast(*primitive).into(),
             Type::Declared(id, _) if self.index.is_enum(ty) => self.enum_with_number(*id, 0),
-            Type::Declared(id, _) if self.index[*id].kind != TypeKind::Struct => {
-                Value::NULL
-            }
+            Type::Declared(id, _) if self.index[*id].kind != TypeKind::Struct => Value::NULL,
             _ => Value::Unknown,
         }
     }

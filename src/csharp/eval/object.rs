@@ -33,7 +33,12 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         })
     }
 
-    pub(super) fn create(&mut self, frame: &Rc<Frame<'i>>, ty: Type, new: &'i New) -> Evaluated<'i> {
+    pub(super) fn create(
+        &mut self,
+        frame: &Rc<Frame<'i>>,
+        ty: Type,
+        new: &'i New,
+    ) -> Evaluated<'i> {
         if new.original.is_some() {
             return Ok(Value::Unknown);
         }
@@ -170,7 +175,9 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         let receiver = self.receiver(constructor, this, &Type::Unknown);
         let frame = self.frame_for(code, receiver, constructor.id, arguments);
         match frame.body.value().map(|expr| &expr.kind) {
-            Some(ExprKind::Call(call)) => Ok((call.method, self.arguments(&frame, &call.arguments)?)),
+            Some(ExprKind::Call(call)) => {
+                Ok((call.method, self.arguments(&frame, &call.arguments)?))
+            }
             _ => Ok((None, Vec::new())),
         }
     }
@@ -186,10 +193,15 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         for member in members.filter(|m| m.holds_value() && !is_shared(m)) {
             let value = match (member.kind, member.code(Role::Value)) {
                 (MemberKind::Positional(at), _) => arguments.get(at).cloned().unwrap_or_default(),
-                (_, Some(code)) => self.run_code(code, self.receiver(member, &this, &Type::Unknown))?,
+                (_, Some(code)) => {
+                    self.run_code(code, self.receiver(member, &this, &Type::Unknown))?
+                }
                 _ => continue,
             };
-            object.fields.borrow_mut().insert(member.name.clone(), value);
+            object
+                .fields
+                .borrow_mut()
+                .insert(member.name.clone(), value);
         }
         Ok(())
     }

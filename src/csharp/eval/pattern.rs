@@ -55,7 +55,9 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
                 })
             }
             Pattern::Not(inner) => self.matches(frame, value, inner).map(|matched| !matched),
-            Pattern::And(a, b) => both(self.matches(frame, value, a), self.matches(frame, value, b)),
+            Pattern::And(a, b) => {
+                both(self.matches(frame, value, a), self.matches(frame, value, b))
+            }
             Pattern::Or(a, b) => {
                 either(self.matches(frame, value, a), self.matches(frame, value, b))
             }

@@ -6,7 +6,9 @@ use std::rc::Rc;
 
 use super::frame::{Frame, Variable};
 use super::{Evaluated, Evaluator, Host, Value};
-use crate::csharp::{Expr, ExprKind, LocalId, Member, MemberId, MemberKind, Role, Stmt, Type, walk};
+use crate::csharp::{
+    Expr, ExprKind, LocalId, Member, MemberId, MemberKind, Role, Stmt, Type, walk,
+};
 
 /// The methods that change a collection.
 const MUTATORS: [&str; 8] = [
@@ -103,7 +105,9 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             let sees = member.modifiers.is_public || index.derives_from(user.owner, member.owner);
             sees && !(is_static_constructor(user) && user.owner == member.owner)
         });
-        let mut bodies = users.flat_map(|user| &user.code).map(|code| index.body(code));
+        let mut bodies = users
+            .flat_map(|user| &user.code)
+            .map(|code| index.body(code));
         bodies.any(|body| changes(&body.statements, &|place| place.member() == Some(member.id)) > 0)
     }
 

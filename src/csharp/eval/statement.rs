@@ -107,10 +107,14 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             Stmt::Yield(value) => {
                 let (value, certain) = (self.evaluate(frame, value)?, !self.in_doubt());
                 let mut yielded = frame.yielded.borrow_mut();
-                yielded.get_or_insert_default().push(Item { value, certain });
+                yielded
+                    .get_or_insert_default()
+                    .push(Item { value, certain });
                 Exits::NEXT
             }
-            Stmt::If(condition, then, otherwise) => self.branch(frame, condition, then, otherwise)?,
+            Stmt::If(condition, then, otherwise) => {
+                self.branch(frame, condition, then, otherwise)?
+            }
             Stmt::Switch(value, sections) => {
                 let value = self.evaluate(frame, value)?;
                 self.switch(frame, &value, sections).caught(Exits::BREAK)
@@ -165,7 +169,8 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
                     continue;
                 }
                 let certain = matched.is_some() && possible.is_none();
-                let exits = self.doubtfully_unless(certain, |e| e.block(frame, &section.statements));
+                let exits =
+                    self.doubtfully_unless(certain, |e| e.block(frame, &section.statements));
                 let exits = exits | possible.unwrap_or(Exits::THROW);
                 if matched.is_some() {
                     return exits;

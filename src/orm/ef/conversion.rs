@@ -97,7 +97,9 @@ impl<'i> Conversion<'i> {
             _ => Method::Unknown,
         };
         // The library's own are named as `DateTimeToTicksConverter` is.
-        let named_for = name.split_once("To").map(|(model, _)| Type::named(model, Vec::new()));
+        let named_for = name
+            .split_once("To")
+            .map(|(model, _)| Type::named(model, Vec::new()));
         let model = base.arguments().first().cloned().or(named_for);
         Self {
             model: model.unwrap_or_default(),
@@ -107,7 +109,8 @@ impl<'i> Conversion<'i> {
 
     fn may_convert(&self, ty: &Type) -> bool {
         let (model, ty) = (self.model.without_nullable(), ty.without_nullable());
-        let same_package_type = model.external_name().is_some() && model.external_name() == ty.external_name();
+        let same_package_type =
+            model.external_name().is_some() && model.external_name() == ty.external_name();
         matches!(model, Type::Unknown | Type::Parameter(_)) || model == ty || same_package_type
     }
 }
@@ -121,9 +124,14 @@ impl<'i> Draft<'i> {
             is_definition || self.index.is_assignable(rule, ty) == Some(true)
         };
         let exact = self.bulk.iter().filter(|(rule, _)| rule == ty);
-        let general = self.bulk.iter().filter(|(rule, _)| rule != ty && covers(rule));
+        let general = self
+            .bulk
+            .iter()
+            .filter(|(rule, _)| rule != ty && covers(rule));
         let mut merged = PropertyDraft::default();
-        exact.chain(general).for_each(|(_, rules)| merged.fill_from(rules));
+        exact
+            .chain(general)
+            .for_each(|(_, rules)| merged.fill_from(rules));
         merged
     }
 
@@ -133,7 +141,10 @@ impl<'i> Draft<'i> {
     }
 
     fn has_text_column(&self, member: Option<&'i Member>, configured: &PropertyDraft<'i>) -> bool {
-        let attributed = || self.index.attribute_text(self.column_attribute(member?)?, None, "TypeName");
+        let attributed = || {
+            self.index
+                .attribute_text(self.column_attribute(member?)?, None, "TypeName")
+        };
         let column_type = configured.column_type.clone().or_else(attributed);
         column_type.is_some_and(|ty| TypeFamily::of(&ty) == TypeFamily::Text)
     }
@@ -148,17 +159,25 @@ pub fn stored_form<'i>(
 ) -> (Form, Option<ListForm>) {
     let (index, draft) = (builder.index, &builder.host.draft);
     let ty = ty.without_nullable();
-    if let Some(element) = draft.collection_element(ty).filter(|e| e.declared().is_some()) {
+    if let Some(element) = draft
+        .collection_element(ty)
+        .filter(|e| e.declared().is_some())
+    {
         return list_form(builder, ty, &element, configured);
     }
     configured.fill_from(&draft.bulk_rules(ty));
     let is_text = draft.has_text_column(member, &configured);
-    let Conversions { certain, mut possible } = configured.conversions;
+    let Conversions {
+        certain,
+        mut possible,
+    } = configured.conversions;
     let Some(list) = code_list(builder, ty) else {
         possible.retain(|conversion| conversion.may_convert(ty));
         let changes = |conversion: &Conversion<'_>| match conversion.method {
             Method::None => false,
-            Method::Provider(to) => !ty.primitive().is_some_and(|from| from == to || from.is_integer() && to.is_integer()),
+            Method::Provider(to) => !ty
+                .primitive()
+                .is_some_and(|from| from == to || from.is_integer() && to.is_integer()),
             _ => true,
         };
         return match certain.iter().chain(&possible).any(changes) {
@@ -193,7 +212,10 @@ pub fn stored_form<'i>(
 /// The form of a property that has one of these. The column's type may tell which.
 fn one_of(mut forms: Vec<StoredForm>) -> Form {
     let is_text = |form: &StoredForm| match form {
-        StoredForm::Converted(literals) => literals.iter().flatten().all(|l| matches!(l, Literal::Text(_))),
+        StoredForm::Converted(literals) => literals
+            .iter()
+            .flatten()
+            .all(|l| matches!(l, Literal::Text(_))),
         _ => *form == StoredForm::Name,
     };
     let may_be_number = forms.contains(&StoredForm::Value);
@@ -201,9 +223,9 @@ fn one_of(mut forms: Vec<StoredForm>) -> Form {
     forms.dedup();
     match &forms[..] {
         [only] if !may_be_number => Form::Converted(only.clone()),
-        [only] if is_text(only) => Form::NumberOr(only.clone()),
-        // The library cannot read a number from a text column, so there we missed a converter.
-        _ if may_be_number && forms.iter().all(is_text) => Form::NumberOr(StoredForm::Unknown),
+        [StoredForm::Name] => Form::ByColumnType,
+        [] => Form::NumberUnlessText,
+        _ if may_be_number && forms.iter().all(is_text) => Form::NumberIfNumeric,
         _ => Form::Converted(StoredForm::Unknown),
     }
 }
@@ -257,9 +279,13 @@ fn convert<'i>(builder: &mut Builder<'i>, list: &CodeList, method: &Method<'i>) 
             return StoredForm::Value;
         }
         Method::None if is_enum => return StoredForm::Value,
-        Method::Function(function) => builder.literals(list, |b, member| b.invoke(function, vec![member])),
+        Method::Function(function) => {
+            builder.literals(list, |b, member| b.invoke(function, vec![member]))
+        }
         Method::Value => builder.literals(list, |b, member| b.property(&member, "Value")),
         _ => None,
     };
-    literals.map_or(StoredForm::Unknown, |literals| builder.index.plainest_form(list, literals))
+    literals.map_or(StoredForm::Unknown, |literals| {
+        builder.index.plainest_form(list, literals)
+    })
 }

@@ -75,8 +75,11 @@ impl<'i> Draft<'i> {
         let (index, class) = (self.index, self.class(id));
         let project = |class: TypeId| index.project_id(index[class].scope());
         let derived = index.derived_types(class).into_iter();
-        let derived = derived.filter(|d| project(*d) == project(class) && index[*d].type_parameters.is_empty());
-        derived.filter_map(|d| self.entity(&index[d].own_type())).collect()
+        let derived = derived
+            .filter(|d| project(*d) == project(class) && index[*d].type_parameters.is_empty());
+        derived
+            .filter_map(|d| self.entity(&index[d].own_type()))
+            .collect()
     }
 
     fn is_ignored_class(&self, class: TypeId, named: bool) -> bool {
@@ -127,7 +130,11 @@ impl<'i> Draft<'i> {
         let has = |id: &DraftId| {
             self.member(*id, name).is_some() || self.types[*id].find_property(name).is_some()
         };
-        self.lineage(id).into_iter().skip(1).rfind(has).unwrap_or(id)
+        self.lineage(id)
+            .into_iter()
+            .skip(1)
+            .rfind(has)
+            .unwrap_or(id)
     }
 
     /// All that was configured for the property, through any type that shares it.
@@ -139,7 +146,10 @@ impl<'i> Draft<'i> {
             Some(_) => drafts.extend(self.find(&self.types[id].ty)),
         }
         let mut merged = PropertyDraft::default();
-        for draft in drafts.iter().filter_map(|id| self.types[*id].find_property(name)) {
+        for draft in drafts
+            .iter()
+            .filter_map(|id| self.types[*id].find_property(name))
+        {
             merged.fill_from(draft);
         }
         merged
@@ -213,7 +223,8 @@ impl<'i> Draft<'i> {
         if self.is_ignored_class(class, named) {
             return None;
         }
-        let owners = std::iter::successors(Some(id), |id| Some(self.types[*id].owner.as_ref()?.owner));
+        let owners =
+            std::iter::successors(Some(id), |id| Some(self.types[*id].owner.as_ref()?.owner));
         let owners: Vec<_> = owners.collect();
         let leads_back = owners.iter().any(|owner| self.class(*owner) == class);
         let by_convention = match self.context.version {
@@ -227,7 +238,9 @@ impl<'i> Draft<'i> {
                 many,
             };
             let nests = !leads_back && owners.len() <= MAX_OWNERSHIP_DEPTH;
-            return nests.then(|| self.owned(target, ownership))?.map(Role::Owned);
+            return nests
+                .then(|| self.owned(target, ownership))?
+                .map(Role::Owned);
         }
         let is_class = self.index[class].kind == TypeKind::Class;
         let to = is_class.then(|| self.entity(target))??;
@@ -243,7 +256,8 @@ impl<'i> Draft<'i> {
     fn is_column_type(&self, ty: &Type) -> bool {
         let is_scalar = |ty: &Type| {
             let name = ty.without_nullable().external_name();
-            ty.primitive().is_some_and(|primitive| primitive != Primitive::Object)
+            ty.primitive()
+                .is_some_and(|primitive| primitive != Primitive::Object)
                 || self.index.is_enum(ty)
                 || name.is_some_and(|name| SCALARS.contains(&name))
         };
@@ -261,9 +275,12 @@ impl<'i> Draft<'i> {
 
     /// A package's base class, such as `IdentityUser`, may declare the key.
     fn may_have_key(&self, ty: &Type) -> bool {
-        let root = ty.declared().and_then(|class| self.index.class_chain(class).last());
+        let root = ty
+            .declared()
+            .and_then(|class| self.index.class_chain(class).last());
         let bases = root.and_then(|root| self.index[root].bases.first()?.external_name());
-        bases.is_some_and(|base| base.starts_with("Identity")) || !self.conventional_key(ty).is_empty()
+        bases.is_some_and(|base| base.starts_with("Identity"))
+            || !self.conventional_key(ty).is_empty()
     }
 
     pub fn key(&self, id: DraftId) -> Vec<String> {
@@ -278,12 +295,18 @@ impl<'i> Draft<'i> {
         let index = self.index;
         let members = index.value_members(ty);
         let members = members.iter().map(|(id, _)| &index[*id]);
-        let marked = members.clone().filter(|m| self.attribute(m, "Key").is_some());
+        let marked = members
+            .clone()
+            .filter(|m| self.attribute(m, "Key").is_some());
         let marked: Vec<_> = marked.map(|member| member.name.clone()).collect();
         let class = ty.declared().map_or("", |class| &index[class].name);
-        let named = ["Id".to_owned(), format!("{class}Id")].into_iter().find_map(|name| {
-            members.clone().find(|member| member.name.eq_ignore_ascii_case(&name))
-        });
+        let named = ["Id".to_owned(), format!("{class}Id")]
+            .into_iter()
+            .find_map(|name| {
+                members
+                    .clone()
+                    .find(|member| member.name.eq_ignore_ascii_case(&name))
+            });
         match named {
             Some(member) if marked.is_empty() => vec![member.name.clone()],
             _ => marked,

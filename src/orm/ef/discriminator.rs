@@ -13,7 +13,11 @@ impl Draft<'_> {
     pub fn add_discriminators(&mut self, live: &[DraftId]) {
         for &id in live {
             let is_root = self.types[id].owner.is_none() && self.root(id) == id;
-            let sharing = || self.family(id).into_iter().filter(|d| self.table_owner(*d) == id);
+            let sharing = || {
+                self.family(id)
+                    .into_iter()
+                    .filter(|d| self.table_owner(*d) == id)
+            };
             if is_root && self.types[id].discriminator.is_none() && sharing().count() > 1 {
                 self.types[id].discriminator = Some(DEFAULT_NAME.to_owned());
                 self.types[id].property(DEFAULT_NAME).ty = Type::STRING;
@@ -26,7 +30,8 @@ pub fn discriminator(builder: &mut Builder<'_>, root: DraftId) -> Option<Discrim
     let draft = &builder.host.draft;
     let property = draft.types[root].discriminator.clone()?;
     let declared = draft.member(root, &property).map(|(_, ty)| ty);
-    let is_text = declared.unwrap_or_else(|| draft.configuration(root, &property).ty) == Type::STRING;
+    let is_text =
+        declared.unwrap_or_else(|| draft.configuration(root, &property).ty) == Type::STRING;
     let mut complete = !draft.types[root].discriminator_is_open;
     let mut values = Vec::new();
     for id in draft.family(root) {

@@ -250,7 +250,8 @@ impl PropertyDraft<'_> {
             self.column = other.column.clone();
         }
         self.conversions.fill_from(&other.conversions);
-        self.element_conversions.fill_from(&other.element_conversions);
+        self.element_conversions
+            .fill_from(&other.element_conversions);
         self.column_type = self.column_type.take().or(other.column_type.clone());
         self.table = self.table.take().or(other.table.clone());
         self.comment = self.comment.take().or(other.comment.clone());

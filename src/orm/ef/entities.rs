@@ -27,7 +27,11 @@ pub fn finish<'i>(builder: &mut Builder<'i>) -> EntityModel<'i> {
     EntityModel { entities }
 }
 
-fn entities_of<'i>(builder: &mut Builder<'i>, id: DraftId, keys: &[ForeignKey<'i>]) -> Vec<Entity<'i>> {
+fn entities_of<'i>(
+    builder: &mut Builder<'i>,
+    id: DraftId,
+    keys: &[ForeignKey<'i>],
+) -> Vec<Entity<'i>> {
     let draft = &mut builder.host.draft;
     let mut members = draft.members(id);
     members.retain(|mapped| mapped.role == Role::Column);
@@ -70,11 +74,28 @@ fn share<'i>(of: &Entity<'i>, tables: Vec<TableName>) -> Entity<'i> {
 }
 
 /// The same columns in a view, and an owned type's in each table that repeats its owner's.
-fn elsewhere<'i>(draft: &Draft<'i>, id: DraftId, own: &Entity<'i>, all: Vec<Property>) -> Vec<Entity<'i>> {
+fn elsewhere<'i>(
+    draft: &Draft<'i>,
+    id: DraftId,
+    own: &Entity<'i>,
+    all: Vec<Property>,
+) -> Vec<Entity<'i>> {
     let host = draft.table_owner(id);
-    let mut places: Vec<_> = draft.view(host).into_iter().map(|view| vec![view]).collect();
-    if draft.types[id].owner.is_some() && draft.strategy(host) == Some(Strategy::TablePerConcreteType) {
-        places.extend(draft.family(host).into_iter().skip(1).map(|derived| draft.tables(derived)));
+    let mut places: Vec<_> = draft
+        .view(host)
+        .into_iter()
+        .map(|view| vec![view])
+        .collect();
+    if draft.types[id].owner.is_some()
+        && draft.strategy(host) == Some(Strategy::TablePerConcreteType)
+    {
+        places.extend(
+            draft
+                .family(host)
+                .into_iter()
+                .skip(1)
+                .map(|derived| draft.tables(derived)),
+        );
     }
     let entities = places.into_iter().map(|tables| {
         let mut entity = share(own, tables);
@@ -94,7 +115,11 @@ fn describe<'i>(draft: &Draft<'i>, id: DraftId, entity: &mut Entity<'i>) {
     // Under TPC, each table holds the columns that the root's filter tests.
     let repeats = draft.strategy(id) == Some(Strategy::TablePerConcreteType);
     let filtered = &draft.types[if repeats { draft.root(id) } else { id }];
-    entity.filters = filtered.filters.iter().map(|(_, filter)| filter.clone()).collect();
+    entity.filters = filtered
+        .filters
+        .iter()
+        .map(|(_, filter)| filter.clone())
+        .collect();
 }
 
 fn property<'i>(
@@ -106,7 +131,9 @@ fn property<'i>(
 ) -> Property {
     let (index, draft) = (builder.index, &builder.host.draft);
     let columns = draft.columns(id, &mapped.name, &configured);
-    let attribute = mapped.member.and_then(|member| draft.attribute(member, "Comment"));
+    let attribute = mapped
+        .member
+        .and_then(|member| draft.attribute(member, "Comment"));
     let attributed = attribute.and_then(|a| index.attribute_text(a, Some(0), "comment"));
     let comment = configured.comment.clone().or(attributed);
     let declared = mapped.member.map(|member| index.location(member.site));
@@ -128,11 +155,19 @@ fn property<'i>(
     }
 }
 
-fn references<'i>(draft: &Draft<'i>, id: DraftId, entity: &Entity<'i>, keys: &[ForeignKey<'i>]) -> Vec<Reference> {
+fn references<'i>(
+    draft: &Draft<'i>,
+    id: DraftId,
+    entity: &Entity<'i>,
+    keys: &[ForeignKey<'i>],
+) -> Vec<Reference> {
     let lineage = draft.lineage(id);
     let own = keys.iter().filter(|key| lineage.contains(&key.dependent));
     let references = own.filter_map(|key| {
-        let columns = key.properties.iter().map(|name| Some(entity.property(name)?.columns.clone()));
+        let columns = key
+            .properties
+            .iter()
+            .map(|name| Some(entity.property(name)?.columns.clone()));
         Some(Reference {
             navigation: key.navigation.map(|member| member.id),
             columns: columns.collect::<Option<_>>()?,
@@ -148,7 +183,11 @@ fn references<'i>(draft: &Draft<'i>, id: DraftId, entity: &Entity<'i>, keys: &[F
 impl<'i> Draft<'i> {
     fn is_in_json(&self, id: DraftId) -> bool {
         let draft = &self.types[id];
-        draft.json || draft.owner.as_ref().is_some_and(|o| self.is_in_json(o.owner))
+        draft.json
+            || draft
+                .owner
+                .as_ref()
+                .is_some_and(|o| self.is_in_json(o.owner))
     }
 
     fn view(&self, id: DraftId) -> Option<TableName> {
@@ -158,7 +197,12 @@ impl<'i> Draft<'i> {
     }
 
     /// The candidates for the table that holds one of the type's columns.
-    fn tables_of(&self, id: DraftId, mapped: &Mapped<'i>, configured: &PropertyDraft<'i>) -> Vec<TableName> {
+    fn tables_of(
+        &self,
+        id: DraftId,
+        mapped: &Mapped<'i>,
+        configured: &PropertyDraft<'i>,
+    ) -> Vec<TableName> {
         if let Some(split) = &configured.table {
             let schema = split.schema.clone().or(self.default_schema.clone());
             return vec![TableName::new(schema, &split.name)];
@@ -170,12 +214,21 @@ impl<'i> Draft<'i> {
     }
 
     /// A foreign key with no conversion of its own takes that of the key which it references.
-    fn inherit_conversion(&self, id: DraftId, name: &str, configured: &mut PropertyDraft<'i>, keys: &[ForeignKey<'i>]) {
+    fn inherit_conversion(
+        &self,
+        id: DraftId,
+        name: &str,
+        configured: &mut PropertyDraft<'i>,
+        keys: &[ForeignKey<'i>],
+    ) {
         let referenced = |(id, name): &(DraftId, &str)| {
             let lineage = self.lineage(*id);
             let mut own = keys.iter().filter(|key| lineage.contains(&key.dependent));
             own.find_map(|key| {
-                let part = key.properties.iter().position(|property| property == name)?;
+                let part = key
+                    .properties
+                    .iter()
+                    .position(|property| property == name)?;
                 Some((key.principal, key.principal_key.get(part)?.as_str()))
             })
         };

@@ -23,7 +23,9 @@ impl<'i> Draft<'i> {
         relationships.retain(|r| self.types[r.from].live && self.types[r.to].live);
         let implied = self.implied_relationships(live, &relationships);
         relationships.extend(implied);
-        let keys = relationships.iter().filter_map(|r| self.foreign_key(r, &relationships));
+        let keys = relationships
+            .iter()
+            .filter_map(|r| self.foreign_key(r, &relationships));
         let keys: Vec<_> = keys.collect();
         for key in &keys {
             for (name, principal_name) in key.properties.iter().zip(&key.principal_key) {
@@ -39,18 +41,24 @@ impl<'i> Draft<'i> {
         keys
     }
 
-    fn implied_relationships(&mut self, live: &[DraftId], configured: &[Relationship]) -> Vec<Relationship> {
+    fn implied_relationships(
+        &mut self,
+        live: &[DraftId],
+        configured: &[Relationship],
+    ) -> Vec<Relationship> {
         let mut implied = Vec::new();
         for &from in live {
             for mapped in self.members(from) {
-                let (Role::Navigation { to, many }, Some(member)) = (mapped.role, mapped.member) else {
+                let (Role::Navigation { to, many }, Some(member)) = (mapped.role, mapped.member)
+                else {
                     continue;
                 };
                 let is_end = |id: DraftId, name: &Option<String>| {
                     name.as_ref() == Some(&mapped.name) && self.root(id) == self.root(from)
                 };
                 let mut configured = configured.iter();
-                let covered = configured.any(|r| is_end(r.from, &r.navigation) || is_end(r.to, &r.inverse));
+                let covered =
+                    configured.any(|r| is_end(r.from, &r.navigation) || is_end(r.to, &r.inverse));
                 if covered || self.home(from, &mapped.name) != from || !self.types[to].live {
                     continue;
                 }
@@ -71,15 +79,30 @@ impl<'i> Draft<'i> {
         // A collection is only the other side of a navigation that leads back.
         let ends: Vec<_> = implied.iter().map(|r| (r.from, r.to, r.to_many)).collect();
         implied.retain(|r| {
-            let leads_back = |end: &(_, _, bool)| (end.0, end.1) == (r.to, r.from) && (r.from != r.to || !end.2);
+            let leads_back =
+                |end: &(_, _, bool)| (end.0, end.1) == (r.to, r.from) && (r.from != r.to || !end.2);
             !(r.to_many && ends.iter().any(leads_back))
         });
         implied
     }
 
-    fn foreign_key(&self, relationship: &Relationship, all: &[Relationship]) -> Option<ForeignKey<'i>> {
-        let Relationship { from, to, navigation, inverse, .. } = relationship;
-        let forward = match (relationship.to_many, relationship.from_many, relationship.dependent) {
+    fn foreign_key(
+        &self,
+        relationship: &Relationship,
+        all: &[Relationship],
+    ) -> Option<ForeignKey<'i>> {
+        let Relationship {
+            from,
+            to,
+            navigation,
+            inverse,
+            ..
+        } = relationship;
+        let forward = match (
+            relationship.to_many,
+            relationship.from_many,
+            relationship.dependent,
+        ) {
             (true, true, _) => return None,
             (false, false, Some(dependent)) => dependent == *from,
             (to_many, ..) => !to_many,
@@ -89,20 +112,33 @@ impl<'i> Draft<'i> {
             false => (*to, *from, inverse, navigation),
         };
         let member_of = |id, name: &Option<String>| Some(self.member(id, name.as_ref()?)?.0);
-        let (navigation, inverse) = (member_of(dependent, navigation), member_of(principal, inverse));
+        let (navigation, inverse) = (
+            member_of(dependent, navigation),
+            member_of(principal, inverse),
+        );
         let principal_key = match &relationship.principal_key[..] {
             [] => self.key(principal),
             stated => stated.to_vec(),
         };
-        let between = all.iter().filter(|r| [(r.from, r.to), (r.to, r.from)].contains(&(*from, *to)));
+        let between = all
+            .iter()
+            .filter(|r| [(r.from, r.to), (r.to, r.from)].contains(&(*from, *to)));
         let properties = Some(relationship.key.clone())
             .filter(|key| !key.is_empty())
             .or_else(|| self.attributed_key(dependent, navigation, inverse))
             .or_else(|| {
                 let by_class = between.count() == 1 && dependent != principal;
-                self.conventional_foreign_key(dependent, navigation, principal, &principal_key, by_class)
+                self.conventional_foreign_key(
+                    dependent,
+                    navigation,
+                    principal,
+                    &principal_key,
+                    by_class,
+                )
             })?;
-        let symbol = navigation.or(inverse).or_else(|| member_of(dependent, &properties.first().cloned()));
+        let symbol = navigation
+            .or(inverse)
+            .or_else(|| member_of(dependent, &properties.first().cloned()));
         let class = &self.index[self.class(dependent)].full_name;
         Some(ForeignKey {
             dependent,
@@ -123,14 +159,24 @@ impl<'i> Draft<'i> {
         inverse: Option<&'i Member>,
     ) -> Option<Vec<String>> {
         let index = self.index;
-        let named = |member: &'i Member| index.attribute_text(self.attribute(member, "ForeignKey")?, Some(0), "name");
+        let named = |member: &'i Member| {
+            index.attribute_text(self.attribute(member, "ForeignKey")?, Some(0), "name")
+        };
         if let Some(names) = navigation.into_iter().chain(inverse).find_map(named) {
-            return Some(names.split(',').map(|name| name.trim().to_owned()).collect());
+            return Some(
+                names
+                    .split(',')
+                    .map(|name| name.trim().to_owned())
+                    .collect(),
+            );
         }
         let navigation = &navigation?.name;
         let members = index.value_members(&self.types[dependent].ty).into_iter();
-        let keys = members.map(|(id, _)| &index[id]).filter(|m| named(m).as_ref() == Some(navigation));
-        Some(keys.map(|member| member.name.clone()).collect()).filter(|keys: &Vec<_>| !keys.is_empty())
+        let keys = members
+            .map(|(id, _)| &index[id])
+            .filter(|m| named(m).as_ref() == Some(navigation));
+        Some(keys.map(|member| member.name.clone()).collect())
+            .filter(|keys: &Vec<_>| !keys.is_empty())
     }
 
     fn conventional_foreign_key(
@@ -146,14 +192,24 @@ impl<'i> Draft<'i> {
         let members = self.index.value_members(&self.types[dependent].ty);
         let existing = |wanted: String| {
             let mut names = members.iter().map(|(id, _)| &self.index[*id].name);
-            names.find(|name| name.eq_ignore_ascii_case(&wanted)).cloned()
+            names
+                .find(|name| name.eq_ignore_ascii_case(&wanted))
+                .cloned()
         };
         // Identity's classes have their key in the package.
         let package_key = ["Id".to_owned()];
-        let key = if principal_key.is_empty() { &package_key } else { principal_key };
+        let key = if principal_key.is_empty() {
+            &package_key
+        } else {
+            principal_key
+        };
         for prefix in navigation.into_iter().chain(by_class.then_some(class)) {
             let by_key = key.iter().map(|part| existing(format!("{prefix}{part}")));
-            let by_id = || Some(vec![existing(format!("{prefix}Id")).filter(|_| key.len() == 1)?]);
+            let by_id = || {
+                Some(vec![
+                    existing(format!("{prefix}Id")).filter(|_| key.len() == 1)?,
+                ])
+            };
             if let Some(found) = by_key.collect::<Option<_>>().or_else(by_id) {
                 return Some(found);
             }

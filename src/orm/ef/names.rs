@@ -45,7 +45,11 @@ impl<'i> Draft<'i> {
         let draft = &self.types[id];
         if let Some(ownership) = &draft.owner {
             let separate = ownership.many || self.stated_table(id).is_some();
-            return if separate { id } else { self.table_owner(ownership.owner) };
+            return if separate {
+                id
+            } else {
+                self.table_owner(ownership.owner)
+            };
         }
         let lineage = self.lineage(id);
         let Some(&base) = lineage.get(1) else {
@@ -85,7 +89,14 @@ impl<'i> Draft<'i> {
         if draft.table.unknown || self.has_package_conventions() {
             names.push(self.class_name(id).to_owned());
         }
-        let owner_schema = || Some(self.tables(draft.owner.as_ref()?.owner).first()?.schema.clone()?);
+        let owner_schema = || {
+            Some(
+                self.tables(draft.owner.as_ref()?.owner)
+                    .first()?
+                    .schema
+                    .clone()?,
+            )
+        };
         let schema = (draft.schema.clone())
             .or_else(|| index.attribute_text(attribute?, None, "Schema"))
             .or_else(owner_schema)
@@ -112,13 +123,19 @@ impl<'i> Draft<'i> {
 
     fn identity_table(&self, id: DraftId) -> Option<String> {
         let ty = &self.types[id].ty;
-        let mut tables = IDENTITY_TABLES.iter().filter(|_| self.is_identity_context());
-        let (_, table) = tables.find(|(class, _)| self.index.external_ancestor(ty, class).is_some())?;
+        let mut tables = IDENTITY_TABLES
+            .iter()
+            .filter(|_| self.is_identity_context());
+        let (_, table) =
+            tables.find(|(class, _)| self.index.external_ancestor(ty, class).is_some())?;
         Some((*table).to_owned())
     }
 
     fn stated_table(&self, id: DraftId) -> Option<String> {
-        let attributed = || self.index.attribute_text(self.table_attribute(id)?, Some(0), "name");
+        let attributed = || {
+            self.index
+                .attribute_text(self.table_attribute(id)?, Some(0), "name")
+        };
         self.types[id].table.certain.clone().or_else(attributed)
     }
 
@@ -126,18 +143,30 @@ impl<'i> Draft<'i> {
     fn table_attribute(&self, id: DraftId) -> Option<&'i Attribute> {
         let index = self.index;
         let base = self.lineage(id).get(1).map(|base| self.class(*base));
-        let mut own = index.class_chain(self.class(id)).take_while(|class| Some(*class) != base);
+        let mut own = index
+            .class_chain(self.class(id))
+            .take_while(|class| Some(*class) != base);
         own.find_map(|class| self.annotation(&index[class].attributes, "Table"))
     }
 
     /// Other data libraries have attributes of the same names, which Entity Framework ignores.
     fn annotation(&self, attributes: &'i [Attribute], name: &str) -> Option<&'i Attribute> {
-        let others = ["Dapper.Contrib.Extensions", "LinqToDB.Mapping", "SQLite", "NPoco", "PetaPoco"];
+        let others = [
+            "Dapper.Contrib.Extensions",
+            "LinqToDB.Mapping",
+            "SQLite",
+            "NPoco",
+            "PetaPoco",
+        ];
         attributes.iter().find(|attribute| {
-            let from = |namespace| self.index.comes_from(&attribute.ty, attribute.code.scope, namespace);
+            let from = |namespace| {
+                self.index
+                    .comes_from(&attribute.ty, attribute.code.scope, namespace)
+            };
             attribute.name == name
                 && attribute.ty.declared().is_none()
-                && (from("System.ComponentModel.DataAnnotations.Schema") || !others.into_iter().any(from))
+                && (from("System.ComponentModel.DataAnnotations.Schema")
+                    || !others.into_iter().any(from))
         })
     }
 
@@ -197,12 +226,24 @@ impl<'i> Draft<'i> {
         root != home && self.family(root).into_iter().any(clashes)
     }
 
-    fn candidates(&self, set: &Name, stated: Option<String>, conventional: &[String]) -> Vec<String> {
-        let rewritten = |naming: &Naming| conventional.iter().map(|name| naming.apply(name)).collect::<Vec<_>>();
+    fn candidates(
+        &self,
+        set: &Name,
+        stated: Option<String>,
+        conventional: &[String],
+    ) -> Vec<String> {
+        let rewritten = |naming: &Naming| {
+            conventional
+                .iter()
+                .map(|name| naming.apply(name))
+                .collect::<Vec<_>>()
+        };
         let possible = set.possible.iter().cloned();
         let mut names: Vec<_> = match set.certain.clone().or(stated) {
             Some(stated) => [stated].into_iter().chain(possible).collect(),
-            None => possible.chain(self.context.namings.iter().flat_map(rewritten)).collect(),
+            None => possible
+                .chain(self.context.namings.iter().flat_map(rewritten))
+                .collect(),
         };
         // A loop that rewrites every name in a way that we cannot evaluate is nearly always this.
         if set.unknown {
@@ -219,7 +260,8 @@ fn snake_case(name: &str) -> String {
     for (at, letter) in letters.iter().enumerate() {
         let previous = at.checked_sub(1).map(|at| letters[at]);
         let before_lower = letters.get(at + 1).is_some_and(|next| next.is_lowercase());
-        let starts_word = previous.is_some_and(|p| p.is_lowercase() || p.is_uppercase() && before_lower);
+        let starts_word =
+            previous.is_some_and(|p| p.is_lowercase() || p.is_uppercase() && before_lower);
         if letter.is_uppercase() && starts_word {
             snake.push('_');
         }

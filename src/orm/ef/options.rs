@@ -91,24 +91,26 @@ fn subjects(index: &Index, member: &Member, method: &str, contexts: &[TypeId]) -
             // As in `AddDbContext<T>(options => options.UseSqlServer())`.
             let named = outer.type_arguments.iter().filter_map(|ty| ty.declared());
             let named: Vec<_> = named.filter(is_context).collect();
-            let mut note = |call, named: &[TypeId]| {
-                if !calls.iter().any(|(seen, _)| std::ptr::eq(*seen, call)) {
-                    calls.push((call, named.to_vec()));
-                }
-            };
-            if outer.name == method {
-                note(outer, &named);
-            }
+            let mut made: Vec<&Call> = vec![outer];
             for argument in outer.arguments.iter().filter(|_| !named.is_empty()) {
-                argument.value.walk(&mut |inner| {
-                    if let Some(call) = as_call(inner).filter(|call| call.name == method) {
-note(call, &named);
-}
-                });
+                argument
+                    .value
+                    .walk(&mut |inner| made.extend(as_call(inner)));
+            }
+            for call in made.into_iter().filter(|call| call.name == method) {
+                if !calls.iter().any(|(seen, _)| std::ptr::eq(*seen, call)) {
+                    calls.push((call, named.clone()));
+                }
             }
         });
     }
-    let or_built = |(_, named): (_, Vec<TypeId>)| if named.is_empty() { built.clone() } else { named };
+    let or_built = |(_, named): (_, Vec<TypeId>)| {
+        if named.is_empty() {
+            built.clone()
+        } else {
+            named
+        }
+    };
     calls.into_iter().map(or_built).collect()
 }
 

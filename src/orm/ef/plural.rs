@@ -57,10 +57,13 @@ pub fn plurals(name: &str) -> Vec<String> {
     }
     let irregular = IRREGULAR.iter().find(|(singular, _)| *singular == lower);
     let by_ending = ENDINGS.iter().find(|(ending, _)| lower.ends_with(ending));
-    let replaced = |(ending, plural): &(&str, &str)| {
-        format!("{}{plural}", &name[..name.len() - ending.len()])
-    };
-    let mut plurals: Vec<_> = irregular.into_iter().chain(by_ending).map(replaced).collect();
+    let replaced =
+        |(ending, plural): &(&str, &str)| format!("{}{plural}", &name[..name.len() - ending.len()]);
+    let mut plurals: Vec<_> = irregular
+        .into_iter()
+        .chain(by_ending)
+        .map(replaced)
+        .collect();
     plurals.extend([format!("{name}s"), name.to_owned()]);
     plurals
 }

@@ -26,18 +26,26 @@ pub fn seeds(
     rows.collect()
 }
 
-fn stored<'i>(builder: &mut Builder<'i>, property: &Property, value: &Value<'i>) -> Option<Literal> {
+fn stored<'i>(
+    builder: &mut Builder<'i>,
+    property: &Property,
+    value: &Value<'i>,
+) -> Option<Literal> {
     let member = match value {
         Value::Enum(value) => value.member,
         _ => None,
     };
     match &property.form {
-        Form::Converted(StoredForm::Name) => Some(Literal::Text(builder.index[member?].name.clone())),
+        Form::Converted(StoredForm::Name) => {
+            Some(Literal::Text(builder.index[member?].name.clone()))
+        }
         Form::Converted(StoredForm::Converted(literals)) => {
             let members = &builder.index[property.ty.declared()?].members;
-            literals.get(members.iter().position(|id| Some(*id) == member)?)?.clone()
+            literals
+                .get(members.iter().position(|id| Some(*id) == member)?)?
+                .clone()
         }
-        Form::Converted(StoredForm::Unknown) | Form::NumberOr(StoredForm::Name | StoredForm::Converted(_)) => None,
+        Form::Converted(StoredForm::Unknown) | Form::ByColumnType => None,
         _ => builder.stored(value)?,
     }
 }

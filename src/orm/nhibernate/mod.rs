@@ -85,6 +85,7 @@ impl<'m, 'i> Builder<'m, 'i> {
         }
         self.add_discriminator(&mut entity, map);
         entity.filters.extend(map.is_filtered.then(|| QueryFilter {
+            certain: true,
             lambda: None,
             location: map.location.clone(),
         }));

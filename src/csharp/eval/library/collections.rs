@@ -52,7 +52,9 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
     ) -> Evaluated<'i> {
         let position = || usize::try_from(key.as_number()?).ok();
         let found = match target {
-            Value::Collection(map) if map.kind == CollectionKind::Dictionary => self.look_up(map, key),
+            Value::Collection(map) if map.kind == CollectionKind::Dictionary => {
+                self.look_up(map, key)
+            }
             Value::Collection(_) => {
                 let items = target.exact_items().zip(position());
                 items.map(|(items, position)| items.get(position).cloned())
@@ -121,7 +123,11 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         }
     }
 
-    pub(super) fn collection_property(&mut self, target: &Value<'i>, name: &str) -> Option<Value<'i>> {
+    pub(super) fn collection_property(
+        &mut self,
+        target: &Value<'i>,
+        name: &str,
+    ) -> Option<Value<'i>> {
         let field = match name {
             "Count" | "Length" => return Some(Value::count(target.exact_items()?.len())),
             "Keys" => "Key",
@@ -157,10 +163,16 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         self.query(target.items(), call)
     }
 
-    fn dictionary_call(&mut self, map: &Collection<'i>, call: &PackageCall<'i>) -> Option<Evaluated<'i>> {
+    fn dictionary_call(
+        &mut self,
+        map: &Collection<'i>,
+        call: &PackageCall<'i>,
+    ) -> Option<Evaluated<'i>> {
         let key = call.argument(0);
         let found = match call.name {
-            "ContainsKey" | "TryGetValue" | "GetValueOrDefault" | "GetOrAdd" => self.look_up(map, &key),
+            "ContainsKey" | "TryGetValue" | "GetValueOrDefault" | "GetOrAdd" => {
+                self.look_up(map, &key)
+            }
             _ => return None,
         };
         let Some(found) = found else {

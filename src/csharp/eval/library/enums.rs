@@ -7,7 +7,9 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
     pub(super) fn enum_call(&self, call: &PackageCall<'i>) -> Option<Value<'i>> {
         let number = call.target.as_number()?;
         match (call.name, &call.arguments[..]) {
-            ("HasFlag", [flag]) => Some(Value::bool(number & flag.as_number()? == flag.as_number()?)),
+            ("HasFlag", [flag]) => {
+                Some(Value::bool(number & flag.as_number()? == flag.as_number()?))
+            }
             _ => None,
         }
     }

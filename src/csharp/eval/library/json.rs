@@ -115,7 +115,8 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         let attributes = index[ty].attributes.iter();
         let mut converters = attributes.filter(|attribute| attribute.name == "JsonConverter");
         converters.find_map(|attribute| {
-            let of_json_net = index.comes_from(&attribute.ty, attribute.code.scope, "Newtonsoft.Json");
+            let of_json_net =
+                index.comes_from(&attribute.ty, attribute.code.scope, "Newtonsoft.Json");
             if of_json_net != (library == Library::JsonNet) {
                 return None;
             }
@@ -153,7 +154,9 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         let policy = named.into_iter().flatten().next();
         match policy.or(first.filter(|_| !only_named)) {
             None => Some(Naming::Name),
-            Some(policy) if policy.is_null() || policy.as_bool() == Some(false) => Some(Naming::Name),
+            Some(policy) if policy.is_null() || policy.as_bool() == Some(false) => {
+                Some(Naming::Name)
+            }
             Some(policy) => {
                 let camel = policy.is_symbol("JsonNamingPolicy.CamelCase")
                     || policy.as_bool() == Some(true)

@@ -5,7 +5,11 @@ use crate::csharp::eval::value::{CollectionKind, Item};
 use crate::csharp::eval::{Evaluated, Evaluator, Host, PackageCall, Thrown, Value};
 
 impl<'i, H: Host<'i>> Evaluator<'i, H> {
-    pub(super) fn query(&mut self, items: Vec<Item<'i>>, call: &PackageCall<'i>) -> Option<Evaluated<'i>> {
+    pub(super) fn query(
+        &mut self,
+        items: Vec<Item<'i>>,
+        call: &PackageCall<'i>,
+    ) -> Option<Evaluated<'i>> {
         let function = call.arguments.first();
         let items = match (call.name, function) {
             ("ToList" | "ToArray" | "ToHashSet" | "AsEnumerable" | "AsReadOnly" | "Cast", _)

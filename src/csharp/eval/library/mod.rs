@@ -99,7 +99,9 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         let value = match (target, name) {
             (Value::Symbol(_), "Empty") if target.is_symbol("String") => Some(Value::text("")),
             (Value::Symbol(outer), _) => Some(Value::Symbol(format!("{outer}.{name}").into())),
-            (Value::Constant(_) | Value::Enum(_), "HasValue") => Some(Value::bool(!target.is_null())),
+            (Value::Constant(_) | Value::Enum(_), "HasValue") => {
+                Some(Value::bool(!target.is_null()))
+            }
             _ if target.is_null() => Some(Value::NULL),
             (Value::Constant(_) | Value::Enum(_), "Value") => Some(target.clone()),
             (Value::Constant(Constant::Text(text)), "Length") => {

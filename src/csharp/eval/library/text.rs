@@ -9,7 +9,11 @@ const MAX_WIDTH: usize = 256;
 
 impl<'i, H: Host<'i>> Evaluator<'i, H> {
     /// `ToString`, with or without a format.
-    pub(super) fn format(&mut self, value: &Value<'i>, arguments: &[Value<'i>]) -> Option<Value<'i>> {
+    pub(super) fn format(
+        &mut self,
+        value: &Value<'i>,
+        arguments: &[Value<'i>],
+    ) -> Option<Value<'i>> {
         let format = match arguments.first() {
             None | Some(Value::Symbol(_)) => "G",
             Some(format) => format.as_text()?,
@@ -64,7 +68,11 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             }
             ("PadLeft" | "PadRight", _) => {
                 let missing = number(0).filter(|width| *width <= MAX_WIDTH)?;
-                let fill = if arguments.len() > 1 { piece(1)? } else { " ".into() };
+                let fill = if arguments.len() > 1 {
+                    piece(1)?
+                } else {
+                    " ".into()
+                };
                 let padding = fill.repeat(missing.saturating_sub(characters().count()));
                 match call.name {
                     "PadLeft" => padding + text,
@@ -88,7 +96,11 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
     }
 
     /// A static method of `string`, `char`, an integer type or `Convert`.
-    pub(super) fn static_text_call(&mut self, class: &str, call: &PackageCall<'i>) -> Option<Value<'i>> {
+    pub(super) fn static_text_call(
+        &mut self,
+        class: &str,
+        call: &PackageCall<'i>,
+    ) -> Option<Value<'i>> {
         let (first, rest) = call.arguments.split_first()?;
         let letter = || char::from_u32(u32::try_from(first.as_number()?).ok()?);
         Some(match (class, call.name, rest) {
@@ -108,9 +120,15 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             }
             ("Char", "IsUpper", []) => Value::bool(letter()?.is_uppercase()),
             ("Char", "IsLower", []) => Value::bool(letter()?.is_lowercase()),
-            ("Char", "ToUpper" | "ToUpperInvariant", _) => character(letter()?.to_uppercase().next()?),
-            ("Char", "ToLower" | "ToLowerInvariant", _) => character(letter()?.to_lowercase().next()?),
-            ("Integer", "Parse", []) => Value::Constant(Constant::int(first.as_text()?.parse().ok()?)),
+            ("Char", "ToUpper" | "ToUpperInvariant", _) => {
+                character(letter()?.to_uppercase().next()?)
+            }
+            ("Char", "ToLower" | "ToLowerInvariant", _) => {
+                character(letter()?.to_lowercase().next()?)
+            }
+            ("Integer", "Parse", []) => {
+                Value::Constant(Constant::int(first.as_text()?.parse().ok()?))
+            }
             ("Convert", "ToString", [] | [Value::Symbol(_)]) => Value::text(self.display(first)?),
             ("Convert", name, [] | [Value::Symbol(_)]) => {
                 let to = Primitive::from_system_name(name.strip_prefix("To")?)?;

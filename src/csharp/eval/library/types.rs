@@ -40,7 +40,9 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
                 Type::Primitive(primitive) => primitive.system_name(),
                 _ => ty.external_name().or(declared.map(|class| &*class.name))?,
             }),
-            "FullName" if !is_generic && declared?.outer.is_none() => Value::text(&declared?.full_name),
+            "FullName" if !is_generic && declared?.outer.is_none() => {
+                Value::text(&declared?.full_name)
+            }
             "Namespace" if declared?.outer.is_none() => {
                 let parts = declared?.full_name.rsplit_once('.');
                 parts.map_or(Value::NULL, |(namespace, _)| Value::text(namespace))
@@ -54,7 +56,9 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             "IsInterface" => is(TypeKind::Interface)?,
             "IsAbstract" => {
                 let (modifiers, kind) = (declared?.modifiers, declared?.kind);
-                Value::bool(modifiers.is_abstract || modifiers.is_static || kind == TypeKind::Interface)
+                Value::bool(
+                    modifiers.is_abstract || modifiers.is_static || kind == TypeKind::Interface,
+                )
             }
             "IsPublic" => Value::bool(declared?.modifiers.is_public && declared?.outer.is_none()),
             "IsGenericType" => Value::bool(is_generic),
@@ -69,7 +73,11 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
                 (TypeKind::Class, false) => {
                     let first = index.ancestry(ty).into_iter().nth(1)?;
                     let object = Type::Primitive(Primitive::Object);
-                    if self.is_interface(&first) { object } else { first }
+                    if self.is_interface(&first) {
+                        object
+                    } else {
+                        first
+                    }
                 }
                 (TypeKind::Struct, _) => return None,
             }),
@@ -123,9 +131,14 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         let ancestry = index.ancestry(ty);
         let classes = ancestry.iter().filter(|ty| !self.is_interface(ty));
         for class in classes {
-            let members = index[class.declared()?].members.iter().map(|id| &index[*id]);
+            let members = index[class.declared()?]
+                .members
+                .iter()
+                .map(|id| &index[*id]);
             let named = members.filter(|m| m.name == name && m.kind != MemberKind::Conversion);
-            let found: Vec<_> = named.map(|member| Value::reflected(member.id, class)).collect();
+            let found: Vec<_> = named
+                .map(|member| Value::reflected(member.id, class))
+                .collect();
             if !found.is_empty() || index.is_enum(class) {
                 return Some(found);
             }
@@ -143,7 +156,10 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
 
     /// A package's interface is told by its name.
     fn is_interface(&self, ty: &Type) -> bool {
-        let named_so = |name: &str| name.strip_prefix('I').is_some_and(|rest| rest.starts_with(char::is_uppercase));
+        let named_so = |name: &str| {
+            name.strip_prefix('I')
+                .is_some_and(|rest| rest.starts_with(char::is_uppercase))
+        };
         match ty.declared() {
             Some(id) => self.index[id].kind == TypeKind::Interface,
             None => ty.external_name().is_some_and(named_so),
@@ -171,7 +187,10 @@ pub(super) fn types_given(call: &PackageCall<'_>) -> Option<Vec<Type>> {
         [only @ Value::Collection(_)] => only.exact_items()?,
         values => values.to_vec(),
     };
-    values.iter().map(|value| value.as_type().cloned()).collect()
+    values
+        .iter()
+        .map(|value| value.as_type().cloned())
+        .collect()
 }
 
 fn with_arguments(ty: &Type, arguments: Vec<Type>) -> Type {

@@ -1,14 +1,23 @@
 //! Calls on the builder of an entity, an owned type or a complex type.
 
-use super::{Builder, Handle, configure_or_return, location, model, selected_name, selected_names, selected_path};
+use super::{
+    Builder, Handle, configure_or_return, location, model, selected_name, selected_names,
+    selected_path,
+};
 use crate::csharp::eval::{Item, PackageCall, Value};
 use crate::csharp::{ExprKind, Type};
 use crate::orm::ef::draft::{DraftId, Ownership, Strategy};
 use crate::orm::{QueryFilter, TableName};
 
-pub(super) fn call<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) -> Option<Value<'i>> {
+pub(super) fn call<'i>(
+    builder: &mut Builder<'i>,
+    id: DraftId,
+    call: &PackageCall<'i>,
+) -> Option<Value<'i>> {
     match call.name {
-        "Property" | "PrimitiveCollection" | "IndexerProperty" => return Some(property(builder, id, call)),
+        "Property" | "PrimitiveCollection" | "IndexerProperty" => {
+            return Some(property(builder, id, call));
+        }
         "OwnsOne" | "OwnsMany" | "ComplexProperty" | "ComplexCollection" => {
             return Some(owned(builder, id, call));
         }
@@ -17,7 +26,9 @@ pub(super) fn call<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCal
             builder.host.draft.types[id].key = selected_names(builder, &call.arguments);
             // EF6 returns the entity's builder, and nothing that matters follows in EF Core.
         }
-        "HasIndex" | "HasAlternateKey" | "Navigation" => return Some(builder.host.value(Handle::Inert)),
+        "HasIndex" | "HasAlternateKey" | "Navigation" => {
+            return Some(builder.host.value(Handle::Inert));
+        }
         "ToTable" | "SetTableName" => to_table(builder, id, call),
         "Map" | "SplitToTable" => fragment(builder, id, call),
         "Ignore" if !builder.in_doubt() => {
@@ -31,10 +42,12 @@ pub(super) fn call<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCal
                 Value::Object(_) => vec![Item::certain(argument.clone())],
                 _ => argument.items(),
             });
-            builder.host.draft.types[id].seeds.extend(rows.map(|row| Item {
-                certain: certain && row.certain,
-                ..row
-            }));
+            builder.host.draft.types[id]
+                .seeds
+                .extend(rows.map(|row| Item {
+                    certain: certain && row.certain,
+                    ..row
+                }));
         }
         "HasBaseType" if call.argument(0).is_null() => builder.host.draft.types[id].is_root = true,
         "HasBaseType" => drop(builder.host.entity(call.subject_type())),
@@ -64,19 +77,26 @@ fn setting<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) -
 }
 
 fn table_name(call: &PackageCall<'_>) -> Option<TableName> {
-    let name = call.named_argument(0, "name").or(call.named_argument(0, "tableName"));
+    let name = call
+        .named_argument(0, "name")
+        .or(call.named_argument(0, "tableName"));
     Some(TableName::new(schema_name(call), name?.as_text()?))
 }
 
 fn schema_name(call: &PackageCall<'_>) -> Option<String> {
-    let schema = call.named_argument(1, "schema").or(call.named_argument(1, "schemaName"));
+    let schema = call
+        .named_argument(1, "schema")
+        .or(call.named_argument(1, "schemaName"));
     schema?.as_text().map(str::to_owned)
 }
 
 fn to_table<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) {
     let in_doubt = builder.in_doubt();
     let draft = &mut builder.host.draft.types[id];
-    match call.named_argument(0, "name").or(call.named_argument(0, "tableName")) {
+    match call
+        .named_argument(0, "name")
+        .or(call.named_argument(0, "tableName"))
+    {
         None | Some(Value::Function(_)) => {}
         Some(name) if name.is_null() => draft.tableless |= !in_doubt,
         Some(name) => draft.table.set(name, in_doubt),
@@ -89,11 +109,14 @@ fn to_table<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) 
 /// EF6's `x => x.Address.City` reaches into a complex type.
 fn property<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) -> Value<'i> {
     let selector = call.arguments.last().cloned().unwrap_or_default();
-    let (Some(mut path), location) = (selected_path(builder, &selector), location(builder, call)) else {
+    let (Some(mut path), location) = (selected_path(builder, &selector), location(builder, call))
+    else {
         return Value::Unknown;
     };
     let name = path.pop().unwrap_or_default();
-    let owner = path.into_iter().try_fold(id, |owner, navigation| own(builder, owner, navigation, None, false));
+    let owner = path.into_iter().try_fold(id, |owner, navigation| {
+        own(builder, owner, navigation, None, false)
+    });
     let Some(owner) = owner else {
         return Value::Unknown;
     };
@@ -121,13 +144,23 @@ fn owned<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) -> 
             draft.owned_classes.push(draft.class(owned));
         }
     }
-    let owned = builder.host.value(owned.map_or(Handle::Inert, Handle::Type));
+    let owned = builder
+        .host
+        .value(owned.map_or(Handle::Inert, Handle::Type));
     configure_or_return(builder, call, position + 1, owned)
 }
 
-fn own(builder: &mut Builder<'_>, owner: DraftId, navigation: String, stated: Option<&Type>, many: bool) -> Option<DraftId> {
+fn own(
+    builder: &mut Builder<'_>,
+    owner: DraftId,
+    navigation: String,
+    stated: Option<&Type>,
+    many: bool,
+) -> Option<DraftId> {
     let draft = &mut builder.host.draft;
-    let declared = draft.member(owner, &navigation).map(|(_, ty)| draft.collection_element(&ty).unwrap_or(ty));
+    let declared = draft
+        .member(owner, &navigation)
+        .map(|(_, ty)| draft.collection_element(&ty).unwrap_or(ty));
     let ownership = Ownership {
         owner,
         navigation,
@@ -153,7 +186,10 @@ fn filter<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) {
 }
 
 fn discriminator<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) -> Value<'i> {
-    let stated = call.type_arguments.first().or_else(|| call.arguments.get(1)?.as_type());
+    let stated = call
+        .type_arguments
+        .first()
+        .or_else(|| call.arguments.get(1)?.as_type());
     let name = match call.arguments.first() {
         Some(selector) => selected_name(builder, selector),
         None => Some("Discriminator".to_owned()),
@@ -170,12 +206,18 @@ fn discriminator<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<
     builder.host.value(Handle::Discriminator(id))
 }
 
-pub(super) fn discriminator_call<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) -> Option<Value<'i>> {
+pub(super) fn discriminator_call<'i>(
+    builder: &mut Builder<'i>,
+    id: DraftId,
+    call: &PackageCall<'i>,
+) -> Option<Value<'i>> {
     let in_doubt = builder.in_doubt();
     let draft = &mut builder.host.draft;
     let root = draft.root(id);
     match call.name {
-        "IsComplete" => draft.types[root].discriminator_is_open = call.argument(0).as_bool() == Some(false),
+        "IsComplete" => {
+            draft.types[root].discriminator_is_open = call.argument(0).as_bool() == Some(false)
+        }
         "HasValue" => {
             let subject = match (call.subject_type(), call.arguments.len()) {
                 (Some(ty), _) => draft.named_entity(ty),
@@ -184,7 +226,10 @@ pub(super) fn discriminator_call<'i>(builder: &mut Builder<'i>, id: DraftId, cal
             let constant = call.syntax.arguments.last()?.value.member();
             let value = call.arguments.last().filter(|_| !in_doubt).cloned();
             match subject {
-                Some(subject) => draft.types[subject].discriminator_value = Some((value.unwrap_or_default(), constant)),
+                Some(subject) => {
+                    draft.types[subject].discriminator_value =
+                        Some((value.unwrap_or_default(), constant))
+                }
                 None => draft.types[root].discriminator_is_open = true,
             }
         }
@@ -196,14 +241,21 @@ pub(super) fn discriminator_call<'i>(builder: &mut Builder<'i>, id: DraftId, cal
 /// `SplitToTable` and EF6's `Map`. The properties named inside move to the table; with none
 /// named, the whole type does.
 fn fragment<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) {
-    let derived = call.type_arguments.first().and_then(|ty| builder.host.draft.named_entity(ty));
+    let derived = call
+        .type_arguments
+        .first()
+        .and_then(|ty| builder.host.draft.named_entity(ty));
     let id = derived.unwrap_or(id);
     let earlier = std::mem::take(&mut builder.host.draft.types[id].table);
     let inner = builder.host.value(Handle::Fragment(id));
     configure_or_return(builder, call, 0, inner);
     let moved = std::mem::take(&mut builder.host.fragment);
     let draft = &mut builder.host.draft.types[id];
-    let mapped = draft.table.certain.clone().map(|name| TableName::new(draft.schema.clone(), name));
+    let mapped = draft
+        .table
+        .certain
+        .clone()
+        .map(|name| TableName::new(draft.schema.clone(), name));
     let table = table_name(call).or(mapped);
     for name in &moved {
         draft.property(name).table.clone_from(&table);
@@ -213,14 +265,20 @@ fn fragment<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) 
     }
 }
 
-pub(super) fn fragment_call<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) -> Option<Value<'i>> {
+pub(super) fn fragment_call<'i>(
+    builder: &mut Builder<'i>,
+    id: DraftId,
+    call: &PackageCall<'i>,
+) -> Option<Value<'i>> {
     match call.name {
         "Property" | "Properties" => {
             let names = selected_names(builder, &call.arguments);
             builder.host.fragment.extend(names);
             (call.name == "Property").then(|| property(builder, id, call))
         }
-        "Requires" if call.argument(0).as_text().is_some() => Some(discriminator(builder, id, call)),
+        "Requires" if call.argument(0).as_text().is_some() => {
+            Some(discriminator(builder, id, call))
+        }
         "Requires" => Some(builder.host.value(Handle::Inert)),
         _ => self::call(builder, id, call),
     }

@@ -6,7 +6,11 @@ use crate::csharp::eval::{PackageCall, Value};
 use crate::orm::ef::discovery::Role;
 use crate::orm::ef::draft::{Draft, DraftId};
 
-pub(super) fn property<'i>(builder: &mut Builder<'i>, handle: Handle, name: &str) -> Option<Value<'i>> {
+pub(super) fn property<'i>(
+    builder: &mut Builder<'i>,
+    handle: Handle,
+    name: &str,
+) -> Option<Value<'i>> {
     let (index, draft) = (builder.index, &builder.host.draft);
     Some(match (handle, name) {
         (Handle::Type(id), "ClrType") => Value::Type(draft.types[id].ty.clone()),
@@ -17,9 +21,13 @@ pub(super) fn property<'i>(builder: &mut Builder<'i>, handle: Handle, name: &str
             None => Value::NULL,
         },
         (Handle::Property(_, property), "Name") => Value::text(property),
-        (Handle::Property(id, property), "ClrType") => Value::of_type(property_type(draft, id, &property)),
+        (Handle::Property(id, property), "ClrType") => {
+            Value::of_type(property_type(draft, id, &property))
+        }
         (Handle::Property(id, property), "PropertyInfo") => match draft.member(id, &property) {
-            Some((member, _)) if member.is_property() => Value::reflected(member.id, &draft.types[id].ty),
+            Some((member, _)) if member.is_property() => {
+                Value::reflected(member.id, &draft.types[id].ty)
+            }
             _ => Value::NULL,
         },
         (Handle::Property(id, _), "DeclaringEntityType" | "DeclaringType") => {
@@ -29,7 +37,11 @@ pub(super) fn property<'i>(builder: &mut Builder<'i>, handle: Handle, name: &str
     })
 }
 
-pub(super) fn type_call<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) -> Option<Value<'i>> {
+pub(super) fn type_call<'i>(
+    builder: &mut Builder<'i>,
+    id: DraftId,
+    call: &PackageCall<'i>,
+) -> Option<Value<'i>> {
     let draft = &mut builder.host.draft;
     Some(match call.name {
         "DisplayName" | "ShortName" => Value::text(draft.class_name(id)),
@@ -54,14 +66,20 @@ pub(super) fn type_call<'i>(builder: &mut Builder<'i>, id: DraftId, call: &Packa
         "FindProperty" | "GetProperty" => {
             let wanted = super::selected_name(builder, &call.argument(0))?;
             let mut properties = properties(builder, id, true).into_iter();
-            properties.find(|(name, _)| *name == wanted).map_or(Value::NULL, |(_, handle)| handle)
+            properties
+                .find(|(name, _)| *name == wanted)
+                .map_or(Value::NULL, |(_, handle)| handle)
         }
         _ => return None,
     })
 }
 
 /// Each by the type that declares it, so that an inherited one is the same property.
-fn properties<'i>(builder: &mut Builder<'i>, id: DraftId, inherited: bool) -> Vec<(String, Value<'i>)> {
+fn properties<'i>(
+    builder: &mut Builder<'i>,
+    id: DraftId,
+    inherited: bool,
+) -> Vec<(String, Value<'i>)> {
     let library = &mut builder.host;
     let members = library.draft.members(id).into_iter();
     let columns = members.filter(|mapped| mapped.role == Role::Column);
@@ -85,12 +103,18 @@ pub(super) fn property_call<'i>(
             let configured = draft.configuration(id, name);
             let settled = configured.column.possible.is_empty() && !configured.column.unknown;
             let column = draft.columns(id, name, &configured).into_iter().next();
-            column.filter(|_| settled).map_or(Value::Unknown, Value::text)
+            column
+                .filter(|_| settled)
+                .map_or(Value::Unknown, Value::text)
         }
         "GetValueConverter" | "GetProviderClrType" => {
             let mut configured = draft.configuration(id, name);
             configured.fill_from(&draft.bulk_rules(&property_type(draft, id, name)));
-            if configured.conversions.is_set() { Value::Unknown } else { Value::NULL }
+            if configured.conversions.is_set() {
+                Value::Unknown
+            } else {
+                Value::NULL
+            }
         }
         "IsPrimaryKey" => Value::bool(draft.key(id).iter().any(|part| part == name)),
         "IsShadowProperty" => Value::bool(draft.member(id, name).is_none()),

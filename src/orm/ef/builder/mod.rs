@@ -84,7 +84,11 @@ pub fn configure(index: &Index, context: Context) -> Builder<'_> {
         builder.doubtfully(|b| b.call_named(&convention, "ProcessModelFinalizing", arguments));
     }
     if builder.exhausted() {
-        builder.host.draft.strays.push(Conversion::of_any_type(Method::Unknown));
+        builder
+            .host
+            .draft
+            .strays
+            .push(Conversion::of_any_type(Method::Unknown));
     }
     builder.allow_steps(CONVERSION_STEPS);
     builder
@@ -94,7 +98,8 @@ fn add_sets(draft: &mut Draft<'_>, context: &Type) {
     let index = draft.index;
     for (member, ty) in index.value_members(context) {
         let member = &index[member];
-        let element = set_element(&ty).filter(|_| member.is_property() && !member.modifiers.is_static);
+        let element =
+            set_element(&ty).filter(|_| member.is_property() && !member.modifiers.is_static);
         if let Some(id) = element.and_then(|element| draft.named_entity(element)) {
             draft.types[id].sets.push(member.name.clone());
         }
@@ -168,7 +173,12 @@ impl<'i> Host<'i> for Library<'i> {
             Handle::Inert => None,
         };
         let is_question = call.name.starts_with("Get") || call.name.starts_with("Find");
-        let is_the_sources = || !builder.index.extension_methods(call.name, call.scope).is_empty();
+        let is_the_sources = || {
+            !builder
+                .index
+                .extension_methods(call.name, call.scope)
+                .is_empty()
+        };
         known.or_else(|| (!is_question && !is_the_sources()).then(|| call.target.clone()))
     }
 
@@ -194,9 +204,10 @@ impl<'i> Host<'i> for Library<'i> {
                     Type::named("OwnedNavigationBuilder", types.into())
                 }
             },
-            Handle::Property(id, name) => {
-                Type::named("PropertyBuilder", vec![metadata::property_type(draft, *id, name)])
-            }
+            Handle::Property(id, name) => Type::named(
+                "PropertyBuilder",
+                vec![metadata::property_type(draft, *id, name)],
+            ),
             _ => Type::named("Builder", Vec::new()),
         }
     }
@@ -204,7 +215,12 @@ impl<'i> Host<'i> for Library<'i> {
 
 /// Runs the call's configuring functions on a builder. With any, the call returns its own
 /// target, and with none that builder.
-fn configure_or_return<'i>(builder: &mut Builder<'i>, call: &PackageCall<'i>, skip: usize, inner: Value<'i>) -> Value<'i> {
+fn configure_or_return<'i>(
+    builder: &mut Builder<'i>,
+    call: &PackageCall<'i>,
+    skip: usize,
+    inner: Value<'i>,
+) -> Value<'i> {
     let mut result = inner.clone();
     for argument in call.arguments.iter().skip(skip) {
         if matches!(argument, Value::Function(_)) {
@@ -229,7 +245,8 @@ fn selected_path<'i>(builder: &mut Builder<'i>, value: &Value<'i>) -> Option<Vec
         return Some(vec![name.as_text()?.to_owned()]);
     };
     let path = lambda.selected_path()?.into_iter();
-    path.map(|step| step.member_name().map(str::to_owned)).collect()
+    path.map(|step| step.member_name().map(str::to_owned))
+        .collect()
 }
 
 fn selected_name<'i>(builder: &mut Builder<'i>, value: &Value<'i>) -> Option<String> {
@@ -239,7 +256,13 @@ fn selected_name<'i>(builder: &mut Builder<'i>, value: &Value<'i>) -> Option<Str
 /// The parts of a key: `x => new { x.A, x.B }`, `x => x.A` or strings.
 fn selected_names<'i>(builder: &mut Builder<'i>, values: &[Value<'i>]) -> Vec<String> {
     let lambda = values.first().and_then(Value::as_lambda);
-    if let Some((_, Expr { kind: ExprKind::Lambda(_, statements), .. })) = lambda
+    if let Some((
+        _,
+        Expr {
+            kind: ExprKind::Lambda(_, statements),
+            ..
+        },
+    )) = lambda
         && let Some(ExprKind::New(new)) = sole_return(statements).map(|expr| &expr.kind)
     {
         let parts = new.initializers.iter().filter_map(|part| match part {
@@ -248,7 +271,9 @@ fn selected_names<'i>(builder: &mut Builder<'i>, values: &[Value<'i>]) -> Vec<St
         });
         return parts.collect();
     }
-    let values = values.iter().flat_map(|value| value.exact_items().unwrap_or(vec![value.clone()]));
+    let values = values
+        .iter()
+        .flat_map(|value| value.exact_items().unwrap_or(vec![value.clone()]));
     let names = values.map(|value| selected_name(builder, &value));
     names.collect::<Option<_>>().unwrap_or_default()
 }

@@ -12,6 +12,7 @@ const CONFIGURATION_BASES: [&str; 3] = [
 ];
 
 pub(super) fn call<'i>(builder: &mut Builder<'i>, call: &PackageCall<'i>) -> Option<Value<'i>> {
+    let in_doubt = builder.in_doubt();
     let library = &mut builder.host;
     let class = call.subject_type().and_then(Type::declared);
     match call.name {
@@ -27,7 +28,7 @@ pub(super) fn call<'i>(builder: &mut Builder<'i>, call: &PackageCall<'i>) -> Opt
         "SharedTypeEntity" | "HasSequence" | "HasDbFunction" => {
             return Some(library.value(Handle::Inert));
         }
-        "Ignore" | "IgnoreAny" if !builder.in_doubt() => builder.host.draft.ignored_classes.extend(class),
+        "Ignore" | "IgnoreAny" if !in_doubt => library.draft.ignored_classes.extend(class),
         "Owned" | "ComplexProperties" => library.draft.owned_classes.extend(class),
         "HasDefaultSchema" | "SetDefaultSchema" => {
             library.draft.default_schema = call.argument(0).as_text().map(str::to_owned);
@@ -58,16 +59,22 @@ fn bulk_rule<'i>(builder: &mut Builder<'i>, call: &PackageCall<'i>) -> Value<'i>
         return Value::Unknown;
     };
     let rules = &mut builder.host.draft.bulk;
-    let position = rules.iter().position(|(known, _)| known == ty).unwrap_or_else(|| {
-        rules.push((ty.clone(), PropertyDraft::default()));
-        rules.len() - 1
-    });
+    let position = rules
+        .iter()
+        .position(|(known, _)| known == ty)
+        .unwrap_or_else(|| {
+            rules.push((ty.clone(), PropertyDraft::default()));
+            rules.len() - 1
+        });
     let rule = builder.host.value(Handle::Bulk(position));
     configure_or_return(builder, call, 0, rule)
 }
 
 /// A call on something that is not known to be one of the library's objects.
-pub(super) fn unattached_call<'i>(builder: &mut Builder<'i>, call: &PackageCall<'i>) -> Option<Value<'i>> {
+pub(super) fn unattached_call<'i>(
+    builder: &mut Builder<'i>,
+    call: &PackageCall<'i>,
+) -> Option<Value<'i>> {
     let passes_model = |builder: &mut Builder<'i>| {
         let target = builder.host.target(&call.argument(0));
         matches!(target, Some(Handle::Model | Handle::Configurations))
@@ -80,7 +87,9 @@ pub(super) fn unattached_call<'i>(builder: &mut Builder<'i>, call: &PackageCall<
         _ if call.target.is_known() => None,
         // `ApplyConfiguration`, found by reflection.
         "Invoke" if passes_model(builder) => {
-            apply_all(builder, |index, class| index.can_see(call.scope, class.scope()));
+            apply_all(builder, |index, class| {
+                index.can_see(call.scope, class.scope())
+            });
             Some(Value::Unknown)
         }
         _ => {
@@ -91,13 +100,18 @@ pub(super) fn unattached_call<'i>(builder: &mut Builder<'i>, call: &PackageCall<
     }
 }
 
-pub(super) fn conventions_call<'i>(builder: &mut Builder<'i>, call: &PackageCall<'i>) -> Option<Value<'i>> {
+pub(super) fn conventions_call<'i>(
+    builder: &mut Builder<'i>,
+    call: &PackageCall<'i>,
+) -> Option<Value<'i>> {
     match (call.name, call.subject_type().and_then(Type::external_name)) {
         ("Remove", Some("PluralizingTableNameConvention" | "TableNameFromDbSetConvention")) => {
             builder.host.draft.conventional_tables = false;
         }
         ("Add", _) => {
-            let convention = builder.invoke(&call.argument(0), vec![Value::Unknown]).ok()?;
+            let convention = builder
+                .invoke(&call.argument(0), vec![Value::Unknown])
+                .ok()?;
             builder.host.conventions.push(convention);
         }
         _ => return None,
@@ -105,7 +119,10 @@ pub(super) fn conventions_call<'i>(builder: &mut Builder<'i>, call: &PackageCall
     Some(call.target.clone())
 }
 
-pub(super) fn configurations_call<'i>(builder: &mut Builder<'i>, call: &PackageCall<'i>) -> Option<Value<'i>> {
+pub(super) fn configurations_call<'i>(
+    builder: &mut Builder<'i>,
+    call: &PackageCall<'i>,
+) -> Option<Value<'i>> {
     match call.name {
         "Add" => apply(builder, &call.argument(0), call.scope),
         "AddFromAssembly" => apply_assembly(builder, call),
@@ -115,12 +132,18 @@ pub(super) fn configurations_call<'i>(builder: &mut Builder<'i>, call: &PackageC
 }
 
 /// EF6's `Types().Configure(…)`. Explicit configuration beats it, so what it sets is only possible.
-pub(super) fn each_type_call<'i>(builder: &mut Builder<'i>, ty: &Type, call: &PackageCall<'i>) -> Option<Value<'i>> {
+pub(super) fn each_type_call<'i>(
+    builder: &mut Builder<'i>,
+    ty: &Type,
+    call: &PackageCall<'i>,
+) -> Option<Value<'i>> {
     if call.name != "Configure" {
         return None;
     }
     for id in builder.host.draft.discover() {
-        let fits = builder.index.is_assignable(ty, &builder.host.draft.types[id].ty);
+        let fits = builder
+            .index
+            .is_assignable(ty, &builder.host.draft.types[id].ty);
         if fits != Some(false) && builder.host.draft.types[id].owner.is_none() {
             let entity = builder.host.value(Handle::Type(id));
             let _ = builder.doubtfully(|b| b.invoke(&call.argument(0), vec![entity]));
@@ -144,7 +167,9 @@ pub(super) fn apply<'i>(builder: &mut Builder<'i>, configuration: &Value<'i>, sc
 fn apply_assembly<'i>(builder: &mut Builder<'i>, call: &PackageCall<'i>) {
     let Value::Assembly(assembly) = call.argument(0) else {
         let context = builder.index[builder.host.draft.context.class].scope();
-        return apply_all(builder, |index, class| index.can_see(context, class.scope()));
+        return apply_all(builder, |index, class| {
+            index.can_see(context, class.scope())
+        });
     };
     let index = builder.index;
     let project = index.project_id(assembly);
@@ -164,9 +189,20 @@ fn apply_assembly<'i>(builder: &mut Builder<'i>, call: &PackageCall<'i>) {
 /// Applies each class that has not been applied yet, and leaves it to the schema to check them.
 fn apply_all(builder: &mut Builder<'_>, wanted: impl Fn(&Index, &TypeDef) -> bool) {
     let index = builder.index;
-    for class in configuration_classes(index).filter(|class| wanted(index, class)) {
-        if !builder.host.applied.contains(&class.id) {
-            builder.doubtfully(|builder| apply_class(builder, class));
+    let classes = configuration_classes(index).filter(|class| wanted(index, class));
+    let classes: Vec<_> = classes
+        .map(|c| (c, configured_types(index, &c.own_type())))
+        .collect();
+    for (class, types) in &classes {
+        let has_rival = classes
+            .iter()
+            .any(|(other, theirs)| other.id != class.id && theirs == types);
+        if builder.host.applied.contains(&class.id) {
+            continue;
+        }
+        match has_rival {
+            true => builder.doubtfully(|builder| apply_class(builder, class)),
+            false => builder.certainly(|builder| apply_class(builder, class)),
         }
     }
 }
@@ -180,13 +216,20 @@ pub(super) fn apply_class(builder: &mut Builder<'_>, class: &TypeDef) {
 fn configuration_classes(index: &Index) -> impl Iterator<Item = &TypeDef> {
     index.types().filter(|class| {
         let is_concrete = !class.modifiers.is_abstract && class.type_parameters.is_empty();
-        is_concrete && !class.bases.is_empty() && !configured_types(index, &class.own_type()).is_empty()
+        is_concrete
+            && !class.bases.is_empty()
+            && !configured_types(index, &class.own_type()).is_empty()
     })
 }
 
 fn configured_types(index: &Index, configuration: &Type) -> Vec<Type> {
-    let is_base = |ty: &&Type| ty.external_name().is_some_and(|name| CONFIGURATION_BASES.contains(&name));
+    let is_base = |ty: &&Type| {
+        ty.external_name()
+            .is_some_and(|name| CONFIGURATION_BASES.contains(&name))
+    };
     let ancestry = index.ancestry(configuration);
     let bases = ancestry.iter().filter(is_base);
-    bases.filter_map(|base| base.arguments().first().cloned()).collect()
+    bases
+        .filter_map(|base| base.arguments().first().cloned())
+        .collect()
 }

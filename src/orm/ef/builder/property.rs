@@ -5,7 +5,11 @@ use crate::csharp::Type;
 use crate::csharp::eval::{PackageCall, Value};
 use crate::orm::ef::conversion::Conversion;
 
-pub(super) fn call<'i>(builder: &mut Builder<'i>, handle: &Handle, call: &PackageCall<'i>) -> Option<Value<'i>> {
+pub(super) fn call<'i>(
+    builder: &mut Builder<'i>,
+    handle: &Handle,
+    call: &PackageCall<'i>,
+) -> Option<Value<'i>> {
     if let Handle::Property(id, name) = handle {
         if matches!(call.name, "ElementType" | "GetElementType") {
             let element = builder.host.value(Handle::Element(*id, name.clone()));
@@ -15,7 +19,9 @@ pub(super) fn call<'i>(builder: &mut Builder<'i>, handle: &Handle, call: &Packag
             return Some(answer);
         }
     }
-    let is_setting = ["ColumnName", "ColumnType", "Comment"].iter().any(|s| call.name.ends_with(s));
+    let is_setting = ["ColumnName", "ColumnType", "Comment"]
+        .iter()
+        .any(|s| call.name.ends_with(s));
     let conversion = conversion(builder, call);
     if conversion.is_none() && (!is_setting || call.name.starts_with("Get")) {
         return None;
@@ -29,7 +35,9 @@ pub(super) fn call<'i>(builder: &mut Builder<'i>, handle: &Handle, call: &Packag
     };
     let text = call.argument(0).as_text().map(str::to_owned);
     match (conversion, handle) {
-        (Some(conversion), Handle::Element(..)) => property.element_conversions.set(conversion, in_doubt),
+        (Some(conversion), Handle::Element(..)) => {
+            property.element_conversions.set(conversion, in_doubt)
+        }
         (Some(conversion), _) => property.conversions.set(conversion, in_doubt),
         _ if call.name.ends_with("ColumnName") => property.column.set(&call.argument(0), in_doubt),
         _ if call.name.ends_with("Comment") => property.comment = text,
@@ -40,20 +48,34 @@ pub(super) fn call<'i>(builder: &mut Builder<'i>, handle: &Handle, call: &Packag
 }
 
 /// The conversion that the call sets, if it sets one.
-pub(super) fn conversion<'i>(builder: &mut Builder<'i>, call: &PackageCall<'i>) -> Option<Conversion<'i>> {
-    let names = ["HasConversion", "HaveConversion", "SetValueConverter", "SetProviderClrType"];
+pub(super) fn conversion<'i>(
+    builder: &mut Builder<'i>,
+    call: &PackageCall<'i>,
+) -> Option<Conversion<'i>> {
+    let names = [
+        "HasConversion",
+        "HaveConversion",
+        "SetValueConverter",
+        "SetProviderClrType",
+    ];
     if !names.contains(&call.name) {
         return None;
     }
     let function = call.named_argument(0, "convertToProviderExpression");
     let first = function.cloned().unwrap_or_else(|| call.argument(0));
     // `HasConversion<T>(comparer)` converts to `T`.
-    let is_comparer = builder.index.external_ancestor(&builder.type_of(&first), "ValueComparer").is_some();
+    let is_comparer = builder
+        .index
+        .external_ancestor(&builder.type_of(&first), "ValueComparer")
+        .is_some();
     let given = match (call.type_arguments.first(), &first) {
         (Some(ty), _) if call.arguments.is_empty() || is_comparer => Value::of_type(ty.clone()),
         (Some(ty), _) if first.is_null() => Value::of_type(ty.clone()),
         _ => first,
     };
-    let written = call.syntax.argument(0).map_or(&Type::Unknown, |argument| &argument.ty);
+    let written = call
+        .syntax
+        .argument(0)
+        .map_or(&Type::Unknown, |argument| &argument.ty);
     Some(Conversion::given(builder, &given, written))
 }

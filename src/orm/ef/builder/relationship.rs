@@ -5,17 +5,26 @@ use crate::csharp::eval::{PackageCall, Value};
 use crate::orm::ef::draft::{DraftId, Relationship};
 
 /// `HasOne`, `HasMany` and their EF6 forms.
-pub(super) fn start<'i>(builder: &mut Builder<'i>, from: DraftId, call: &PackageCall<'i>) -> Option<Value<'i>> {
+pub(super) fn start<'i>(
+    builder: &mut Builder<'i>,
+    from: DraftId,
+    call: &PackageCall<'i>,
+) -> Option<Value<'i>> {
     let to_many = match call.name {
         "HasMany" => true,
         "HasOne" | "HasRequired" | "HasOptional" => false,
         "WithOwner" => return Some(builder.host.value(Handle::Inert)),
         _ => return None,
     };
-    let navigation = call.arguments.last().and_then(|selector| selected_name(builder, selector));
+    let navigation = call
+        .arguments
+        .last()
+        .and_then(|selector| selected_name(builder, selector));
     let location = location(builder, call);
     let draft = &mut builder.host.draft;
-    let declared = navigation.as_ref().and_then(|name| draft.member(from, name));
+    let declared = navigation
+        .as_ref()
+        .and_then(|name| draft.member(from, name));
     let declared = declared.map(|(_, ty)| draft.collection_element(&ty).unwrap_or(ty));
     let target = call.subject_type().or(declared.as_ref());
     let Some(to) = target.and_then(|ty| draft.named_entity(ty)) else {
@@ -37,7 +46,11 @@ pub(super) fn start<'i>(builder: &mut Builder<'i>, from: DraftId, call: &Package
     Some(builder.host.value(Handle::Relationship(position)))
 }
 
-pub(super) fn call<'i>(builder: &mut Builder<'i>, position: usize, call: &PackageCall<'i>) -> Option<Value<'i>> {
+pub(super) fn call<'i>(
+    builder: &mut Builder<'i>,
+    position: usize,
+    call: &PackageCall<'i>,
+) -> Option<Value<'i>> {
     match call.name {
         "UsingEntity" => {
             let join = match call.subject_type() {
@@ -50,7 +63,9 @@ pub(super) fn call<'i>(builder: &mut Builder<'i>, position: usize, call: &Packag
         "Map" => return Some(configure_or_return(builder, call, 0, call.target.clone())),
         _ => {}
     }
-    let subject = call.subject_type().and_then(|ty| builder.host.draft.find(ty));
+    let subject = call
+        .subject_type()
+        .and_then(|ty| builder.host.draft.find(ty));
     let skipped = usize::from(call.argument(0).as_type().is_some());
     let names = selected_names(builder, &call.arguments[skipped..]);
     let relationship = builder.host.draft.relationships.get_mut(position)?;

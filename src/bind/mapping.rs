@@ -1,0 +1,192 @@
+//! Checks each ORM's model against the schema: which entity is which table, and which member is
+//! which column.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::csharp::{Index, MemberId, TypeId};
+use crate::model::{
+    ColumnName, DEFAULT_SCHEMA, MappedMember, MissingColumn, Reasoning, Schema, Table, same_name,
+};
+use crate::orm::{Entity, EntityModel, Form, Property, TableName};
+
+/// An entity whose table the schema has.
+pub struct Placed<'m> {
+    /// Which model it belongs to.
+    pub model: usize,
+    pub entity: &'m Entity<'m>,
+    /// A position in `Schema::tables`.
+    pub table: usize,
+    /// Each property that has a column, with that column's position.
+    pub columns: Vec<(&'m Property, usize)>,
+    pub missing: Vec<&'m Property>,
+}
+
+/// A mapped member and its column.
+pub struct Mapping {
+    pub column: ColumnName,
+    /// The entity or owned class through which the member is seen.
+    pub class: TypeId,
+    pub member: Option<MemberId>,
+    /// Whether a converter stands between member and column.
+    pub converted: bool,
+}
+
+/// The entities that fit the schema. One that does not belongs to another database.
+pub fn place<'m>(models: &'m [EntityModel<'m>], schema: &Schema) -> Vec<Placed<'m>> {
+    let mut by_name: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+    for (position, table) in schema.tables.iter().enumerate() {
+        let named = by_name.entry(table.name.name.to_lowercase());
+        named.or_default().push(position);
+    }
+    let tables = Tables { schema, by_name };
+    let placed = models.iter().enumerate();
+    placed
+        .flat_map(|(position, model)| place_model(position, model, &tables))
+        .collect()
+}
+
+pub fn mappings(placed: &[Placed<'_>], schema: &Schema) -> Vec<Mapping> {
+    let mappings = placed.iter().flat_map(|placed| {
+        placed.columns.iter().map(|(property, column)| Mapping {
+            column: placed.column_name(*column, schema),
+            class: placed.entity.class,
+            member: property.member,
+            converted: matches!(property.form, Form::Converted(_)),
+        })
+    });
+    mappings.collect()
+}
+
+/// Records which member is which column, and which members have no column.
+pub fn record(index: &Index, placed: &[Placed<'_>], schema: &Schema, reasoning: &mut Reasoning) {
+    let mut seen = FxHashSet::default();
+    for placed in placed {
+        let found = placed.columns.iter().map(|(p, column)| (*p, Some(*column)));
+        for (property, column) in found.chain(placed.missing.iter().map(|p| (*p, None))) {
+            let is_new = |member: &MemberId| seen.insert((placed.table, column, *member));
+            let Some(member) = property.member.filter(is_new) else {
+                continue;
+            };
+            let (symbol, location) = (index.symbol(member), property.location.clone());
+            match column {
+                Some(column) => reasoning.mapped_members.push(MappedMember {
+                    column: placed.column_name(column, schema),
+                    symbol,
+                    location,
+                }),
+                None => reasoning.missing_columns.push(MissingColumn {
+                    table: schema.tables[placed.table].name.clone(),
+                    column: property.columns.first().unwrap_or(&property.name).clone(),
+                    symbol,
+                    location,
+                }),
+            }
+        }
+    }
+}
+
+impl Placed<'_> {
+    pub fn column_name(&self, column: usize, schema: &Schema) -> ColumnName {
+        let table = &schema.tables[self.table];
+        table.name.column(&table.columns[column].name)
+    }
+
+    /// The position of the column of the property of this name.
+    pub fn column_of(&self, property: &str) -> Option<usize> {
+        let mut columns = self.columns.iter();
+        columns.find_map(|(p, column)| (p.name == property).then_some(*column))
+    }
+}
+
+/// The position of the first candidate that the table has.
+pub fn first_column(table: &Table, candidates: &[String]) -> Option<usize> {
+    candidates
+        .iter()
+        .find_map(|name| table.column_position(name))
+}
+
+struct Tables<'s> {
+    schema: &'s Schema,
+    /// By lower-case name.
+    by_name: FxHashMap<String, Vec<usize>>,
+}
+
+impl Tables<'_> {
+    /// With `anywhere`, a name without a schema is that of the only table so named.
+    fn find(&self, name: &TableName, anywhere: bool) -> Option<usize> {
+        let named = self.by_name.get(&name.name.to_lowercase())?;
+        if let ([only], None, true) = (&named[..], &name.schema, anywhere) {
+            return Some(*only);
+        }
+        let wanted = name.schema.as_deref().unwrap_or(DEFAULT_SCHEMA);
+        let name_of = |position: &usize| &self.schema.tables[*position].name;
+        let in_schema = named
+            .iter()
+            .filter(|t| same_name(&name_of(t).schema, wanted));
+        in_schema
+            .min_by_key(|t| name_of(t).name != name.name)
+            .copied()
+    }
+}
+
+fn place_model<'m>(
+    position: usize,
+    model: &'m EntityModel<'m>,
+    tables: &Tables<'_>,
+) -> Vec<Placed<'m>> {
+    let attempt = |anywhere| {
+        let placed = model.entities.iter().filter_map(|entity| {
+            let mut candidates = entity.tables.iter();
+            let table = candidates.find_map(|name| tables.find(name, anywhere))?;
+            Some(place_entity(position, entity, table, tables.schema))
+        });
+        placed.collect::<Vec<_>>()
+    };
+    let mut placed = attempt(false);
+    // The application's login may have another default schema, or one set at run time.
+    if placed.is_empty() {
+        placed = attempt(true);
+    }
+    let misfits = misfits(&placed);
+    placed.retain(|placed| !misfits.contains(&placed.table));
+    placed
+}
+
+fn place_entity<'m>(
+    model: usize,
+    entity: &'m Entity<'m>,
+    table: usize,
+    schema: &Schema,
+) -> Placed<'m> {
+    let (mut columns, mut missing) = (Vec::new(), Vec::new());
+    for property in &entity.properties {
+        match first_column(&schema.tables[table], &property.columns) {
+            Some(column) => columns.push((property, column)),
+            None => missing.push(property),
+        }
+    }
+    Placed {
+        model,
+        entity,
+        table,
+        columns,
+        missing,
+    }
+}
+
+/// The tables that lack most of the columns that the model's members map to them.
+fn misfits(placed: &[Placed<'_>]) -> FxHashSet<usize> {
+    let mut members: FxHashMap<usize, FxHashSet<(&[String], bool)>> = FxHashMap::default();
+    for placed in placed {
+        let found = placed.columns.iter().map(|(property, _)| (*property, true));
+        let missing = placed.missing.iter().map(|property| (*property, false));
+        let backed = found.chain(missing).filter(|(p, _)| p.member.is_some());
+        let of_table = members.entry(placed.table).or_default();
+        of_table.extend(backed.map(|(property, found)| (&property.columns[..], found)));
+    }
+    let misfits = members.into_iter().filter(|(_, members)| {
+        let found = members.iter().filter(|(_, found)| *found).count();
+        found * 2 < members.len()
+    });
+    misfits.map(|(table, _)| table).collect()
+}
