@@ -7,6 +7,7 @@ use schemars::schema_for;
 
 use crate::artifacts::{Document, Manifest};
 use crate::config::ConfigFile;
+use crate::notes::NotesFile;
 
 #[test]
 fn the_published_schemas_are_current() {
@@ -14,6 +15,7 @@ fn the_published_schemas_are_current() {
         ("schema", schema_for!(Document)),
         ("manifest", schema_for!(Manifest)),
         ("config", schema_for!(ConfigFile)),
+        ("notes", schema_for!(NotesFile)),
     ];
     for (name, schema) in schemas {
         let path =

@@ -3,7 +3,7 @@
 use super::descriptions::{distinct, one_line, sentences, shortened};
 use super::detail::{Cut, Detail};
 use super::facts;
-use super::values::{Values, adds_words, short_name};
+use super::values::Values;
 use crate::config::{DescriptionLength, Style};
 use crate::model::{Column, DEFAULT_SCHEMA, Descriptions, ForeignKey, ObjectName, Table};
 use crate::tsql::quote_name;
@@ -91,13 +91,7 @@ pub fn column_descriptions(table: &Table, column: &Column, detail: &Detail) -> V
     }
     let of_enum = column.meaning.binding.as_ref().and_then(|binding| {
         let length = detail.length(Cut::CodeDescriptions, table);
-        let names = format!(
-            "{} {} {}",
-            table.name.name,
-            column.name,
-            short_name(&binding.id)
-        );
-        shortened(binding.description.as_deref()?, length).filter(|text| adds_words(text, &names))
+        shortened(binding.description.as_deref()?, length)
     });
     of_enum.into_iter().collect()
 }

@@ -39,7 +39,7 @@ impl Values {
     /// An enum outranks a list of values, unless its literals are not known.
     pub fn of(table: &Table, column: &Column, length: DescriptionLength) -> Option<Self> {
         match &column.meaning.binding {
-            Some(binding) if !binding.values.is_empty() => Some(of_enum(binding, column, length)),
+            Some(binding) if !binding.values.is_empty() => Some(of_enum(binding, length)),
             Some(binding) => Some(unknown_form(binding, listed(table, column))),
             None => listed(table, column),
         }
@@ -56,7 +56,7 @@ impl Values {
     }
 }
 
-fn of_enum(binding: &Binding, column: &Column, length: DescriptionLength) -> Values {
+fn of_enum(binding: &Binding, length: DescriptionLength) -> Values {
     let (form, lead) = match (&binding.list, binding.flags, binding.storage) {
         (Some(ListForm::JsonArray), ..) => (Form::JsonArray, "JSON array of".to_owned()),
         (Some(ListForm::Delimited(separator)), ..) => {
@@ -78,11 +78,8 @@ fn of_enum(binding: &Binding, column: &Column, length: DescriptionLength) -> Val
         aliases.resize(aliases.len().max(position + 1), Vec::new());
         aliases[position].push(value);
     }
-    let subject = format!("{} {}", short_name(&binding.id), column.name);
-    let members: Vec<_> = aliases
-        .iter()
-        .map(|names| member(names, &subject, length))
-        .collect();
+
+    let members: Vec<_> = aliases.iter().map(|names| member(names, length)).collect();
     Values {
         id: binding.id.clone(),
         form,
@@ -93,7 +90,7 @@ fn of_enum(binding: &Binding, column: &Column, length: DescriptionLength) -> Val
 }
 
 /// One stored value, with every name that the enum has for it.
-fn member(aliases: &[&BoundValue], subject: &str, length: DescriptionLength) -> String {
+fn member(aliases: &[&BoundValue], length: DescriptionLength) -> String {
     let is_obsolete = aliases.iter().all(|value| value.obsolete);
     let current = || {
         aliases
@@ -104,9 +101,7 @@ fn member(aliases: &[&BoundValue], subject: &str, length: DescriptionLength) -> 
         .map(|value| &*value.name)
         .collect::<Vec<_>>()
         .join("/");
-    let description = current()
-        .find_map(|value| shortened(value.description.as_deref()?, length))
-        .filter(|text| adds_words(text, &format!("{subject} {names}")));
+    let description = current().find_map(|value| shortened(value.description.as_deref()?, length));
     let remarks: Vec<&str> = (is_obsolete.then_some("obsolete").into_iter())
         .chain(
             description
@@ -218,31 +213,6 @@ pub fn literals(values: &[Literal]) -> String {
 
 pub fn short_name(id: &str) -> &str {
     id.rsplit('.').next().unwrap_or(id)
-}
-
-/// Whether a text has a word of some length that the names do not spell already.
-pub fn adds_words(text: &str, names: &str) -> bool {
-    const FILLER: [&str; 14] = [
-        "a",
-        "an",
-        "the",
-        "is",
-        "are",
-        "was",
-        "of",
-        "has",
-        "been",
-        "for",
-        "this",
-        "represents",
-        "enumeration",
-        "enum",
-    ];
-    let names = letters(names);
-    let mut words = text
-        .split(|letter: char| !letter.is_alphanumeric())
-        .map(str::to_lowercase);
-    words.any(|word| !FILLER.contains(&&*word) && !names.contains(&word))
 }
 
 fn letters(text: &str) -> String {
