@@ -90,7 +90,7 @@ fn joined(mut first: ValueList, second: ValueList) -> ValueList {
     first
 }
 
-fn typed(
+pub fn typed(
     index: &Index,
     placed: &Placed<'_>,
     property: &Property,

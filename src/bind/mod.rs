@@ -5,10 +5,12 @@
 
 mod declared;
 mod descriptions;
+mod filters;
 mod form;
 mod keys;
 mod mapping;
 mod notes;
+mod relations;
 mod resolve;
 
 use crate::csharp::{self, Index};
@@ -42,4 +44,7 @@ fn read_code(index: &Index, schema: &mut Schema, reasoning: &mut Reasoning) {
     mapping::record(index, &placed, schema, reasoning);
     reasoning.claims = declared::claims(index, &placed, schema);
     declared::list_discriminators(index, &placed, schema);
+    relations::add_joins(&placed, schema);
+    relations::add_seeded_rows(&placed, schema);
+    filters::add_filters(index, &placed, schema);
 }
