@@ -52,7 +52,7 @@ pub enum Subject {
 pub enum Definition {
     CreateTable(Name, Vec<TableElement>),
     AlterTable(Name, Alteration),
-    CreateIndex(Name, Constraint),
+    CreateIndex(Name, Box<Constraint>),
     /// Each index's table and name.
     DropIndexes(Vec<(Name, String)>),
     /// A view, procedure, function or trigger, with the whole text of its statement.
@@ -84,7 +84,7 @@ pub enum Alteration {
         elements: Vec<TableElement>,
         checked: bool,
     },
-    AlterColumn(ColumnDefinition),
+    AlterColumn(Box<ColumnDefinition>),
     SetMasked(String, bool),
     Drop {
         columns: Vec<String>,

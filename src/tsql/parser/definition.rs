@@ -137,7 +137,7 @@ impl<'a> Parser<'a> {
         self.expect("ON")?;
         let table = self.name()?;
         let index = self.index(name, unique)?;
-        Ok(Some(Definition::CreateIndex(table, index)))
+        Ok(Some(Definition::CreateIndex(table, index.into())))
     }
 
     fn transfer(&mut self) -> Parsed<Option<Definition>> {

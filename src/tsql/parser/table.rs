@@ -283,7 +283,7 @@ impl Parser<'_> {
             ..ColumnDefinition::default()
         };
         self.element_options(&mut column, &mut Vec::new())?;
-        Ok(Alteration::AlterColumn(column))
+        Ok(Alteration::AlterColumn(column.into()))
     }
 
     /// A name with no word before it is of the same kind as the last, and at first a constraint.
