@@ -12,6 +12,7 @@ mod mapping;
 mod notes;
 mod relations;
 mod resolve;
+mod stand_ins;
 
 use crate::csharp::{self, Index};
 use crate::model::{Reasoning, Schema, Warning};
@@ -39,7 +40,12 @@ pub fn bind(
 
 fn read_code(index: &Index, schema: &mut Schema, reasoning: &mut Reasoning) {
     reasoning.enums = index.enums();
-    let models = orm::models(index);
+    let mut models = orm::models(index);
+    models.push(stand_ins::model(
+        index,
+        schema,
+        &mapping::place(&models, schema),
+    ));
     let placed = mapping::place(&models, schema);
     mapping::record(index, &placed, schema, reasoning);
     reasoning.claims = declared::claims(index, &placed, schema);
@@ -47,4 +53,5 @@ fn read_code(index: &Index, schema: &mut Schema, reasoning: &mut Reasoning) {
     relations::add_joins(&placed, schema);
     relations::add_seeded_rows(&placed, schema);
     filters::add_filters(index, &placed, schema);
+    descriptions::describe(index, &placed, schema);
 }

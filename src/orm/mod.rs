@@ -11,14 +11,26 @@ mod ormlite;
 mod poco;
 mod shared;
 
+use rustc_hash::FxHashSet;
+
 pub use entity::*;
+pub use shared::members::{instance_members, property};
 
 use crate::csharp::Index;
 
 /// The models of every library that the source uses.
 pub fn models(index: &Index) -> Vec<EntityModel<'_>> {
     let mut models = ef::models(index);
-    models.extend(edmx::models(index));
+    // A designer's context looks like any other, but no convention applies to its classes.
+    let designed = edmx::models(index);
+    let entities = designed.iter().flat_map(|model| &model.entities);
+    let classes: FxHashSet<_> = entities.map(|entity| entity.class).collect();
+    for model in &mut models {
+        model
+            .entities
+            .retain(|entity| !classes.contains(&entity.class));
+    }
+    models.extend(designed);
     models.extend([
         linq_to_sql::model(index),
         linq2db::model(index),

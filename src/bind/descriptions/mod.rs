@@ -2,8 +2,107 @@
 
 mod wording;
 
-use crate::model::Binding;
-use wording::{Siblings, informative};
+use rustc_hash::FxHashMap;
+
+use super::mapping::Placed;
+use crate::csharp::{Index, Member, Type, TypeId};
+use crate::model::{Binding, Schema};
+use crate::orm::instance_members;
+use wording::{Siblings, combined, informative};
+
+/// Describes each table by its class and each column by its member. The first that has something
+/// to say is taken.
+pub fn describe(index: &Index, placed: &[Placed], schema: &mut Schema) {
+    describe_tables(index, placed, schema);
+    for placed in placed {
+        describe_columns(index, placed, schema);
+    }
+    mark_obsolete(index, placed, schema);
+}
+
+fn describe_tables(index: &Index, placed: &[Placed], schema: &mut Schema) {
+    let principals = || placed.iter().filter(|placed| !placed.entity.shares_table);
+    let classes = principals().map(|placed| &index[placed.entity.class]);
+    let siblings = Siblings::new(
+        "",
+        classes.map(|c| (c.name.as_str(), class_summary(index, c.id))),
+    );
+    for Placed { entity, table, .. } in principals() {
+        let class = &index[entity.class];
+        let table = &mut schema.tables[*table];
+        let summary =
+            class_summary(index, class.id).filter(|text| !siblings.is_pasted(&class.name, text));
+        let texts = [
+            entity.comment.clone(),
+            summary,
+            index.attribute_description(&class.attributes),
+        ];
+        let description = &mut table.meaning.descriptions.from_code;
+        *description = description
+            .take()
+            .or_else(|| combined(texts, &table.name.name));
+    }
+}
+
+/// A persistence model often derives from a documented domain class of the same name.
+fn class_summary(index: &Index, class: TypeId) -> Option<String> {
+    let ancestry = index.ancestry(&index[class].own_type());
+    let mut classes = ancestry
+        .iter()
+        .filter_map(Type::declared)
+        .filter(|&id| index[id].name == index[class].name);
+    classes.find_map(|id| index.type_summary(id))
+}
+
+fn describe_columns(index: &Index, placed: &Placed, schema: &mut Schema) {
+    let class = &index[placed.entity.class];
+    let members = instance_members(index, class.id);
+    let members = members
+        .iter()
+        .map(|(member, _)| (member.name.as_str(), index.member_summary(member.id)));
+    let siblings = Siblings::new(&class.name, members);
+    let table = &mut schema.tables[placed.table];
+    for &(property, column) in &placed.columns {
+        let column = &mut table.columns[column];
+        let summary = property
+            .member
+            .and_then(|member| index.member_summary(member));
+        let summary = summary.filter(|text| !siblings.is_pasted(&property.name, text));
+        let label = property
+            .member
+            .and_then(|id| index.attribute_description(&index[id].attributes));
+        let names = format!("{} {}", table.name.name, column.name);
+        let description = &mut column.meaning.descriptions.from_code;
+        *description = description
+            .take()
+            .or_else(|| combined([property.comment.clone(), summary, label], &names));
+    }
+}
+
+/// A column is obsolete when every member that maps to it is.
+fn mark_obsolete(index: &Index, placed: &[Placed], schema: &mut Schema) {
+    let message = |member: &Member| {
+        let attribute = member.attribute("Obsolete")?;
+        Some(
+            index
+                .attribute_text(attribute, Some(0), "message")
+                .unwrap_or_default(),
+        )
+    };
+    let mut messages: FxHashMap<(usize, usize), Option<String>> = FxHashMap::default();
+    for placed in placed {
+        for (property, column) in &placed.columns {
+            let own = property.member.and_then(|member| message(&index[member]));
+            let all = messages
+                .entry((placed.table, *column))
+                .or_insert(own.clone());
+            *all = own.and(all.take());
+        }
+    }
+    for ((table, column), message) in messages {
+        schema.tables[table].columns[column].meaning.obsolete = message;
+    }
+}
 
 /// Leaves an enum and its members only the descriptions that are worth their tokens.
 ///

@@ -56,6 +56,19 @@ const MIN_ABBREVIATION: usize = 3;
 
 type Stems = BTreeSet<String>;
 
+/// The comments, each as far as it adds to the names and to those before it.
+pub fn combined(comments: [Option<String>; 3], names: &str) -> Option<String> {
+    comments.iter().flatten().fold(None, |said, comment| {
+        let Some(said) = said else {
+            return informative(comment, names);
+        };
+        Some(match informative(comment, &format!("{names} {said}")) {
+            Some(more) => format!("{}. {more}", said.trim_end_matches('.')),
+            None => said,
+        })
+    })
+}
+
 /// The part of a comment worth its tokens, given the names that a reader sees beside it.
 pub fn informative(comment: &str, names: &str) -> Option<String> {
     let lower = comment.trim().to_lowercase();
@@ -103,7 +116,7 @@ fn split_sentence(text: &str) -> (&str, Option<&str>) {
     }
 }
 
-pub fn adds_content(text: &str, names: &str) -> bool {
+fn adds_content(text: &str, names: &str) -> bool {
     let name_words = words(names);
     let joined = name_words.concat();
     let name_stems: Vec<String> = name_words.iter().map(|word| stem(word)).collect();
