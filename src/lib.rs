@@ -25,7 +25,9 @@ mod cli;
 mod compile;
 mod config;
 mod csharp;
+mod drift;
 mod export;
+mod init;
 #[cfg(test)]
 mod json_schemas;
 mod link;

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{FORMAT_VERSION, MANIFEST, TOKENIZER, read_json};
+use super::{FORMAT_VERSION, MANIFEST, PROMPT, TOKENIZER, read_json};
 use crate::config::{DescriptionLength, Style, TokenizerChoice};
 use crate::render::{Counted, Renderer, sha256};
 
@@ -54,6 +54,11 @@ impl Manifest {
 
     pub fn read(folder: &Path) -> Result<Self> {
         read_json(folder, MANIFEST)
+    }
+
+    pub fn prompt_tokens(&self) -> usize {
+        let prompt = self.files.iter().find(|entry| entry.path == PROMPT);
+        prompt.map_or(0, |entry| entry.tokens)
     }
 
     /// The files that the build wrote, apart from the manifest.

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use manifest::{Manifest, ManifestEntry};
 #[cfg(test)]
 pub use schema_json::Document;
-pub use write::{Written, write};
+pub use write::{Written, previous_manifest, write};
 
 use crate::model::{Model, Table};
 use crate::render::{Counted, CutReport, Renderer, Scope, Templates, Tokenizer, safe_file_names};
@@ -78,6 +78,12 @@ impl Artifacts {
         (self.counted_files().map(|(path, file)| (path, &*file.text)))
             .chain(self.tokenizer.as_deref().map(|text| (TOKENIZER, text)))
             .chain([(MANIFEST, &*self.manifest)])
+    }
+
+    /// The model and the manifest as a reader of the written files would get them.
+    pub fn read_back(&self) -> Result<(Model, Manifest)> {
+        let document: schema_json::Document = serde_json::from_str(&self.schema.text)?;
+        Ok((document.into(), serde_json::from_str(&self.manifest)?))
     }
 
     fn counted_files(&self) -> impl Iterator<Item = (&str, &Counted)> {

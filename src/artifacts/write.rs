@@ -65,7 +65,7 @@ pub fn write(folder: &Path, artifacts: &Artifacts, warnings: &mut Vec<Warning>) 
 }
 
 /// A manifest that a merge has broken can be replaced. Another program's, or a newer one, cannot.
-fn previous_manifest(folder: &Path, warnings: &mut Vec<Warning>) -> Result<Option<Manifest>> {
+pub fn previous_manifest(folder: &Path, warnings: &mut Vec<Warning>) -> Result<Option<Manifest>> {
     let path = folder.join(MANIFEST);
     if !path.is_file() {
         return Ok(None);

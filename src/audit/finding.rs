@@ -3,6 +3,7 @@
 use super::Subject;
 use crate::config::Severity;
 use crate::model::{Column, Location, ObjectName, Table};
+use crate::sources::toml_string;
 use crate::tsql::quote_name;
 
 /// One file under `rules/` defines each, and `rules::RULES` lists them.
@@ -48,6 +49,11 @@ impl Finding {
             weight: 50,
             ..Self::default()
         }
+    }
+
+    /// The table or column, if the finding has one.
+    pub fn subject(&self) -> Option<String> {
+        (self.table.as_ref()).map(|table| table.with_part(self.column.as_deref()))
     }
 
     pub fn on_table(mut self, table: &Table) -> Self {
@@ -105,11 +111,4 @@ pub fn note_name<'a>(parts: impl IntoIterator<Item = &'a String>) -> String {
             false => part.into(),
         };
     parts.into_iter().map(part).collect::<Vec<_>>().join(".")
-}
-
-/// A TOML string on one line, which serves as a key too.
-pub fn toml_string(text: &str) -> String {
-    // JSON's escapes are a subset of TOML's, which also wants DEL escaped.
-    let quoted = serde_json::Value::from(text).to_string();
-    quoted.replace('\u{7f}', "\\u007F")
 }

@@ -1,11 +1,24 @@
-//! What the rules look at.
+//! What the rules look at, with the look-ups that they share.
 
-use crate::model::{Column, Model, ProfileFit, Reasoning, Table, TableKind};
+use rustc_hash::FxHashMap;
+
+use super::Finding;
+use super::likely::Names;
+use crate::model::{
+    Column, ColumnName, EnumDefinition, ForeignKey, MappedMember, Model, Noted, ObjectName,
+    ProfileFit, Reasoning, Table, TableKind,
+};
+
+/// The most weight that a table's place among the joins adds to a finding.
+const MAX_PROMINENCE: u32 = 10;
 
 pub struct Subject<'a> {
     pub model: &'a Model,
     pub reasoning: &'a Reasoning,
     pub profile: Option<&'a ProfileFit>,
+    pub names: Names<'a>,
+    members: FxHashMap<&'a ColumnName, &'a MappedMember>,
+    references: FxHashMap<&'a ObjectName, u32>,
 }
 
 impl<'a> Subject<'a> {
@@ -14,10 +27,18 @@ impl<'a> Subject<'a> {
         reasoning: &'a Reasoning,
         profile: Option<&'a ProfileFit>,
     ) -> Self {
+        let mut references = FxHashMap::default();
+        for key in model.tables.iter().flat_map(links) {
+            *references.entry(&key.referenced_table).or_default() += 1;
+        }
+        let members = reasoning.mapped_members.iter().rev();
         Self {
             model,
             reasoning,
             profile,
+            names: Names::new(&model.tables, &reasoning.enums),
+            members: members.map(|member| (&member.column, member)).collect(),
+            references,
         }
     }
 
@@ -29,4 +50,50 @@ impl<'a> Subject<'a> {
     pub fn columns(&self) -> impl Iterator<Item = (&'a Table, &'a Column)> + use<'a> {
         (self.tables()).flat_map(|table| table.columns.iter().map(move |column| (table, column)))
     }
+
+    pub fn table(&self, name: &ObjectName) -> Option<&'a Table> {
+        self.model.tables.iter().find(|table| table.name == *name)
+    }
+
+    pub fn member(&self, column: &ColumnName) -> Option<&'a MappedMember> {
+        self.members.get(column).copied()
+    }
+
+    pub fn definition(&self, id: &str) -> Option<&'a EnumDefinition> {
+        self.reasoning
+            .enums
+            .iter()
+            .find(|definition| definition.id == id)
+    }
+
+    pub fn noted(&self, table: &Table, column: &Column) -> Option<&'a Noted> {
+        self.reasoning.noted(&table.name, Some(&column.name))
+    }
+
+    /// Tables that many others refer to are in most queries.
+    pub fn prominence(&self, table: &Table) -> u32 {
+        (self.references.get(&table.name)).map_or(0, |&count| count.min(MAX_PROMINENCE))
+    }
+
+    /// Adds the place of the enum that the column holds.
+    pub fn with_definition(&self, finding: Finding, id: &str) -> Finding {
+        match self.definition(id) {
+            Some(definition) => finding.with_place(definition.location.clone(), id),
+            None => finding,
+        }
+    }
+}
+
+/// Foreign keys, and the joins that the code or the notes add.
+pub fn links(table: &Table) -> impl Iterator<Item = &ForeignKey> {
+    (table.foreign_keys.iter()).chain(table.meaning.joins.iter().map(|join| &join.key))
+}
+
+pub fn is_linked(table: &Table, column: &Column) -> bool {
+    links(table).any(|key| key.columns.contains(&column.name))
+}
+
+/// For lists of words that are written as one string.
+pub fn is_among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|entry| entry == word)
 }

@@ -1,8 +1,12 @@
 //! The command line: arguments in; stdout, stderr and an exit code out. One file a command.
 
+mod audit;
 mod build;
+mod check;
 mod enums;
+mod explain;
 mod export;
+mod init;
 mod pipeline;
 mod profile;
 mod pull;
@@ -29,8 +33,16 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Find the code and the schema in a repository, and write schemagloss.toml
+    Init(init::Args),
     /// Compile the code and the schema into prompt artifacts
     Build(build::Args),
+    /// Fail when the artifacts are out of date, and say what changed in meaning
+    Check(check::Args),
+    /// Report the columns that lack a meaning, what contradicts what, and each fix
+    Audit(audit::Args),
+    /// Show what a table or column means, and the source lines that prove it
+    Explain(explain::Args),
     /// List the C# enums, with the values that the compiler gives them
     Enums(enums::Args),
     /// Print a prompt for some tables, or for a question
@@ -55,7 +67,11 @@ enum Outcome {
 /// Runs the `schemagloss` program.
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Init(args) => init::run(&args),
         Command::Build(args) => build::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Audit(args) => audit::run(&args),
+        Command::Explain(args) => explain::run(&args),
         Command::Enums(args) => enums::run(&args),
         Command::Select(args) => select::run(&args),
         Command::Export(args) => export::run(&args),

@@ -41,6 +41,11 @@ pub fn error(error: &anyhow::Error) {
     report("error", AnsiColor::Red, format_args!("{error:#}"));
 }
 
+/// A gate that did not pass.
+pub fn failure(message: impl Display) {
+    report("failed", AnsiColor::Red, message);
+}
+
 pub fn warnings(warnings: &[Warning]) {
     for warning in warnings {
         report("warning", AnsiColor::Yellow, warning);

@@ -21,7 +21,7 @@ pub use settings::*;
 use crate::sources::Encoding;
 
 pub const FILE_NAME: &str = "schemagloss.toml";
-const DEFAULT_OUT: &str = "out";
+pub const DEFAULT_OUT: &str = "out";
 
 /// The configuration file, or an empty one when there is none.
 pub struct Config {

@@ -18,6 +18,7 @@ use anyhow::Result;
 
 use graph::JoinGraph;
 use index::WordIndex;
+pub use names::find_table_or_column;
 pub use search::exact_matches;
 
 use crate::model::{Model, Term};

@@ -2,8 +2,8 @@
 
 use anyhow::{Result, bail, ensure};
 
-use crate::model::{DEFAULT_SCHEMA, Table, same_name};
-use crate::tsql::parse_object_name;
+use crate::model::{Column, DEFAULT_SCHEMA, Table, closest, same_name};
+use crate::tsql::{parse_object_name, quote_name, split_name};
 
 const MIN_LIKENESS: f64 = 0.8;
 const MAX_SUGGESTIONS: usize = 3;
@@ -23,6 +23,30 @@ pub fn resolve(tables: &[Table], texts: &[impl AsRef<str>]) -> Result<Vec<usize>
     ensure!(faults.is_empty(), "{}", faults.join("\n"));
     ensure!(!found.is_empty(), "no table was named");
     Ok(found)
+}
+
+/// `Orders`, `dbo.Orders.Status` or `[Orders].[Status]`. A table's name comes first.
+pub fn find_table_or_column<'a>(
+    tables: &'a [Table],
+    text: &str,
+) -> Result<(&'a Table, Option<&'a Column>)> {
+    let mut parts = split_name(text).unwrap_or_default();
+    let is_schema = |name: &String| tables.iter().any(|t| same_name(&t.name.schema, name));
+    let names_schema = matches!(&parts[..], [first, _] if is_schema(first) && candidates(tables, first).is_empty());
+    let is_table = names_schema || !candidates(tables, text).is_empty();
+    let Some(name) = parts.pop().filter(|_| !is_table && !parts.is_empty()) else {
+        return Ok((&tables[find(tables, text)?], None));
+    };
+    let quoted: Vec<_> = parts.iter().map(|part| quote_name(part)).collect();
+    let table = &tables[find(tables, &quoted.join("."))?];
+    if let Some(column) = table.column(&name) {
+        return Ok((table, Some(column)));
+    }
+    let hint = match closest(&name, &table.columns, |column| &column.name) {
+        Some(near) => format!("did you mean {}?", near.name),
+        None => "name the table alone to list its columns".to_owned(),
+    };
+    bail!("{} has no column `{name}`; {hint}", table.name)
 }
 
 /// Splits a list, unless the whole text is one table's name.

@@ -70,6 +70,25 @@ pub struct Binding {
     pub evidence: Vec<Evidence>,
 }
 
+impl Binding {
+    /// `Shop.Rights by value, as flags`
+    pub fn summary(&self) -> String {
+        let storage = match self.storage {
+            Storage::Value => "by value",
+            Storage::Name => "by name",
+            Storage::Custom => "through a converter",
+            Storage::Unknown => "in an unknown form",
+        };
+        let flags = if self.flags { ", as flags" } else { "" };
+        let list = match &self.list {
+            None => String::new(),
+            Some(ListForm::JsonArray) => ", as a JSON array".to_owned(),
+            Some(ListForm::Delimited(separator)) => format!(", joined by '{separator}'"),
+        };
+        format!("{} {storage}{flags}{list}", self.id)
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Storage {
     /// The member's number or constant.

@@ -6,6 +6,7 @@ mod capacity;
 mod enums;
 mod exported;
 mod facts;
+mod known_values;
 mod lookup;
 mod meaning;
 mod names;

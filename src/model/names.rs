@@ -26,6 +26,11 @@ impl ObjectName {
         Self::new(self.schema.to_lowercase(), self.name.to_lowercase())
     }
 
+    /// The full name of the table, or of this column of it.
+    pub fn with_part(&self, column: Option<&str>) -> String {
+        column.map_or(self.to_string(), |column| format!("{self}.{column}"))
+    }
+
     pub fn column(&self, column: impl Into<String>) -> ColumnName {
         ColumnName {
             table: self.clone(),

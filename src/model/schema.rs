@@ -124,6 +124,17 @@ impl Column {
         self.sql_type.as_deref()?.split('(').next()
     }
 
+    /// `int NOT NULL DEFAULT 0`
+    pub fn definition(&self) -> String {
+        let parts = [
+            self.sql_type.clone(),
+            self.computed.as_ref().map(|sql| format!("AS {sql}")),
+            Some(if self.nullable { "NULL" } else { "NOT NULL" }.to_owned()),
+            self.default.as_ref().map(|sql| format!("DEFAULT {sql}")),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
     pub fn family(&self) -> Option<TypeFamily> {
         self.sql_type.as_deref().map(TypeFamily::of)
     }

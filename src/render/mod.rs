@@ -10,6 +10,7 @@ mod detail;
 mod facts;
 mod file_names;
 mod gloss;
+pub mod markdown;
 #[cfg(test)]
 mod round_trip;
 mod scope;

@@ -14,4 +14,4 @@ pub use json::{check_replaceable, read_json, write_json, written_by};
 pub use project::Project;
 pub use stored::Stored;
 pub use text::{Encoding, read_text, read_toml_text, read_unicode};
-pub use toml::{Lines, parse_toml};
+pub use toml::{Lines, parse_toml, toml_string};

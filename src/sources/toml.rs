@@ -75,3 +75,10 @@ fn hint(message: &str, before: &str, after: &str) -> Option<String> {
     let nearest = closest(quoted.next()?, quoted, |name| name)?;
     Some(format!("did you mean `{nearest}`?"))
 }
+
+/// A TOML string on one line, which serves as a key too.
+pub fn toml_string(text: &str) -> String {
+    // JSON's escapes are a subset of TOML's, which also wants DEL escaped.
+    let quoted = serde_json::Value::from(text).to_string();
+    quoted.replace('\u{7f}', "\\u007F")
+}

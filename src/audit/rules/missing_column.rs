@@ -19,7 +19,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
 }
 
 fn finding(subject: &Subject, missing: &MissingColumn) -> Option<Finding> {
-    let table = (subject.model.tables.iter()).find(|table| table.name == missing.table)?;
+    let table = subject.table(&missing.table)?;
     let MissingColumn { symbol, column, .. } = missing;
     let fix = match closest(column, &table.columns, |column| &column.name) {
         Some(near) => format!(

@@ -12,7 +12,8 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-pub use folder::list;
+pub use folder::{list, relative};
+pub use project::is_project;
 
 use super::ReadOptions;
 use super::catalog::Catalog;

@@ -1,0 +1,365 @@
+//! What a table or column means and why, as `explain` and the audit's page show it.
+
+use std::cell::RefCell;
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::Subject;
+use super::codes::{self, Code};
+use super::subject::links;
+use crate::config::DescriptionLength;
+use crate::model::{
+    Claim, Column, Descriptions, Evidence, EvidenceKind, ForeignKey, Location, Outcome, Rank,
+    Table, TableKind, ValueListOrigin,
+};
+use crate::render::{Gloss, literal, one_line};
+use crate::sources::{Encoding, read_text};
+
+const MAX_SOURCE_CHARS: usize = 160;
+
+#[derive(Serialize)]
+pub struct TableExplanation {
+    pub table: String,
+    pub is_view: bool,
+    pub descriptions: Vec<Description>,
+    /// Row filters, and joins that the schema does not declare.
+    pub reasons: Vec<Reason>,
+    pub columns: Vec<ColumnExplanation>,
+}
+
+#[derive(Serialize)]
+pub struct ColumnExplanation {
+    pub table: String,
+    pub column: String,
+    pub definition: String,
+    /// All that a model is told of the column.
+    pub meaning: String,
+    #[serde(rename = "enum")]
+    pub enum_id: Option<String>,
+    pub is_code_like: bool,
+    pub is_explained: bool,
+    pub descriptions: Vec<Description>,
+    pub values: Vec<Value>,
+    /// What is taken as true.
+    pub reasons: Vec<Reason>,
+    /// Claims that lost, and what else was looked at.
+    pub considered: Vec<Reason>,
+}
+
+#[derive(Serialize)]
+pub struct Description {
+    /// `database`, `notes` or `code`.
+    pub source: &'static str,
+    pub text: String,
+}
+
+#[derive(Serialize)]
+pub struct Value {
+    /// As it goes in a WHERE clause.
+    pub literal: String,
+    pub name: Option<String>,
+    pub description: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Reason {
+    pub statement: String,
+    pub evidence: Vec<Step>,
+}
+
+#[derive(Serialize, PartialEq)]
+pub struct Step {
+    pub kind: &'static str,
+    pub symbol: String,
+    pub file: Option<String>,
+    pub line: Option<u32>,
+    /// The text of that line.
+    pub source: Option<String>,
+}
+
+/// Reads the lines that evidence points to, each file once.
+pub struct SourceLines {
+    encoding: &'static Encoding,
+    files: RefCell<FxHashMap<Arc<Path>, String>>,
+}
+
+impl SourceLines {
+    pub fn new(encoding: &'static Encoding) -> Self {
+        let files = RefCell::default();
+        Self { encoding, files }
+    }
+
+    fn line(&self, location: &Location) -> Option<String> {
+        let read = || read_text(&location.file, self.encoding, &mut Vec::new()).unwrap_or_default();
+        let mut files = self.files.borrow_mut();
+        let text = files.entry(location.file.clone()).or_insert_with(read);
+        let line = one_line(text.lines().nth(location.line?.checked_sub(1)? as usize)?);
+        Some(match line.char_indices().nth(MAX_SOURCE_CHARS) {
+            Some((end, _)) => format!("{}…", &line[..end]),
+            None => line,
+        })
+    }
+
+    fn step(&self, kind: &'static str, symbol: &str, location: Option<&Location>) -> Step {
+        Step {
+            kind,
+            symbol: symbol.to_owned(),
+            file: location.map(|location| location.file.display().to_string()),
+            line: location.and_then(|location| location.line),
+            source: location.and_then(|location| self.line(location)),
+        }
+    }
+
+    fn reason<'a>(
+        &self,
+        statement: String,
+        evidence: impl IntoIterator<Item = &'a Evidence>,
+    ) -> Reason {
+        let step = |e: &Evidence| self.step(e.kind.label(), &e.symbol, e.location.as_ref());
+        let evidence = evidence.into_iter().map(step).collect();
+        Reason {
+            statement,
+            evidence,
+        }
+    }
+}
+
+impl TableExplanation {
+    pub fn new(subject: &Subject, lines: &SourceLines, table: &Table) -> Self {
+        let filters = table.meaning.filters.iter().map(|filter| {
+            let condition = filter
+                .sql
+                .as_deref()
+                .unwrap_or("a condition that is not translated holds");
+            lines.reason(
+                format!("The application reads only rows where {condition}"),
+                [&filter.evidence],
+            )
+        });
+        let joins = table.meaning.joins.iter().map(|join| {
+            let statement = format!(
+                "{} joins {}",
+                join.key.columns.join(", "),
+                target(&join.key)
+            );
+            lines.reason(statement, [&join.evidence])
+        });
+        Self {
+            table: table.name.to_string(),
+            is_view: table.kind == TableKind::View,
+            descriptions: descriptions(&table.description, &table.meaning.descriptions),
+            reasons: filters.chain(joins).collect(),
+            columns: (table.columns.iter())
+                .map(|column| ColumnExplanation::new(subject, lines, table, column))
+                .collect(),
+        }
+    }
+}
+
+impl ColumnExplanation {
+    pub fn new(subject: &Subject, lines: &SourceLines, table: &Table, column: &Column) -> Self {
+        let code = codes::classify(subject, table, column);
+        let binding = column.meaning.binding.as_ref();
+        let bound = binding.map_or(&[][..], |binding| &binding.values);
+        let values = table.known_values(column).into_iter().enumerate();
+        let values = values.map(|(at, (stored, name))| Value {
+            literal: literal(stored),
+            name: name.map(str::to_owned),
+            description: bound.get(at).and_then(|value| value.description.clone()),
+        });
+        let inquiry = Inquiry {
+            subject,
+            lines,
+            table,
+            column,
+        };
+        Self {
+            table: table.name.to_string(),
+            column: column.name.clone(),
+            definition: column.definition(),
+            meaning: Gloss::of_column(table, column, DescriptionLength::Full).text(),
+            enum_id: binding.map(|binding| binding.id.clone()),
+            is_code_like: code.is_some(),
+            is_explained: code == Some(Code::Explained),
+            descriptions: descriptions(&column.description, &column.meaning.descriptions),
+            values: values.collect(),
+            reasons: inquiry.reasons(),
+            considered: inquiry.considered(code),
+        }
+    }
+}
+
+struct Inquiry<'a> {
+    subject: &'a Subject<'a>,
+    lines: &'a SourceLines,
+    table: &'a Table,
+    column: &'a Column,
+}
+
+impl Inquiry<'_> {
+    fn claims(&self) -> &[Claim] {
+        self.subject
+            .reasoning
+            .claims_on(&self.table.name.column(&self.column.name))
+    }
+
+    fn reasons(&self) -> Vec<Reason> {
+        let Self {
+            lines,
+            table,
+            column,
+            ..
+        } = self;
+        let mut reasons = Vec::new();
+        if let Some(binding) = &column.meaning.binding {
+            let mut reason =
+                lines.reason(format!("Holds {}", binding.summary()), &binding.evidence);
+            reason.evidence.extend(self.definition(&binding.id));
+            reasons.push(reason);
+            let agreeing = (self.claims().iter()).filter(|c| {
+                c.outcome == Outcome::Accepted && c.binding.evidence != binding.evidence
+            });
+            reasons.extend(
+                agreeing.map(|c| lines.reason("This agrees".to_owned(), &c.binding.evidence)),
+            );
+        }
+        if let Some(list) = &column.meaning.value_list {
+            let origin = match list.origin {
+                ValueListOrigin::Check => "a CHECK constraint",
+                ValueListOrigin::Lookup => "the rows of a lookup table",
+                ValueListOrigin::Discriminator => "the classes that share the table",
+                ValueListOrigin::Constants => "constants in the code",
+            };
+            reasons.push(lines.reason(format!("Has values from {origin}"), &list.evidence));
+        } else if !column.allowed_values.is_empty() {
+            reasons.push(lines.reason("Has values from a CHECK constraint".to_owned(), []));
+        }
+        for key in links(table).filter(|key| key.columns.contains(&column.name)) {
+            let join = table.meaning.joins.iter().find(|join| join.key == *key);
+            let how = if join.is_some() {
+                ""
+            } else {
+                ", by a foreign key"
+            };
+            reasons.push(lines.reason(
+                format!("Joins {}{how}", target(key)),
+                join.map(|j| &j.evidence),
+            ));
+        }
+        let shown = column.passes_through.iter();
+        reasons.extend(shown.map(|source| lines.reason(format!("Shows {source} unchanged"), [])));
+        reasons
+    }
+
+    fn considered(&self, code: Option<Code>) -> Vec<Reason> {
+        let Self {
+            subject,
+            lines,
+            table,
+            column,
+        } = self;
+        let mut considered: Vec<_> = self.claims().iter().filter_map(|c| self.lost(c)).collect();
+        if column.meaning.binding.is_some() {
+            return considered;
+        }
+        let mut add = |statement: &str, evidence| {
+            let statement = statement.to_owned();
+            considered.push(Reason {
+                statement,
+                evidence,
+            });
+        };
+        if let Some(noted) = subject
+            .noted(table, column)
+            .filter(|noted| noted.holds_no_enum)
+        {
+            let step =
+                |location| lines.step(EvidenceKind::Note.label(), &column.name, Some(location));
+            add(
+                "The notes say that it holds no enum",
+                noted.locations.iter().map(step).collect(),
+            );
+            return considered;
+        }
+        match subject.member(&table.name.column(&column.name)) {
+            _ if !self.claims().is_empty() => {}
+            Some(member) => add(
+                "A member is mapped to it, but its type is no enum and no code ties it to one",
+                vec![lines.step(
+                    EvidenceKind::Mapping.label(),
+                    &member.symbol,
+                    Some(&member.location),
+                )],
+            ),
+            None if subject.reasoning.enums.is_empty() => {
+                add("No enum was read from any code", Vec::new())
+            }
+            None => add(
+                "No member is mapped to it, and no SQL in the code ties it to an enum",
+                Vec::new(),
+            ),
+        }
+        if matches!(code, Some(Code::Unexplained(_))) {
+            for (_, likely) in subject.names.enums_for(table, column) {
+                let statement = format!("{} has a similar name, which is no evidence", likely.id);
+                add(&statement, Vec::from_iter(self.definition(&likely.id)));
+            }
+        }
+        considered
+    }
+
+    fn lost(&self, claim: &Claim) -> Option<Reason> {
+        let why = match &claim.outcome {
+            Outcome::Accepted => return None,
+            Outcome::Conflicting => "conflicts with evidence that is just as strong".to_owned(),
+            Outcome::Rejected(reason) => format!("was set aside: {reason}"),
+            Outcome::Outranked => format!("is outranked by {}", rank_name(self.claims()[0].rank)),
+        };
+        let statement = format!(
+            "{}, from {}, {why}",
+            claim.binding.summary(),
+            rank_name(claim.rank)
+        );
+        Some(self.lines.reason(statement, &claim.binding.evidence))
+    }
+
+    fn definition(&self, id: &str) -> Option<Step> {
+        let definition = self.subject.definition(id)?;
+        Some(self.lines.step("enum", id, Some(&definition.location)))
+    }
+}
+
+fn rank_name(rank: Rank) -> &'static str {
+    match rank {
+        Rank::Note => "a note",
+        Rank::Declared => "a declared type",
+        Rank::Flow => "use in the code",
+        Rank::Key => "a key or a view",
+    }
+}
+
+fn target(key: &ForeignKey) -> String {
+    format!(
+        "{} ({})",
+        key.referenced_table,
+        key.referenced_columns.join(", ")
+    )
+}
+
+fn descriptions(database: &Option<String>, others: &Descriptions) -> Vec<Description> {
+    let texts = [
+        ("database", database),
+        ("notes", &others.from_notes),
+        ("code", &others.from_code),
+    ];
+    let description = |(source, text): (_, &Option<String>)| {
+        Some(Description {
+            source,
+            text: text.clone()?,
+        })
+    };
+    texts.into_iter().filter_map(description).collect()
+}

@@ -1,0 +1,178 @@
+//! Guesses from names. They are only ever suggestions: nothing is bound by one.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+
+use super::subject::is_among;
+use crate::model::{Column, EnumDefinition, Table, TableKind, same_name, stem, words};
+
+const MAX_ENUMS_SUGGESTED: usize = 3;
+/// Endings that say how a thing is stored, and not what it is.
+const STORAGE_WORDS: &str = "id code cd value enum int key";
+/// An enum named so is named after the rest: `GenderType` for `Gender`.
+const KIND_WORDS: &str = "type kind mode option";
+
+type Stems = Vec<String>;
+
+/// Tables and enums by the words of their names.
+pub struct Names<'a> {
+    tables: FxHashMap<String, Vec<(Stems, &'a Table)>>,
+    enums: Vec<(Stems, &'a EnumDefinition)>,
+}
+
+/// How well a name fits, the best last.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    /// They end alike, and share something more.
+    Close,
+    /// `OrderStatus` for `Orders.Status`, or for any `OrderStatusId`.
+    Exact,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(tables: &'a [Table], enums: &'a [EnumDefinition]) -> Self {
+        let mut by_last = FxHashMap::<_, Vec<_>>::default();
+        for table in tables.iter().filter(|table| table.kind == TableKind::Table) {
+            let name = table_stems(table);
+            if let Some(last) = name.last() {
+                by_last.entry(last.clone()).or_default().push((name, table));
+            }
+        }
+        let named = |definition: &'a EnumDefinition| {
+            let simple = definition.id.rsplit('.').next().unwrap_or_default();
+            (essence(simple), definition)
+        };
+        Self {
+            tables: by_last,
+            enums: enums.iter().map(named).collect(),
+        }
+    }
+
+    /// The enums whose names fit the column best.
+    pub fn enums_for(&self, table: &Table, column: &Column) -> Vec<(Fit, &'a EnumDefinition)> {
+        let (owner, own) = (table_stems(table), essence(&column.name));
+        let mut found: Vec<_> = (self.enums.iter())
+            .filter(|(_, definition)| !definition.members.is_empty())
+            .filter_map(|(name, definition)| Some((enum_fit(name, &owner, &own)?, *definition)))
+            .collect();
+        let best = found.iter().map(|(fit, _)| *fit).max();
+        found.retain(|(fit, _)| Some(*fit) == best);
+        // A name that fits many tells nothing.
+        if found.len() > MAX_ENUMS_SUGGESTED {
+            found.clear();
+        }
+        found
+    }
+
+    /// The key that an `…Id` column is named after, if there is just one.
+    pub fn key_for(&self, table: &'a Table, column: &Column) -> Option<(&'a Table, &'a Column)> {
+        let mut own = stems(&column.name);
+        own.pop_if(|last| last == "id")?;
+        let key_of = |target: &'a Table| {
+            let [key] = &target.primary_key[..] else {
+                return None;
+            };
+            let key = target
+                .column(key)
+                .filter(|key| key.family() == column.family())?;
+            Some((target, key))
+        };
+        if own == ["parent"] {
+            return key_of(table).filter(|(_, key)| key.name != column.name);
+        }
+        let owner = table_stems(table);
+        let candidates = self.tables.get(own.last()?)?.iter();
+        let mut found: Vec<_> = candidates
+            .filter_map(|(name, target)| {
+                let (target, key) = key_of(target)?;
+                let is_home = target.name.schema == table.name.schema;
+                let fit = table_fit(name, &owner, &own)?;
+                Some((
+                    (fit, same_name(&key.name, &column.name), is_home),
+                    (target, key),
+                ))
+            })
+            .collect();
+        found.sort_by_key(|(rank, _)| Reverse(*rank));
+        match found[..] {
+            [(first, _), (second, _), ..] if first == second => None,
+            _ => (found.first().map(|(_, target)| *target))
+                .filter(|(target, key)| target.name != table.name || key.name != column.name),
+        }
+    }
+}
+
+fn enum_fit(name: &[String], table: &[String], column: &[String]) -> Option<Fit> {
+    let bare = match name.split_last() {
+        Some((last, rest)) if !name.ends_with(column) && is_among(KIND_WORDS, last) => rest,
+        _ => name,
+    };
+    if column.is_empty() {
+        return None;
+    }
+    if let Some(start) = bare.strip_suffix(column) {
+        let is_own = table.ends_with(start) && (!start.is_empty() || column.len() > 1);
+        let is_near = start.is_empty() || start.iter().any(|word| table.contains(word));
+        return match () {
+            () if is_own => Some(Fit::Exact),
+            () => (is_near || column.len() > 1).then_some(Fit::Close),
+        };
+    }
+    // `ToOrderStatus`
+    (name.len() > 1 && column.ends_with(name)).then_some(Fit::Close)
+}
+
+/// Higher is better: the number of the table's words that the column and its own table account for.
+fn table_fit(name: &[String], table: &[String], column: &[String]) -> Option<usize> {
+    match name.strip_suffix(column) {
+        // `OptionId` of `ProductOptionItems` is a product's option.
+        Some(start) => table.starts_with(start).then_some(name.len()),
+        // `BillingAddressId`
+        None => column.ends_with(name).then_some(name.len()),
+    }
+}
+
+fn stems(name: &str) -> Stems {
+    words(name).iter().map(|word| singular(word)).collect()
+}
+
+/// The stemmer takes `status` and `statuses` apart, so they meet before it.
+fn singular(word: &str) -> String {
+    match word {
+        "statuses" => "status".to_owned(),
+        "people" => "person".to_owned(),
+        _ if is_among(KIND_WORDS, word) || is_among(STORAGE_WORDS, word) => word.to_owned(),
+        _ => stem(word),
+    }
+}
+
+fn essence(name: &str) -> Stems {
+    let mut name = stems(name);
+    if name.len() > 1 {
+        name.pop_if(|last| is_among(STORAGE_WORDS, last));
+    }
+    name
+}
+
+/// Without a prefix such as `tbl` or `shop_`, which no column repeats.
+fn table_stems(table: &Table) -> Stems {
+    let name = &*table.name.name;
+    let is_prefixed = |(prefix, rest): &(&str, &str)| {
+        words(prefix).len() == 1
+            && prefix.len() <= 5
+            && rest.contains(char::is_uppercase)
+            && !stems(prefix)
+                .iter()
+                .any(|word| table.columns.iter().any(|c| stems(&c.name).contains(word)))
+    };
+    let mut name = stems(
+        name.split_once('_')
+            .filter(is_prefixed)
+            .map_or(name, |(_, rest)| rest),
+    );
+    if name.len() > 1 && is_among("t tb tbl", &name[0]) {
+        name.remove(0);
+    }
+    name
+}

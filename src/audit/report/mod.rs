@@ -1,0 +1,118 @@
+//! An audit in each format. Users' text stays text in all of them.
+
+mod html;
+mod prose;
+mod sarif;
+
+use anyhow::Result;
+use serde::Serialize;
+
+pub use html::html;
+pub use prose::{markdown, text};
+pub use sarif::sarif;
+
+use super::baseline::Effect;
+use super::coverage::Coverage;
+use super::{Audit, Reported};
+use crate::config::Severity;
+
+const FORMAT_VERSION: u32 = 1;
+
+#[derive(Serialize)]
+struct Published<'a> {
+    format_version: u32,
+    coverage: &'a Coverage,
+    baseline: &'a Option<Effect>,
+    findings: Vec<PublishedFinding<'a>>,
+}
+
+#[derive(Serialize)]
+struct PublishedFinding<'a> {
+    rule: &'static str,
+    severity: Severity,
+    table: Option<String>,
+    column: Option<&'a str>,
+    message: &'a str,
+    fix: &'a str,
+    note: Option<&'a str>,
+    places: Vec<PublishedPlace<'a>>,
+}
+
+#[derive(Serialize)]
+struct PublishedPlace<'a> {
+    file: String,
+    line: Option<u32>,
+    label: &'a str,
+}
+
+impl<'a> Published<'a> {
+    fn new(audit: &'a Audit) -> Self {
+        Self {
+            format_version: FORMAT_VERSION,
+            coverage: &audit.coverage,
+            baseline: &audit.baseline,
+            findings: audit.findings.iter().map(PublishedFinding::new).collect(),
+        }
+    }
+}
+
+impl<'a> PublishedFinding<'a> {
+    fn new(found: &'a Reported) -> Self {
+        let finding = &found.finding;
+        let places = finding.places.iter().map(|place| PublishedPlace {
+            file: place.location.file.display().to_string(),
+            line: place.location.line,
+            label: &place.label,
+        });
+        Self {
+            rule: found.rule.name,
+            severity: found.severity,
+            table: finding.table.as_ref().map(ToString::to_string),
+            column: finding.column.as_deref(),
+            message: &finding.message,
+            fix: &finding.fix,
+            note: finding.note.as_deref(),
+            places: places.collect(),
+        }
+    }
+}
+
+pub fn json(audit: &Audit) -> Result<String> {
+    Ok(serde_json::to_string_pretty(&Published::new(audit))? + "\n")
+}
+
+pub fn csv(audit: &Audit) -> Result<String> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record([
+        "rule", "severity", "table", "column", "message", "fix", "note", "file", "line",
+    ])?;
+    for finding in Published::new(audit).findings {
+        let place = finding.places.first();
+        let cells: [&str; 9] = [
+            finding.rule,
+            &finding.severity.to_string(),
+            finding.table.as_deref().unwrap_or_default(),
+            finding.column.unwrap_or_default(),
+            finding.message,
+            finding.fix,
+            finding.note.unwrap_or_default(),
+            place.map_or("", |place| &place.file),
+            &place
+                .and_then(|place| place.line)
+                .map(|line| line.to_string())
+                .unwrap_or_default(),
+        ];
+        writer.write_record(cells.map(inert))?;
+    }
+    Ok(String::from_utf8(writer.into_inner()?)?)
+}
+
+/// A spreadsheet would run a cell that starts like a formula.
+fn inert(cell: &str) -> String {
+    let guard = if cell.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+        "'"
+    } else {
+        ""
+    };
+    format!("{guard}{cell}")
+}

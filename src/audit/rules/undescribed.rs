@@ -1,0 +1,100 @@
+//! A model chooses tables by their names and descriptions, and cannot read `CSTNO` or `Field3`.
+
+use crate::audit::coverage::is_described;
+use crate::audit::subject::{is_among, is_linked};
+use crate::audit::{Finding, Rule, Subject, codes};
+use crate::config::Severity;
+use crate::model::{Column, Table, words};
+use crate::render::joined_description;
+
+pub const RULE: Rule = Rule {
+    name: "undescribed",
+    severity: Severity::Info,
+    summary: "A table, or a column with a cryptic name, that has no description",
+    check,
+};
+
+const FIX: &str = "Describe it in a doc comment, in MS_Description or in the notes";
+const NOTE: &str = "description = \"\"";
+/// Short words, and abbreviations that any reader knows.
+const KNOWN: &str = "id ip to cc at by on of in is no ok up db ui os utc url qty html xml css \
+    sms mms pdf ssl tls smtp ftp http https sql gps csv rss cdn dns png jpg svg rgb cvv ssn pk fk \
+    kg cm mm km ms kb mb gb msrp bcc gtin mpn lng tcp crm nr pwd msg txt src md x y z";
+/// With a number after it, such a name is a slot that could hold anything.
+const SLOT_WORDS: &str = "field col column attr attribute value val data param flag custom \
+    extra misc user udf text string int num date info spare reserved option";
+
+fn check(subject: &Subject) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for table in subject.tables() {
+        let weight = 30 + subject.prominence(table);
+        let description = joined_description(&table.description, &table.meaning.descriptions);
+        if description.is_none() && !only_joins(table) {
+            let finding = Finding::new("The table has no description", FIX).on_table(table);
+            findings.push(finding.with_note(NOTE).with_weight(weight));
+        }
+        let is_bare = |column: &&Column| {
+            !is_described(column)
+                && !is_linked(table, column)
+                && is_cryptic(&column.name)
+                && codes::classify(subject, table, column).is_none()
+        };
+        findings.extend(table.columns.iter().filter(is_bare).map(|column| {
+            let finding = Finding::new("The name is cryptic, and there is no description", FIX);
+            finding
+                .on_column(table, column)
+                .with_note(NOTE)
+                .with_weight(weight + 5)
+        }));
+    }
+    findings
+}
+
+/// The keys of a table that joins two others say all that there is to say.
+fn only_joins(table: &Table) -> bool {
+    let linked = table
+        .columns
+        .iter()
+        .filter(|column| is_linked(table, column))
+        .count();
+    let own = table
+        .columns
+        .iter()
+        .filter(|column| column.identity)
+        .count();
+    linked > 1 && linked + own >= table.columns.len()
+}
+
+fn is_cryptic(name: &str) -> bool {
+    let words = words(name);
+    let is_slot = name.ends_with(|letter: char| letter.is_ascii_digit())
+        && words.iter().all(|word| is_among(SLOT_WORDS, word));
+    let is_clipped = |word: &&String| {
+        let has_vowel = word.contains(['a', 'e', 'i', 'o', 'u', 'y']);
+        word.is_ascii() && !is_among(KNOWN, word) && (word.len() <= 2 || !has_vowel)
+    };
+    is_slot || words.iter().filter(is_clipped).count() * 2 >= words.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_name_that_cannot_be_read_is_cryptic() {
+        for name in ["CST_NM", "Field3", "flg2", "C1", "TxnAmt"] {
+            assert!(is_cryptic(name), "{name}");
+        }
+        for name in [
+            "CreatedAt",
+            "Quantity",
+            "Id",
+            "Address2",
+            "HtmlBody",
+            "Qty",
+            "Имя",
+        ] {
+            assert!(!is_cryptic(name), "{name}");
+        }
+    }
+}

@@ -1,0 +1,259 @@
+//! What `check` prints. Text and Markdown lay out the same sections.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::cli::terminal::{quantity, thousands};
+use crate::drift::{Change, ChangeKind, OutdatedFile};
+use crate::model::StaleNote;
+use crate::render::{markdown, one_line};
+
+/// Lists are cut here, so that a comment stays within what code hosts accept.
+const MAX_MARKDOWN_ITEMS: usize = 50;
+const MAX_FILES_SHOWN: usize = 5;
+
+pub struct Report {
+    pub config: Option<PathBuf>,
+    pub folder: PathBuf,
+    /// `None` when there is no output folder, and `--against` is all that was asked for.
+    pub files: Option<Vec<OutdatedFile>>,
+    /// `None` when the committed artifacts are missing or damaged.
+    pub committed: Option<Comparison>,
+    pub against: Option<Against>,
+    pub stale_notes: Vec<StaleNote>,
+}
+
+pub struct Comparison {
+    pub changes: Vec<Change>,
+    pub tokens_before: usize,
+    pub tokens_after: usize,
+}
+
+pub struct Against {
+    pub folder: PathBuf,
+    pub comparison: Comparison,
+    /// The columns with a changed meaning that `--accept` does not cover.
+    pub unaccepted: usize,
+}
+
+enum Block {
+    Heading(String),
+    Paragraph(String),
+    /// A title, and items that may each have a subject.
+    List(&'static str, Vec<(Option<String>, String)>),
+}
+
+impl Report {
+    pub fn passes(&self) -> bool {
+        self.is_current()
+            && self.stale_notes.is_empty()
+            && self
+                .against
+                .as_ref()
+                .is_none_or(|against| against.unaccepted == 0)
+    }
+
+    fn is_current(&self) -> bool {
+        self.files.as_ref().is_none_or(Vec::is_empty)
+    }
+
+    pub fn text(&self) -> String {
+        let item = |(subject, text): &(Option<String>, String)| match subject {
+            Some(subject) => format!("\n  {}: {}", one_line(subject), one_line(text)),
+            None => format!("\n  {}", one_line(text)),
+        };
+        self.join(|block| match block {
+            Block::Heading(text) | Block::Paragraph(text) => text,
+            Block::List(title, items) => {
+                format!("{title}:{}", String::from_iter(items.iter().map(item)))
+            }
+        })
+    }
+
+    pub fn markdown(&self) -> String {
+        let item = |(subject, text): &(Option<String>, String)| match subject {
+            Some(subject) => format!(
+                "\n- **{}**: {}",
+                markdown::escape(subject),
+                markdown::escape(text)
+            ),
+            None => format!("\n- {}", markdown::escape(text)),
+        };
+        self.join(|block| match block {
+            Block::Heading(text) => format!("### {}", markdown::escape(&text)),
+            Block::Paragraph(text) => markdown::escape(&text),
+            Block::List(title, items) => {
+                let shown: String = items.iter().take(MAX_MARKDOWN_ITEMS).map(item).collect();
+                match items.len().saturating_sub(MAX_MARKDOWN_ITEMS) {
+                    0 => format!("{title}:\n{shown}"),
+                    more => format!("{title}:\n{shown}\n- and {} more", thousands(more)),
+                }
+            }
+        })
+    }
+
+    pub fn json(&self) -> Value {
+        let note = |note: &StaleNote| {
+            json!({
+                "file": shown(&note.location.file),
+                "line": note.location.line,
+                "note": note.key,
+                "message": note.reason,
+                "fix": note.fix,
+            })
+        };
+        let against = self.against.as_ref().map(|against| {
+            json!({
+                "folder": shown(&against.folder),
+                "passed": against.unaccepted == 0,
+                "changes": against.comparison.changes_json(),
+                "tokens": against.comparison.tokens_json(),
+            })
+        });
+        json!({
+            "passed": self.passes(),
+            "config": self.config.as_deref().map(shown),
+            "out": shown(&self.folder),
+            "up_to_date": self.files.as_ref().map(Vec::is_empty),
+            "files": self.files.as_deref().unwrap_or_default(),
+            "changes": self.committed.as_ref().map_or(Vec::new(), Comparison::changes_json),
+            "tokens": self.committed.as_ref().map(Comparison::tokens_json),
+            "stale_notes": Vec::from_iter(self.stale_notes.iter().map(note)),
+            "against": against,
+        })
+    }
+
+    fn join(&self, render: impl Fn(Block) -> String) -> String {
+        let mut blocks = self.folder_blocks();
+        if !self.stale_notes.is_empty() {
+            let item = |note: &StaleNote| {
+                (
+                    Some(note.location.to_string()),
+                    format!("{}; {}", note.reason, note.fix),
+                )
+            };
+            let items = self.stale_notes.iter().map(item).collect();
+            blocks.push(Block::List("Stale notes, which fail the check", items));
+        }
+        blocks.extend(self.against.iter().flat_map(Against::blocks));
+        blocks
+            .into_iter()
+            .map(render)
+            .collect::<Vec<_>>()
+            .join("\n\n")
+            + "\n"
+    }
+
+    fn folder_blocks(&self) -> Vec<Block> {
+        let config = self
+            .config
+            .as_deref()
+            .map(|path| format!(" (by {})", shown(path)));
+        let heading = |state: &str| {
+            let (folder, config) = (shown(&self.folder), config.clone().unwrap_or_default());
+            Block::Heading(format!("The artifacts in {folder} {state}{config}"))
+        };
+        let files = match self.files.as_deref() {
+            None => return vec![heading("were not checked, since there are none")],
+            Some([]) => return vec![heading("are up to date")],
+            Some(files) => files,
+        };
+        let remedy = Block::Paragraph("Run schemagloss build, and commit the result.".to_owned());
+        let Some(committed) = &self.committed else {
+            return vec![heading("are missing or damaged"), remedy];
+        };
+        let mut blocks = vec![heading("are out of date")];
+        blocks.extend(committed.blocks());
+        let mut names: Vec<_> = (files.iter().take(MAX_FILES_SHOWN))
+            .map(|file| format!("{} ({})", file.path, file.state))
+            .collect();
+        if files.len() > MAX_FILES_SHOWN {
+            names.push(format!(
+                "and {} more",
+                thousands(files.len() - MAX_FILES_SHOWN)
+            ));
+        }
+        blocks.extend([
+            Block::Paragraph(format!("Files: {}.", names.join(", "))),
+            remedy,
+        ]);
+        blocks
+    }
+}
+
+impl Against {
+    fn blocks(&self) -> Vec<Block> {
+        let is_grave = |change: &Change| change.kind == ChangeKind::MeaningChanged;
+        let verdict = match self.unaccepted {
+            0 if self.comparison.changes.iter().any(is_grave) => {
+                "every changed meaning is accepted".into()
+            }
+            0 => "every stored value keeps its meaning".into(),
+            count => format!(
+                "stored values changed meaning in {}",
+                quantity(count, "column")
+            ),
+        };
+        let mut blocks = vec![Block::Heading(format!(
+            "Against {}, {verdict}",
+            shown(&self.folder)
+        ))];
+        blocks.extend(self.comparison.blocks());
+        if self.unaccepted > 0 {
+            let remedy = "Give the members their old values back. If the rows were migrated, \
+                          pass --accept with the column's name.";
+            blocks.push(Block::Paragraph(remedy.to_owned()));
+        }
+        blocks
+    }
+}
+
+impl Comparison {
+    fn blocks(&self) -> Vec<Block> {
+        let (grave, other): (Vec<_>, Vec<_>) =
+            (self.changes.iter()).partition(|change| change.kind == ChangeKind::MeaningChanged);
+        let lists = [
+            (
+                "Stored values that now mean something else, in old rows too",
+                grave,
+            ),
+            ("Changes", other),
+        ];
+        let item = |change: &Change| (change.subject(), change.message.clone());
+        let mut blocks: Vec<_> = (lists.into_iter().filter(|(_, changes)| !changes.is_empty()))
+            .map(|(title, changes)| Block::List(title, changes.into_iter().map(item).collect()))
+            .collect();
+        if blocks.is_empty() {
+            blocks.push(Block::Paragraph("No meaning changed.".to_owned()));
+        }
+        let (before, after) = (self.tokens_before, self.tokens_after);
+        if before != after {
+            let sign = if after > before { '+' } else { '-' };
+            let [before, after, by] = [before, after, after.abs_diff(before)].map(thousands);
+            let text = format!("The prompt goes from {before} to {after} tokens ({sign}{by}).");
+            blocks.push(Block::Paragraph(text));
+        }
+        blocks
+    }
+
+    fn changes_json(&self) -> Vec<Value> {
+        let change = |change: &Change| {
+            json!({
+                "kind": change.kind,
+                "table": change.table.as_ref().map(ToString::to_string),
+                "column": change.column,
+                "message": change.message,
+            })
+        };
+        self.changes.iter().map(change).collect()
+    }
+
+    fn tokens_json(&self) -> Value {
+        json!({ "before": self.tokens_before, "after": self.tokens_after })
+    }
+}
+
+fn shown(path: &Path) -> String {
+    path.display().to_string()
+}

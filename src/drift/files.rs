@@ -1,0 +1,82 @@
+//! Which files of an output folder a fresh build would touch.
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use serde::Serialize;
+
+use super::{Change, ChangeKind};
+use crate::artifacts::{Artifacts, Manifest};
+use crate::sources::read_text;
+
+#[derive(Serialize)]
+pub struct OutdatedFile {
+    pub path: String,
+    /// `missing`, `changed` or `obsolete`.
+    pub state: &'static str,
+}
+
+/// Line ends do not count, since git may have changed them.
+pub fn outdated_files(
+    folder: &Path,
+    committed: Option<&Manifest>,
+    fresh: &Artifacts,
+) -> Result<Vec<OutdatedFile>> {
+    let mut outdated = Vec::new();
+    let mut add = |path: &str, state| {
+        outdated.push(OutdatedFile {
+            path: path.to_owned(),
+            state,
+        })
+    };
+    for (path, text) in fresh.files() {
+        let file = folder.join(path);
+        if !file.is_file() {
+            add(path, "missing");
+        } else if !read_text(&file, encoding_rs::UTF_8, &mut Vec::new())?
+            .lines()
+            .eq(text.lines())
+        {
+            add(path, "changed");
+        }
+    }
+    for path in committed.into_iter().flat_map(Manifest::paths) {
+        if fresh.files().all(|(own, _)| own != path) && folder.join(path).is_file() {
+            add(path, "obsolete");
+        }
+    }
+    Ok(outdated)
+}
+
+/// The usual cause is a flag that was given to `build` and not to `check`.
+pub fn changed_settings(old: &Manifest, new: &Manifest) -> Vec<Change> {
+    let mut messages: Vec<_> = (settings(old).into_iter().zip(settings(new)))
+        .filter(|(was, is)| was != is)
+        .map(|((name, was), (_, is))| format!("the setting `{name}` was {was}, now {is}"))
+        .collect();
+    if old.templates != new.templates {
+        messages.push("the templates changed".to_owned());
+    }
+    let change = |message| Change::general((ChangeKind::SettingChanged, message));
+    messages.into_iter().map(change).collect()
+}
+
+fn settings(manifest: &Manifest) -> [(&'static str, String); 4] {
+    let budget = manifest
+        .budget
+        .map_or("none".to_owned(), |tokens| tokens.to_string());
+    [
+        ("style", flag_value(manifest.style)),
+        ("descriptions", flag_value(manifest.descriptions)),
+        ("tokenizer", manifest.tokenizer.clone()),
+        ("budget", budget),
+    ]
+}
+
+fn flag_value(value: impl ValueEnum) -> String {
+    let value = value.to_possible_value();
+    value
+        .map(|value| value.get_name().to_owned())
+        .unwrap_or_default()
+}

@@ -1,0 +1,269 @@
+//! What changed between two builds: in meaning, and in files.
+//!
+//! [`compare`] sets two models side by side, `values` looks for stored values whose meaning has
+//! moved, and [`outdated_files`] sets a fresh build beside a folder.
+
+mod files;
+mod values;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+pub use files::{OutdatedFile, changed_settings, outdated_files};
+
+use crate::model::{Column, ForeignKey, Model, ObjectName, Table, TableKind};
+use crate::render::joined_description;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Change {
+    pub kind: ChangeKind,
+    pub table: Option<ObjectName>,
+    pub column: Option<String>,
+    pub message: String,
+}
+
+/// The gravest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ChangeKind {
+    /// Rows written before the change are now read as something else.
+    MeaningChanged,
+    ValueRemoved,
+    ValueRenamed,
+    BindingLost,
+    BindingChanged,
+    TableRemoved,
+    ColumnRemoved,
+    TableAdded,
+    ColumnAdded,
+    ColumnChanged,
+    BindingAdded,
+    ValueAdded,
+    KeyChanged,
+    FilterChanged,
+    DescriptionChanged,
+    FactsChanged,
+    SettingChanged,
+}
+
+/// A change, before it is given its table and column.
+type Difference = (ChangeKind, String);
+
+impl Change {
+    fn general((kind, message): Difference) -> Self {
+        Self {
+            kind,
+            table: None,
+            column: None,
+            message,
+        }
+    }
+
+    /// The table or column, if the change has one.
+    pub fn subject(&self) -> Option<String> {
+        (self.table.as_ref()).map(|table| table.with_part(self.column.as_deref()))
+    }
+}
+
+pub fn compare(old: &Model, new: &Model) -> Vec<Change> {
+    let mut changes: Vec<_> = of_notes(old, new)
+        .into_iter()
+        .map(Change::general)
+        .collect();
+    for pair in paired(&old.tables, &new.tables, |table| table.name.to_string()) {
+        let (table, differences) = match pair {
+            Pair::Removed(old) => (old, vec![(ChangeKind::TableRemoved, what(old, "removed"))]),
+            Pair::Added(new) => (new, vec![(ChangeKind::TableAdded, what(new, "added"))]),
+            Pair::Kept(old, new) => {
+                changes.extend(of_columns(old, new));
+                (new, of_table(old, new))
+            }
+        };
+        changes.extend(differences.into_iter().map(|d| located(d, table, None)));
+    }
+    changes.sort_by_key(|change| change.kind);
+    changes
+}
+
+fn located(difference: Difference, table: &Table, column: Option<&Column>) -> Change {
+    Change {
+        table: Some(table.name.clone()),
+        column: column.map(|column| column.name.clone()),
+        ..Change::general(difference)
+    }
+}
+
+fn what(table: &Table, event: &str) -> String {
+    match table.kind {
+        TableKind::Table => format!("table {event}"),
+        TableKind::View => format!("view {event}"),
+    }
+}
+
+enum Pair<'a, T> {
+    Removed(&'a T),
+    Added(&'a T),
+    Kept(&'a T, &'a T),
+}
+
+/// Pairs by the exact name, and what is left by the name in any case.
+fn paired<'a, T>(old: &'a [T], new: &'a [T], name: impl Fn(&T) -> String) -> Vec<Pair<'a, T>> {
+    let mut left: BTreeMap<String, &T> = old.iter().map(|item| (name(item), item)).collect();
+    let exact: Vec<_> = new.iter().map(|item| left.remove(&name(item))).collect();
+    let mut left: Vec<_> = (left
+        .into_iter()
+        .map(|(name, item)| (name.to_lowercase(), item)))
+    .collect();
+    let mut pairs = Vec::new();
+    for (item, exact) in new.iter().zip(exact) {
+        let earlier = exact.or_else(|| {
+            let folded = name(item).to_lowercase();
+            let at = left.iter().position(|(own, _)| *own == folded)?;
+            Some(left.remove(at).1)
+        });
+        pairs.push(earlier.map_or(Pair::Added(item), |earlier| Pair::Kept(earlier, item)));
+    }
+    pairs.extend(left.into_iter().map(|(_, item)| Pair::Removed(item)));
+    pairs
+}
+
+fn of_notes(old: &Model, new: &Model) -> Vec<Difference> {
+    let mut differences = Vec::from_iter(of_text("`about`", &old.about, &new.about));
+    for pair in paired(&old.terms, &new.terms, |term| term.name.clone()) {
+        let (term, event) = match pair {
+            Pair::Removed(term) => (term, "removed"),
+            Pair::Added(term) => (term, "added"),
+            Pair::Kept(old, new) if old != new => (new, "changed"),
+            Pair::Kept(..) => continue,
+        };
+        let message = format!("term \"{}\" {event}", term.name);
+        differences.push((ChangeKind::DescriptionChanged, message));
+    }
+    differences
+}
+
+fn of_text(what: &str, old: &Option<String>, new: &Option<String>) -> Option<Difference> {
+    let event = match (old, new) {
+        _ if old == new => return None,
+        (None, _) => "added",
+        (_, None) => "removed",
+        _ => "changed",
+    };
+    Some((ChangeKind::DescriptionChanged, format!("{what} {event}")))
+}
+
+fn of_table(old: &Table, new: &Table) -> Vec<Difference> {
+    let description = |t: &Table| joined_description(&t.description, &t.meaning.descriptions);
+    let filters = |table: &Table| -> BTreeSet<_> {
+        let conditions = table
+            .meaning
+            .filters
+            .iter()
+            .map(|filter| filter.sql.as_deref());
+        (conditions.map(|sql| format!("row filter {}", sql.unwrap_or("(not translated)"))))
+            .collect()
+    };
+    let mut differences = of_sets(ChangeKind::KeyChanged, &keys(old), &keys(new));
+    differences.extend(of_sets(
+        ChangeKind::FilterChanged,
+        &filters(old),
+        &filters(new),
+    ));
+    differences.extend(of_text("description", &description(old), &description(new)));
+    if old.meaning.min_rows != new.meaning.min_rows {
+        differences.push((ChangeKind::FactsChanged, "profiled size changed".to_owned()));
+    }
+    differences
+}
+
+fn keys(table: &Table) -> BTreeSet<String> {
+    let key = |what: &str, columns: &[String]| format!("{what} ({})", columns.join(", "));
+    let link = |what: &str, link: &ForeignKey| {
+        let target = key(&link.referenced_table.to_string(), &link.referenced_columns);
+        format!("{} to {target}", key(what, &link.columns))
+    };
+    let primary = Some(&table.primary_key).filter(|columns| !columns.is_empty());
+    (primary
+        .map(|columns| key("primary key", columns))
+        .into_iter())
+    .chain(
+        table
+            .unique_keys
+            .iter()
+            .map(|columns| key("unique key", columns)),
+    )
+    .chain(
+        table
+            .foreign_keys
+            .iter()
+            .map(|key| link("foreign key", key)),
+    )
+    .chain(
+        table
+            .meaning
+            .joins
+            .iter()
+            .map(|join| link("join", &join.key)),
+    )
+    .collect()
+}
+
+fn of_sets(kind: ChangeKind, old: &BTreeSet<String>, new: &BTreeSet<String>) -> Vec<Difference> {
+    let removed = old
+        .difference(new)
+        .map(|item| (kind, format!("{item} removed")));
+    let added = new
+        .difference(old)
+        .map(|item| (kind, format!("{item} added")));
+    removed.chain(added).collect()
+}
+
+fn of_columns(old_table: &Table, table: &Table) -> Vec<Change> {
+    let mut changes = Vec::new();
+    for pair in paired(&old_table.columns, &table.columns, |c| c.name.clone()) {
+        let (column, differences) = match pair {
+            Pair::Removed(old) => (
+                old,
+                vec![(ChangeKind::ColumnRemoved, "column removed".into())],
+            ),
+            Pair::Added(new) => {
+                let message = format!("column added: {}", new.definition());
+                (new, vec![(ChangeKind::ColumnAdded, message)])
+            }
+            Pair::Kept(old, new) => {
+                let mut differences = values::compare((old_table, old), (table, new));
+                differences.extend(of_column(old, new));
+                (new, differences)
+            }
+        };
+        changes.extend(
+            differences
+                .into_iter()
+                .map(|d| located(d, table, Some(column))),
+        );
+    }
+    changes
+}
+
+fn of_column(old: &Column, new: &Column) -> Vec<Difference> {
+    let description = |c: &Column| joined_description(&c.description, &c.meaning.descriptions);
+    let mut differences =
+        Vec::from_iter(of_text("description", &description(old), &description(new)));
+    differences.extend(of_text(
+        "obsolete mark",
+        &old.meaning.obsolete,
+        &new.meaning.obsolete,
+    ));
+    let (was, is) = (old.definition(), new.definition());
+    if was != is {
+        differences.push((ChangeKind::ColumnChanged, format!("was {was}, now {is}")));
+    }
+    if old.meaning.facts != new.meaning.facts {
+        differences.push((
+            ChangeKind::FactsChanged,
+            "profiled facts changed".to_owned(),
+        ));
+    }
+    differences
+}

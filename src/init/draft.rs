@@ -1,0 +1,81 @@
+//! The text of a first `schemagloss.toml`.
+
+use super::{Candidate, Survey};
+use crate::render::one_line;
+use crate::sources::toml_string;
+
+/// Stands in for the schema of a repository that holds none.
+pub const CONNECTION_VARIABLE: &str = "SCHEMAGLOSS_DB";
+const MAX_OTHERS_LISTED: usize = 5;
+
+const ENDING: &str = "
+# What no source says: descriptions, values, joins and what to hide.
+# `schemagloss audit` prints entries to paste there.
+# notes = \"schemagloss.notes.toml\"
+
+# Tables to leave out.
+# exclude = [\"*_old\", \"hangfire.*\"]
+";
+
+impl Survey {
+    pub fn configuration(&self) -> String {
+        let mut lines =
+            vec!["# The settings of one database. Paths are relative to this file.\n".to_owned()];
+        if !self.code.is_empty() {
+            lines.push("# The application's C#. Test projects are passed over.".to_owned());
+            lines.push(format!("code = {}\n", list(&self.code)));
+        }
+        match &self.chosen {
+            Some(chosen) => lines.push(format!(
+                "# From {chosen}.\nschema = {}",
+                list(&chosen.paths)
+            )),
+            None => lines.push(format!(
+                "# No schema was found in files. This variable must hold a connection string.\n\
+                 schema = [\"env:{CONNECTION_VARIABLE}\"]"
+            )),
+        }
+        for other in self.others.iter().take(MAX_OTHERS_LISTED) {
+            let (relation, paths) = (self.relation(other), one_line(&list(&other.paths)));
+            lines.push(format!(
+                "# Or {relation}, from {other}:\n# schema = {paths}"
+            ));
+        }
+        if self.encoding != encoding_rs::UTF_8 {
+            lines.push(format!("\nencoding = \"{}\"", self.encoding.name()));
+        }
+        lines.push("\n# The artifacts. Commit them, and run `schemagloss check` in CI.".to_owned());
+        lines.push(format!("out = \"{}\"", self.out));
+        lines.push(ENDING.to_owned());
+        lines.join("\n")
+    }
+
+    /// How a source that was not chosen stands to the one that was.
+    pub fn relation(&self, other: &Candidate) -> &'static str {
+        match self
+            .chosen
+            .as_ref()
+            .is_some_and(|chosen| chosen.is_same_database(other))
+        {
+            true => "likely the same database",
+            false => "likely another database",
+        }
+    }
+}
+
+impl std::fmt::Display for Candidate {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let plural = if self.tables.len() == 1 { "" } else { "s" };
+        write!(
+            f,
+            "{} with {} table{plural}",
+            self.kind.label(),
+            self.tables.len()
+        )
+    }
+}
+
+fn list(paths: &[String]) -> String {
+    let quoted: Vec<_> = paths.iter().map(|path| toml_string(path)).collect();
+    format!("[{}]", quoted.join(", "))
+}
