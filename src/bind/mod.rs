@@ -6,6 +6,7 @@
 mod declared;
 mod descriptions;
 mod filters;
+mod flow;
 mod form;
 mod keys;
 mod mapping;
@@ -13,6 +14,7 @@ mod notes;
 mod relations;
 mod resolve;
 mod stand_ins;
+mod value_lists;
 
 use crate::csharp::{self, Index};
 use crate::model::{Reasoning, Schema, Warning};
@@ -32,9 +34,11 @@ pub fn bind(
         csharp::on_deep_stack(|| read_code(index, schema, &mut reasoning));
         warnings.extend(index.take_warnings());
     }
+    flow::joins::add(schema, flow::joins::in_procedures(schema));
     csharp::on_deep_stack(|| notes::apply(notes, index, schema, &mut reasoning));
     warnings.extend(reasoning.stale_notes.iter().map(Warning::from));
     reasoning.claims = resolve::resolve(reasoning.claims, &reasoning.noted, schema);
+    value_lists::fill(schema, &reasoning.claims);
     reasoning
 }
 
@@ -54,4 +58,7 @@ fn read_code(index: &Index, schema: &mut Schema, reasoning: &mut Reasoning) {
     relations::add_seeded_rows(&placed, schema);
     filters::add_filters(index, &placed, schema);
     descriptions::describe(index, &placed, schema);
+    let found = flow::analyse(index, schema, &mapping::mappings(&placed, schema));
+    reasoning.claims.extend(found.claims);
+    flow::joins::add(schema, found.equalities);
 }

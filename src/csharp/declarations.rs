@@ -180,6 +180,13 @@ pub(super) enum Shape {
     Attribute,
 }
 
+impl Code {
+    /// In bytes.
+    pub fn size(&self) -> usize {
+        self.range.len()
+    }
+}
+
 impl Member {
     pub fn code(&self, role: Role) -> Option<&Code> {
         self.code.iter().find(|code| code.role == role)

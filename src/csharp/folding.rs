@@ -31,6 +31,17 @@ impl Index {
         (!folded.unsettled).then_some(folded.value)
     }
 
+    /// The text of a constant, or of a field or property that is only ever given that one.
+    pub fn fixed_text(&self, member: MemberId) -> Option<String> {
+        let member = &self[member];
+        let is_fixed = member.modifiers.is_readonly
+            || member.modifiers.is_const
+            || member.is_property() && member.setter.is_none() && !member.modifiers.is_virtual;
+        let code = member.code(Role::Getter).or(member.code(Role::Value));
+        let value = self.constant(self.body(code.filter(|_| is_fixed)?).value()?)?;
+        value.as_text().map(str::to_owned)
+    }
+
     /// The argument of this name, in any case, or else the unnamed one at this position.
     pub fn attribute_argument<'a>(
         &'a self,

@@ -102,6 +102,14 @@ impl Index {
         outside_projects || visible.is_none_or(|visible| visible.contains(&target))
     }
 
+    /// Whether one member's code could refer to another, going by access and project references.
+    pub fn can_name(&self, user: MemberId, member: MemberId) -> bool {
+        let (scope, member) = (self[user].site.scope, &self[member]);
+        let is_open = member.modifiers.is_public || !member.modifiers.is_private;
+        self.can_see(scope, member.site.scope)
+            && (is_open || self.has_in_scope(scope, member.owner))
+    }
+
     pub fn symbol(&self, member: MemberId) -> String {
         let member = &self[member];
         let owner = &self[member.owner];

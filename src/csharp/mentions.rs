@@ -21,6 +21,20 @@ impl Index {
         self.members_with(!hash(type_name.as_bytes()))
     }
 
+    /// The members whose code has this word inside a string, in any case.
+    pub fn quoting(&self, word: &str) -> Vec<MemberId> {
+        self.members_with(quoted_hash(word.as_bytes()))
+    }
+
+    pub fn count_in_code(&self, member: MemberId, text: &str) -> usize {
+        let count = |code: &Code| {
+            self.file(code.scope).text[code.range.clone()]
+                .matches(text)
+                .count()
+        };
+        self[member].code.iter().map(count).sum()
+    }
+
     fn members_with(&self, key: u32) -> Vec<MemberId> {
         let Mentions(all) = self.mentions.get_or_init(|| {
             let mut all: Vec<_> = (self.members.iter())
@@ -39,10 +53,14 @@ impl Index {
         for code in &member.code {
             let text = &self.file(code.scope).text[code.range.clone()];
             let mut start = 0;
-            let comments = Lexer::new(text).filter(|(token, _)| *token == Token::Comment);
-            for comment in comments.map(|(_, range)| range) {
-                add_words(&text.as_bytes()[start..comment.start], &mut keys);
-                start = comment.end;
+            for (token, range) in Lexer::new(text) {
+                if token == Token::Comment {
+                    add_words(&text.as_bytes()[start..range.start], &mut keys);
+                    start = range.end;
+                } else if token == Token::Quoted {
+                    let words = text.as_bytes()[range].split(|&byte| !is_word_byte(byte));
+                    keys.extend(words.filter(|word| !word.is_empty()).map(quoted_hash));
+                }
             }
             add_words(&text.as_bytes()[start..], &mut keys);
         }
@@ -80,6 +98,10 @@ const NO_BREAK_SPACE: &[u8] = "\u{A0}".as_bytes();
 fn word_length(text: &[u8]) -> usize {
     let ends = |&at: &usize| !is_word_byte(text[at]) || text[at..].starts_with(NO_BREAK_SPACE);
     (0..text.len()).find(ends).unwrap_or(text.len())
+}
+
+fn quoted_hash(word: &[u8]) -> u32 {
+    hash(&word.to_ascii_lowercase()).rotate_left(1)
 }
 
 fn hash(word: &[u8]) -> u32 {

@@ -60,6 +60,22 @@ impl Index {
         }
     }
 
+    /// Whether code here can name the type's static members without naming the type.
+    pub fn has_in_scope(&self, scope: Scope, ty: TypeId) -> bool {
+        let mut around = self.enclosing(scope).flat_map(|t| self.class_chain(t));
+        around.any(|other| other == ty) || self.static_imports(scope).any(|other| other == ty)
+    }
+
+    /// Every name that a `using` alias gives.
+    pub fn aliases(&self) -> impl Iterator<Item = &str> {
+        let levels = self.files.iter().flat_map(|file| &file.levels);
+        let usings = levels.flat_map(|level| &level.usings);
+        (usings.chain(self.global_usings.iter().flatten())).filter_map(|using| match using {
+            Using::Alias(name, _) => Some(name.as_str()),
+            _ => None,
+        })
+    }
+
     pub(super) fn resolve(&self, written: &Type, scope: Scope) -> Type {
         self.resolve_with(written, scope, Usings::All)
     }

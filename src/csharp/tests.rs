@@ -1,1 +1,187 @@
+use std::path::Path;
 
+use super::assemble::single_file;
+use super::*;
+
+/// The body of `Probe`'s first method, as `type` for each declared local.
+fn local_types(source: &str) -> Vec<String> {
+    let index = Index::from_source(source);
+    let probe = index.types_named("Probe")[0];
+    let mut methods = index
+        .members_of(probe)
+        .filter(|m| m.kind == MemberKind::Method);
+    let body = index.body(methods.next().unwrap().code(Role::Body).unwrap());
+    let name = |ty: &Type| match (ty.declared(), ty.primitive()) {
+        (Some(id), _) => index[id].name.clone(),
+        (_, Some(primitive)) => format!("{primitive:?}"),
+        _ => ty.external_name().unwrap_or("?").to_owned(),
+    };
+    let locals = body.locals.iter();
+    locals
+        .map(|l| format!("{}:{}", l.name, name(&l.ty)))
+        .collect()
+}
+
+fn values(source: &str) -> Vec<Option<i128>> {
+    let enums = Index::from_source(source).enums();
+    enums[0].members.iter().map(|member| member.value).collect()
+}
+
+fn warnings(source: String) -> Vec<String> {
+    let mut warnings = Vec::new();
+    let index = Index::of_file(Path::new("a.cs"), source, &mut warnings);
+    on_deep_stack(|| {
+        for code in index.members().flat_map(|member| &member.code) {
+            walk(&index.body(code).statements, &mut |_| {});
+        }
+    });
+    warnings.extend(index.take_warnings());
+    warnings.iter().map(ToString::to_string).collect()
+}
+
+#[test]
+fn types_follow_generics_lambdas_and_await() {
+    let source = "
+        class Order { public List<Line> Lines { get; set; } }
+        class Line { public int? Kind { get; set; } }
+        interface IRepository<T> { Task<T> Find(Func<T, bool> test); }
+        static class Extensions { public static R Pipe<T, R>(this T x, Func<T, R> f) => f(x); }
+        class Probe(IRepository<Order> orders) {
+            async Task Run() {
+                var order = await orders.Find(o => true);
+                var kind = order?.Lines.Where(l => true).First().Kind ?? 0;
+                var piped = order.Pipe(p => p.Lines[0]);
+                foreach (var row in from q in order.Lines select new { q }) { var line = row.q; }
+            }
+        }";
+    let expected = "o:Order order:Order l:Line kind:Int p:Order piped:Line q:Line row:? line:Line";
+    assert_eq!(local_types(source).join(" "), expected);
+}
+
+#[test]
+fn overloads_are_chosen_by_argument_type() {
+    let source = "
+        enum A { X } enum B { X }
+        class Probe {
+            B B { get; }
+            void Run() { var a = Pick(A.X); var b = Pick(B.X); var c = Pick(1, 2, 3); }
+            A Pick(A value) => value;
+            B Pick(B value) => value;
+            string Pick(params int[] values) => null;
+        }";
+    assert_eq!(local_types(source), ["a:A", "b:B", "c:String"]);
+}
+
+#[test]
+fn strings_have_the_text_that_the_compiler_gives_them() {
+    let source = "static class S {
+        const string A = \"a\\tb\\u0416\", B = @\"c\"\"d\", C = $\"{A}{{{nameof(B)}}}\";
+        const string D = \"\"\"\n    e\n     \"f\"\n    \"\"\";
+    }";
+    let index = Index::from_source(source);
+    let constants = index.members().filter_map(|m| index.fixed_text(m.id));
+    let expected = ["a\tbЖ", "c\"d", "a\tbЖ{B}", "e\n \"f\""];
+    assert_eq!(constants.collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn cycles_of_constants_and_of_base_classes_end() {
+    assert_eq!(
+        values("enum E { A = B | B, B = A | A, C, D = 4 }"),
+        [None, None, None, Some(4)]
+    );
+    let index =
+        Index::from_source("class A : B { int X; } class B : A { } class C<T> : C<C<T>> { }");
+    assert!(
+        index
+            .types()
+            .all(|ty| index.ancestry(&ty.own_type()).len() <= 2)
+    );
+}
+
+#[test]
+fn a_value_after_a_build_symbol_is_marked_until_the_next_explicit_one() {
+    let index = Index::from_source("enum E { A,\n#if DEBUG\nB,\n#endif\nC, D = 7, F }");
+    let members = &index.enums()[0].members;
+    let marks: Vec<_> = members
+        .iter()
+        .map(|m| (m.value, m.depends_on_build))
+        .collect();
+    let expected = [(0, false), (1, true), (7, false), (8, false)];
+    assert_eq!(marks, expected.map(|(value, mark)| (Some(value), mark)));
+}
+
+#[test]
+fn members_keep_their_comments_and_attribute_texts() {
+    let source = r#"enum E {
+        /// <summary>Sent to <see cref="Shop.Bank"/> & kept
+        /// for 1 &lt; 2 days.</summary>
+        [Description("Paid")] A,
+        [Display(Name = "Key", ResourceType = typeof(Texts))] B,
+        [Display(Name = "Short", Description = "Long")] C }"#;
+    let members = &Index::from_source(source).enums()[0].members;
+    let texts: Vec<_> = members.iter().map(|m| m.description.as_deref()).collect();
+    assert_eq!(
+        texts,
+        [
+            Some("Paid: Sent to Bank & kept for 1 < 2 days."),
+            None,
+            Some("Long")
+        ]
+    );
+}
+
+#[test]
+fn a_syntax_error_is_named_with_its_line_and_the_rest_is_read() {
+    let source = "enum Kept { A }\nclass C {\n void M() {\n  Call(1;\n }\n}";
+    assert!(warnings(source.to_owned())[0].starts_with("a.cs:4: this C# does not parse"));
+    let index = Index::of_file(Path::new("a.cs"), source.to_owned(), &mut Vec::new());
+    assert_eq!(index.enums()[0].id, "Kept");
+}
+
+#[test]
+fn deep_nesting_is_reported_and_overflows_no_stack() {
+    for (open, close) in [
+        ("(", ")"),
+        ("F(", ")"),
+        ("x => ", ""),
+        ("", ".A"),
+        ("", "+1"),
+        ("", ".F()"),
+    ] {
+        let (open, close) = (open.repeat(3000), close.repeat(3000));
+        let found = warnings(format!("class C {{ object M() => {open}a{close}; }}"));
+        assert!(found[0].contains("1000 levels of nesting"), "{found:?}");
+    }
+}
+
+#[test]
+fn cutting_bodies_changes_no_declaration_and_no_body() {
+    let describe = |text: &str, cut| {
+        let index = Index::assemble(single_file(Path::new("a.cs"), text.to_owned()), cut);
+        let members = index.members().map(|member| {
+            let bodies: Vec<_> = member.code.iter().map(|code| index.body(code)).collect();
+            let (symbol, location) = (index.symbol(member.id), index.location(member.site));
+            format!("{symbol} {location} {:?} {bodies:?}", member.ty)
+        });
+        members.collect::<Vec<_>>()
+    };
+    let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases");
+    let mut compared = 0;
+    for entry in walkdir::WalkDir::new(cases).into_iter().flatten() {
+        let case = std::fs::read_to_string(entry.path()).unwrap_or_default();
+        for (_, text) in case
+            .split("\n-- ")
+            .filter_map(|file| file.split_once(".cs --\n"))
+        {
+            assert_eq!(
+                describe(text, true),
+                describe(text, false),
+                "{}",
+                entry.path().display()
+            );
+            compared += 1;
+        }
+    }
+    assert!(compared > 0);
+}

@@ -5,6 +5,8 @@ use super::access::Qualifier;
 use super::overloads::Choice;
 use super::*;
 
+const MAPPING: &str = "IMappingExpression";
+
 /// An argument before the method is known. One that takes its type from the parameter waits.
 pub struct Pending<'t> {
     pub name: Option<String>,
@@ -227,6 +229,12 @@ impl Lowerer<'_> {
                 ("Join" | "GroupJoin", 2) => vec![other],
                 ("Join", 3) | ("SelectMany", 1) => vec![element, other],
                 ("GroupJoin", 3) => vec![element, sequence_of(other)],
+                // AutoMapper: the destination, then options whose `MapFrom` takes the source.
+                ("ForMember" | "ForPath", 0) => {
+                    owner.arguments().last().cloned().into_iter().collect()
+                }
+                ("ForMember" | "ForPath" | "ForCtorParam", _) => vec![owner.clone()],
+                ("MapFrom", _) => owner.arguments().to_vec(),
                 // Its lambda starts from the last include, not from the elements.
                 ("ThenInclude", _) => Vec::new(),
                 _ => vec![element],
@@ -242,6 +250,11 @@ impl Lowerer<'_> {
             ("GetValueOrDefault", _) if library::is_dictionary(&owner) => {
                 owner.arguments().last().cloned().unwrap_or_default()
             }
+            ("CreateMap", _) => Type::named(MAPPING, call.type_arguments.clone()),
+            ("ReverseMap", _) => {
+                Type::named(MAPPING, owner.arguments().iter().rev().cloned().collect())
+            }
+            _ if owner.external_name() == Some(MAPPING) => owner,
             _ if library::is_transparent(name) => owner.without_nullable().clone(),
             ("FromResult", _) => (call.argument(0).map(|a| a.ty.clone())).unwrap_or_default(),
             _ => library::method_type(&owner, name, &call.type_arguments),

@@ -1,0 +1,87 @@
+//! Known values for the columns that hold no enum: some constants, or a lookup table's rows.
+
+use super::flow::ONLY_SOME_VALUES;
+use crate::model::{
+    Claim, Column, Evidence, EvidenceKind, ListedValue, Outcome, Schema, Table, ValueList,
+    ValueListOrigin,
+};
+
+/// `claims` are sorted by column.
+pub fn fill(schema: &mut Schema, claims: &[Claim]) {
+    set_where_unexplained(schema, |schema, table, column| {
+        of_lookup(schema, table, column).or_else(|| of_constants(claims, table, column))
+    });
+    set_where_unexplained(schema, |schema, _, column| of_base_column(schema, column));
+}
+
+fn set_where_unexplained(
+    schema: &mut Schema,
+    list_for: impl Fn(&Schema, &Table, &Column) -> Option<ValueList>,
+) {
+    for table in 0..schema.tables.len() {
+        for column in 0..schema.tables[table].columns.len() {
+            let (owner, own) = (&schema.tables[table], &schema.tables[table].columns[column]);
+            let meaning = &own.meaning;
+            if meaning.binding.is_none()
+                && meaning.value_list.is_none()
+                && own.allowed_values.is_empty()
+            {
+                schema.tables[table].columns[column].meaning.value_list =
+                    list_for(schema, owner, own);
+            }
+        }
+    }
+}
+
+/// Rows can be added after seeding, so the list is never complete.
+fn of_lookup(schema: &Schema, table: &Table, column: &Column) -> Option<ValueList> {
+    let joins = table.meaning.joins.iter().map(|join| &join.key);
+    let key =
+        (table.foreign_keys.iter().chain(joins)).find(|key| key.columns == [&*column.name])?;
+    let lookup = schema.table(&key.referenced_table)?;
+    let values = lookup.lookup_rows.iter().map(|row| ListedValue {
+        stored: row.key.clone(),
+        name: Some(row.name.clone()),
+    });
+    let is_listed = !lookup.lookup_rows.is_empty() && lookup.primary_key == key.referenced_columns;
+    is_listed.then(|| ValueList {
+        origin: ValueListOrigin::Lookup,
+        complete: false,
+        values: values.collect(),
+        evidence: vec![Evidence {
+            kind: EvidenceKind::Lookup,
+            symbol: lookup.name.column(&key.referenced_columns[0]).to_string(),
+            location: None,
+        }],
+    })
+}
+
+fn of_constants(claims: &[Claim], table: &Table, column: &Column) -> Option<ValueList> {
+    let name = table.name.column(&column.name);
+    let from = &claims[claims.partition_point(|claim| claim.column < name)..];
+    let [claim] = &from[..from.partition_point(|claim| claim.column == name)] else {
+        return None;
+    };
+    let values = claim.binding.values.iter().map(|value| ListedValue {
+        stored: value.stored.clone(),
+        name: Some(value.name.clone()),
+    });
+    matches!(&claim.outcome, Outcome::Rejected(reason) if reason == ONLY_SOME_VALUES).then(|| {
+        ValueList {
+            origin: ValueListOrigin::Constants,
+            complete: false,
+            values: values.collect(),
+            evidence: claim.binding.evidence.clone(),
+        }
+    })
+}
+
+fn of_base_column(schema: &Schema, column: &Column) -> Option<ValueList> {
+    let base = column.passes_through.as_ref()?;
+    schema
+        .table(&base.table)?
+        .column(&base.column)?
+        .meaning
+        .value_list
+        .clone()
+}
