@@ -109,7 +109,7 @@ fn number_likeness(subject: &Subject, table: &Table, column: &Column) -> Option<
         () if is_quantity(column) => None,
         () if is_named_as_code(column) => Some(if fit.is_some() { 95 } else { 75 }),
         () if fit == Some(Fit::Exact) => Some(90),
-        () if is_id => None,
+        () if is_id => (fit.is_some() && name.len() > 2).then_some(70),
         () if is_among(NUMBER_CODE_WORDS, last) && fit.is_some() => Some(80),
         () if is_among(DOUBTFUL_WORDS, last) => {
             (column.base_type() == Some("tinyint")).then_some(45)
@@ -150,7 +150,7 @@ fn is_named_as_code(column: &Column) -> bool {
     let mut name = words(&column.name);
     name.pop_if(|last| is_among("id code cd", last));
     let first = name.first().filter(|first| !first.is_ascii());
-    let is_standard = name.iter().any(|word| word == "http");
+    let is_standard = name.ends_with(&["http", "status"].map(String::from));
     !is_standard && (name.last().into_iter().chain(first)).any(|word| is_among(CODE_WORDS, word))
 }
 

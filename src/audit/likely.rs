@@ -24,8 +24,10 @@ pub struct Names<'a> {
 /// How well a name fits, the best last.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
-    /// They end alike, and share something more.
+    /// They end alike, in more than a word such as `Type`.
     Close,
+    /// They end alike, and the enum shares a word with the table.
+    Near,
     /// `OrderStatus` for `Orders.Status`, or for any `OrderStatusId`.
     Exact,
 }
@@ -78,16 +80,20 @@ impl<'a> Names<'a> {
                 .filter(|key| key.family() == column.family())?;
             Some((target, key))
         };
-        if own == ["parent"] {
+        let owner = table_stems(table);
+        if matches!(own.split_first(), Some((first, rest)) if first == "parent" && owner.ends_with(rest))
+        {
             return key_of(table).filter(|(_, key)| key.name != column.name);
         }
-        let owner = table_stems(table);
         let candidates = self.tables.get(own.last()?)?.iter();
         let mut found: Vec<_> = candidates
             .filter_map(|(name, target)| {
                 let (target, key) = key_of(target)?;
                 let is_home = target.name.schema == table.name.schema;
-                let fit = table_fit(name, &owner, &own)?;
+                // The `ProductId` of `RelatedProducts` is no key to that table itself.
+                let is_itself = target.name == table.name && name.len() > own.len();
+                let is_own_key = table.primary_key == [&*column.name];
+                let fit = table_fit(name, &owner, &own).filter(|_| !is_itself || is_own_key)?;
                 Some((
                     (fit, same_name(&key.name, &column.name), is_home),
                     (target, key),
@@ -113,10 +119,11 @@ fn enum_fit(name: &[String], table: &[String], column: &[String]) -> Option<Fit>
     }
     if let Some(start) = bare.strip_suffix(column) {
         let is_own = table.ends_with(start) && (!start.is_empty() || column.len() > 1);
-        let is_near = start.is_empty() || start.iter().any(|word| table.contains(word));
+        let is_near = start.iter().any(|word| table.contains(word));
         return match () {
             () if is_own => Some(Fit::Exact),
-            () => (is_near || column.len() > 1).then_some(Fit::Close),
+            () if is_near => Some(Fit::Near),
+            () => (start.is_empty() || column.len() > 1).then_some(Fit::Close),
         };
     }
     // `ToOrderStatus`

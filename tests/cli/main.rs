@@ -1,10 +1,16 @@
 //! Tests that run the real binary, in one crate so that they link once.
 
+mod action;
+mod audit;
 mod build;
 mod cases;
+mod check;
 mod config;
+mod explain;
 mod export;
+mod init;
 mod live;
+mod notes;
 mod project;
 mod prompt;
 mod select;

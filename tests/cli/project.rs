@@ -41,6 +41,14 @@ impl Project {
         fs::write(path, content).unwrap();
     }
 
+    /// Replaces the first `old` in a file.
+    #[track_caller]
+    pub fn edit(&self, path: &str, old: &str, new: &str) {
+        let text = self.read(path);
+        assert_contains(&text, old);
+        self.write(path, text.replacen(old, new, 1));
+    }
+
     #[track_caller]
     pub fn read(&self, path: &str) -> String {
         fs::read_to_string(self.path(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
@@ -81,6 +89,13 @@ impl Run {
         self
     }
 
+    /// Ran to its end, and a check or a gate failed.
+    #[track_caller]
+    pub fn finds_fault(self) -> Self {
+        assert_eq!(self.code, Some(1), "{self:#?}");
+        self
+    }
+
     /// Could not run, and said so with this text.
     #[track_caller]
     pub fn fails_with(self, message: &str) -> Self {
@@ -111,4 +126,29 @@ pub fn built_with_every_meaning(flags: &str) -> Project {
         include_str!("../fixtures/every_meaning.json"),
     );
     project
+}
+
+/// A configured application with one enum column, and empty notes.
+pub fn small_shop() -> Project {
+    let code = "using Microsoft.EntityFrameworkCore;
+namespace Shop;
+public enum OrderStatus { New, Paid, Shipped }
+public class Order {
+    public int Id { get; set; }
+    public OrderStatus Status { get; set; }
+}
+public class ShopContext : DbContext { public DbSet<Order> Orders { get; set; } }
+";
+    Project::new(&[
+        (
+            "schemagloss.toml",
+            "code = 'src'\nschema = 'db.sql'\nnotes = 'notes.toml'\n",
+        ),
+        ("src/Order.cs", code),
+        (
+            "db.sql",
+            "CREATE TABLE Orders (Id int PRIMARY KEY, Status int NOT NULL)\nGO\n",
+        ),
+        ("notes.toml", ""),
+    ])
 }

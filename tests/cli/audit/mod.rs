@@ -1,0 +1,95 @@
+//! `audit`: its gates and baseline here, and its rules and formats beside.
+
+mod formats;
+mod rules;
+
+use serde_json::json;
+
+use crate::project::{Project, assert_contains, small_shop};
+
+/// The small shop with more tables, and more C# in its namespace.
+fn shop_with(sql: &str, code: &str) -> Project {
+    let project = small_shop();
+    project.write("db.sql", project.read("db.sql") + sql);
+    project.write("src/Order.cs", project.read("src/Order.cs") + code);
+    project
+}
+
+fn half_explained() -> Project {
+    shop_with("CREATE TABLE Tickets (Id int, Kind int)", "")
+}
+
+#[test]
+fn only_a_gate_makes_it_fail() {
+    let project = half_explained();
+    let coverage = &project.run("audit --format json").succeeds().json()["coverage"];
+    assert_eq!(
+        (&coverage["percent"], &coverage["tables"][1]["code_like"]),
+        (&json!(50.0), &json!(1))
+    );
+
+    project
+        .run("audit --min-coverage 50% --fail-on error")
+        .succeeds();
+    let low = project.run("audit --min-coverage 50.1").finds_fault();
+    assert_contains(&low.stderr, "coverage is 50%, below the minimum of 50.1%");
+    project.run("audit --fail-on warning").finds_fault();
+    project
+        .run("audit --min-coverage 101")
+        .fails_with("from 0 to 100");
+
+    project.write(
+        "schemagloss.toml",
+        project.read("schemagloss.toml") + "[audit]\nmin_coverage = 80",
+    );
+    project.run("audit").finds_fault();
+    project.run("audit --min-coverage 10").succeeds();
+}
+
+#[test]
+fn a_baseline_lets_old_findings_pass_and_fails_on_new_ones() {
+    let project = half_explained();
+    let audit = |flags: &str| project.run(&format!("audit --baseline old.json {flags}"));
+    audit("").fails_with("add --update-baseline");
+    audit("--update-baseline").succeeds();
+    audit("--fail-on info").succeeds();
+
+    project.edit("db.sql", "Kind int", "Mode int");
+    let report = audit("--format json").finds_fault().json();
+    assert_eq!(report["baseline"], json!({ "accepted": 2, "fixed": 1 }));
+    assert_eq!(report["findings"].as_array().unwrap().len(), 1);
+    assert_eq!(report["findings"][0]["column"], "Mode");
+
+    project
+        .run("audit --baseline db.sql --update-baseline")
+        .fails_with("db.sql was not written by");
+    project
+        .run("audit --update-baseline")
+        .fails_with("pass --baseline FILE");
+}
+
+#[test]
+fn a_rule_is_switched_off_everywhere_or_by_table_or_column() {
+    let project = half_explained();
+    project
+        .run("audit --fail-on warning --ignore unexplained-code")
+        .succeeds();
+    project
+        .run("audit --ignore unexplained")
+        .fails_with("did you mean `unexplained-code`?");
+    for (entry, code) in [
+        ("tables.'Tick*'", 0),
+        ("columns.'*.Kind'", 0),
+        ("columns.'Tickets.Id'", 1),
+    ] {
+        project.write(
+            "notes.toml",
+            format!("[{entry}]\nignore = ['unexplained-code']"),
+        );
+        assert_eq!(
+            project.run("audit --fail-on warning").code,
+            Some(code),
+            "{entry}"
+        );
+    }
+}
