@@ -6,8 +6,8 @@ use super::form::binding;
 use super::mapping::Placed;
 use crate::csharp::{CodeList, CodeListKind, Index, StoredForm};
 use crate::model::{
-    Binding, Claim, Column, Evidence, EvidenceKind, ListedValue, Outcome, Rank, Schema, TypeFamily,
-    ValueList, ValueListOrigin,
+    Binding, Claim, Column, Evidence, EvidenceKind, ListedValue, Literal, Outcome, Rank, Schema,
+    TypeFamily, ValueList, ValueListOrigin,
 };
 use crate::orm::{Discriminator, Form, Property};
 
@@ -122,32 +122,33 @@ fn stored_form(form: &Form, list: &CodeList, column: &Column) -> Option<StoredFo
     })
 }
 
-/// The class of constants that all of a discriminator's values come from.
+/// The class of constants that every configured value of a discriminator comes from.
 fn discriminator_constants(
     index: &Index,
     discriminator: &Discriminator,
     property: &Property,
     column: &Column,
 ) -> Option<Binding> {
-    let first = discriminator.values.first()?.constant?;
+    // A class that is given no value has its name, as a root without rows of its own often does.
+    let (unset, set): (Vec<_>, Vec<_>) = discriminator.values.iter().partition(|value| {
+        value.constant.is_none() && value.stored == Literal::Text(index[value.class].name.clone())
+    });
+    let first = set.first()?.constant?;
     let list = index.code_list(index[first].owner)?;
-    let is_listed = |constant| {
-        list.members
-            .iter()
-            .any(|member| Some(member.id) == constant)
-    };
-    let all_listed = discriminator
-        .values
-        .iter()
-        .all(|value| is_listed(value.constant));
+    let is_listed = |constant| list.members.iter().any(|m| Some(m.id) == constant);
+    let is_plain = !matches!(property.form, Form::Converted(_));
+    let all_listed = set.iter().all(|value| is_listed(value.constant));
+    if !(is_plain && all_listed && list.kind == CodeListKind::Constants) {
+        return None;
+    }
     let evidence = vec![Evidence {
         kind: EvidenceKind::Constants,
         symbol: index.symbol(first),
         location: Some(property.location.clone()),
     }];
-    let is_plain = !matches!(property.form, Form::Converted(_));
-    (all_listed && is_plain && list.kind == CodeListKind::Constants)
-        .then(|| binding(index, &list, &StoredForm::Value, None, column, evidence))?
+    let mut binding = binding(index, &list, &StoredForm::Value, None, column, evidence)?;
+    binding.complete &= discriminator.complete && unset.is_empty();
+    Some(binding)
 }
 
 fn evidence(
