@@ -6,11 +6,13 @@
 use super::declared;
 use super::mapping::Placed;
 use super::relations::follow;
-use crate::csharp::{Constant, Expr, ExprKind, Index, LocalId, Operator, Pattern, sole_return};
-use crate::model::{
-    DEFAULT_SCHEMA, Evidence, EvidenceKind, ForeignKey, Literal, RowFilter, Schema, TypeFamily,
+use crate::csharp::{
+    Constant, Expr, ExprKind, Index, LocalId, MemberId, Operator, Pattern, sole_return,
 };
-use crate::orm::{Form, QueryFilter};
+use crate::model::{
+    DEFAULT_SCHEMA, Evidence, EvidenceKind, ForeignKey, RowFilter, Schema, TypeFamily,
+};
+use crate::orm::{Condition, Form, QueryFilter};
 use crate::tsql::quote_name;
 
 pub fn add_filters(index: &Index, placed: &[Placed<'_>], schema: &mut Schema) {
@@ -40,22 +42,30 @@ fn conditions(
     entity: &Placed<'_>,
     filter: &QueryFilter<'_>,
 ) -> Vec<Option<String>> {
-    let lambda = filter.lambda.and_then(|(_, lambda)| match &lambda.kind {
-        ExprKind::Lambda(parameters, body) => Some((*parameters.first()?, sole_return(body)?)),
-        _ => None,
-    });
-    let Some((row, condition)) = lambda else {
-        return Vec::from_iter(filter.certain.then_some(None));
-    };
-    let translator = Translator {
+    let translator = |row| Translator {
         index,
         placed,
         schema,
         entity,
         row,
     };
-    let parts = conjuncts(condition).into_iter();
-    let parts: Vec<_> = parts.map(|part| translator.condition(part, true)).collect();
+    let parts = match &filter.condition {
+        Condition::Lambda(lambda) => match &lambda.kind {
+            ExprKind::Lambda(parameters, body) if let Some(condition) = sole_return(body) => {
+                let translator = translator(parameters.first().copied());
+                let parts = conjuncts(condition).into_iter();
+                parts.map(|part| translator.condition(part, true)).collect()
+            }
+            _ => vec![None],
+        },
+        Condition::Equals(property, value) => {
+            let operand = Operand::of(Some(value.clone()), None);
+            let test =
+                translator(None).test_column(entity, property, Operator::Equal, &operand, true);
+            vec![test.map(|(sql, _)| sql)]
+        }
+        Condition::Unknown => vec![None],
+    };
     let known: Vec<&str> = parts.iter().flatten().map(String::as_str).collect();
     let translated = (!known.is_empty()).then(|| known.join(" AND "));
     match filter.certain {
@@ -79,15 +89,23 @@ struct Translator<'a, 'm> {
     schema: &'a Schema,
     entity: &'a Placed<'m>,
     /// The lambda's parameter.
-    row: LocalId,
+    row: Option<LocalId>,
 }
 
 /// What a member is compared with.
-#[derive(Clone, Copy)]
-enum Operand<'e> {
+enum Operand {
     Null,
-    Bool(bool),
-    Value(&'e Expr),
+    /// Its constant value, and the member that it is written as.
+    Value(Option<Constant>, Option<MemberId>),
+}
+
+impl Operand {
+    fn of(constant: Option<Constant>, member: Option<MemberId>) -> Self {
+        match constant {
+            Some(Constant::Null) => Self::Null,
+            _ => Self::Value(constant, member),
+        }
+    }
 }
 
 impl<'a, 'm> Translator<'a, 'm> {
@@ -104,12 +122,12 @@ impl<'a, 'm> Translator<'a, 'm> {
                 })
             }
             ExprKind::Binary(operator, a, b) => {
-                let forward = self.test(a, *operator, self.operand(b), holds);
-                forward.or_else(|| self.test(b, mirrored(*operator), self.operand(a), holds))
+                let forward = self.test(a, *operator, &self.operand(b), holds);
+                forward.or_else(|| self.test(b, mirrored(*operator), &self.operand(a), holds))
             }
             ExprKind::Is(subject, pattern) => match &**pattern {
                 Pattern::Constant(value) => {
-                    self.test(subject, Operator::Equal, self.operand(value), holds)
+                    self.test(subject, Operator::Equal, &self.operand(value), holds)
                 }
                 _ => None,
             },
@@ -117,26 +135,28 @@ impl<'a, 'm> Translator<'a, 'm> {
                 target,
                 name,
                 member: None,
-            } if name == "HasValue" => {
-                self.test(target.as_deref()?, Operator::NotEqual, Operand::Null, holds)
+            } if name == "HasValue" => self.test(
+                target.as_deref()?,
+                Operator::NotEqual,
+                &Operand::Null,
+                holds,
+            ),
+            _ => {
+                let truth = Operand::Value(Some(Constant::Bool(holds)), None);
+                self.test(expr, Operator::Equal, &truth, true)
             }
-            _ => self.test(expr, Operator::Equal, Operand::Bool(holds), true),
         }
     }
 
-    fn operand<'e>(&self, expr: &'e Expr) -> Operand<'e> {
-        match self.index.constant(expr) {
-            Some(Constant::Null) => Operand::Null,
-            Some(Constant::Bool(value)) => Operand::Bool(value),
-            _ => Operand::Value(expr),
-        }
+    fn operand(&self, expr: &Expr) -> Operand {
+        Operand::of(self.index.constant(expr), expr.without_casts().member())
     }
 
     fn test(
         &self,
         subject: &Expr,
         operator: Operator,
-        operand: Operand<'_>,
+        operand: &Operand,
         holds: bool,
     ) -> Option<String> {
         let path = self.path(subject)?;
@@ -147,7 +167,7 @@ impl<'a, 'm> Translator<'a, 'm> {
     /// The members from the row to the value, as in `e.Owner.IsDeleted` or `EF.Property<T>(e, "X")`.
     fn path(&self, expr: &Expr) -> Option<Vec<String>> {
         let (target, name) = match &expr.without_casts().kind {
-            ExprKind::Local(local) => return (*local == self.row).then(Vec::new),
+            ExprKind::Local(local) => return (Some(*local) == self.row).then(Vec::new),
             ExprKind::Member {
                 target,
                 name,
@@ -171,7 +191,7 @@ impl<'a, 'm> Translator<'a, 'm> {
         entity: &'a Placed<'m>,
         path: &[String],
         operator: Operator,
-        operand: Operand<'_>,
+        operand: &Operand,
         holds: bool,
     ) -> Option<(String, bool)> {
         let (name, rest) = path.split_first()?;
@@ -213,7 +233,7 @@ impl<'a, 'm> Translator<'a, 'm> {
         entity: &Placed<'_>,
         name: &str,
         operator: Operator,
-        operand: Operand<'_>,
+        operand: &Operand,
         holds: bool,
     ) -> Option<(String, bool)> {
         let &(property, position) = entity.columns.iter().find(|(p, _)| p.name == name)?;
@@ -225,9 +245,8 @@ impl<'a, 'm> Translator<'a, 'm> {
                 let is_null = (operator == Operator::Equal) == holds;
                 return operator.is_equality().then(|| null_test(&quoted, is_null));
             }
-            Operand::Bool(value) => is_plain.then_some(Literal::Number(value.into()))?,
-            Operand::Value(value) if property.ty.declared().is_some() => {
-                let member = &self.index[value.without_casts().member()?].name;
+            Operand::Value(_, member) if property.ty.declared().is_some() => {
+                let member = &self.index[(*member)?].name;
                 let binding = declared::typed(self.index, entity, property, column)?;
                 binding
                     .values
@@ -235,7 +254,7 @@ impl<'a, 'm> Translator<'a, 'm> {
                     .find(|v| v.name == *member)?
                     .stored
             }
-            Operand::Value(value) => self.index.constant(value).filter(|_| is_plain)?.stored()?,
+            Operand::Value(constant, _) => constant.as_ref().filter(|_| is_plain)?.stored()?,
         };
         // Text is not ordered as the numbers behind it are.
         if operator.is_ordering() && column.family() == Some(TypeFamily::Text) {

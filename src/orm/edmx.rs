@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use super::shared::members::{NUMBER, class_of, find_member, instance_members, property, sharing};
 use super::shared::xml::{MAX_NESTING, children, descendants, documents, location};
 use super::{
-    Discriminator, DiscriminatorValue, Entity, EntityModel, Property, QueryFilter, TableName,
+    Condition, Discriminator, DiscriminatorValue, Entity, EntityModel, Property, QueryFilter,
+    TableName,
 };
 use crate::csharp::{Index, TypeId, TypeKind};
 use crate::model::Literal;
@@ -234,7 +235,7 @@ impl<'a, 'i> Reader<'a, 'i> {
         {
             return entity.filters.push(QueryFilter {
                 certain: true,
-                lambda: None,
+                condition: Condition::Unknown,
                 location,
             });
         }

@@ -2,7 +2,7 @@
 //!
 //! Names are those that the ORM would use. `bind` checks them against the real schema.
 
-use crate::csharp::{Body, Expr, MemberId, StoredForm, Type, TypeId};
+use crate::csharp::{Constant, Expr, MemberId, StoredForm, Type, TypeId};
 use crate::model::{ListForm, Literal, Location};
 
 /// The classes that one context, mapping file or library maps.
@@ -111,11 +111,19 @@ pub struct DiscriminatorValue {
 /// A condition that the ORM adds to every query on the entity.
 #[derive(Debug, Clone)]
 pub struct QueryFilter<'i> {
-    /// A lambda over the entity, and the body that it is in. `None` when it is built at run time.
-    pub lambda: Option<(&'i Body, &'i Expr)>,
+    pub condition: Condition<'i>,
     /// False when it is set under a condition that could not be evaluated.
     pub certain: bool,
     pub location: Location,
+}
+
+#[derive(Debug, Clone)]
+pub enum Condition<'i> {
+    /// A lambda over the entity.
+    Lambda(&'i Expr),
+    /// The property of this name has this value.
+    Equals(String, Constant),
+    Unknown,
 }
 
 impl Entity<'_> {

@@ -200,8 +200,28 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         let extensions = self.index.extension_methods(call.name, call.scope);
         match self.choose(&extensions, &invocation.given) {
             Some(method) if call.target.is_known() => self.call_exact(method, &mut invocation),
-            _ => Ok(unfollowed(&call.target)),
+            _ => Ok(self.unfollowed(&call)),
         }
+    }
+
+    /// A call that is not followed may run any function, and change any collection, that it has.
+    fn unfollowed(&mut self, call: &PackageCall<'i>) -> Value<'i> {
+        let only_checks = call.name.starts_with("ThrowIf")
+            || matches!(&call.target, Value::Symbol(class) if class.contains("Guard"));
+        let operands = [&call.target].into_iter().chain(&call.arguments);
+        for operand in operands.filter(|_| !only_checks) {
+            if let Some(Value::Collection(converters)) = operand.field("Converters") {
+                converters.forget();
+            }
+            match operand {
+                Value::Collection(collection) => collection.forget(),
+                _ if operand.as_lambda().is_some() => {
+                    let _ = self.doubtfully(|evaluator| evaluator.invoke(operand, Vec::new()));
+                }
+                _ => {}
+            }
+        }
+        Value::Unknown
     }
 
     /// Runs whichever override the object has. On an unknown object that may be any of them.
@@ -340,12 +360,4 @@ impl<'i> Invocation<'i> {
             ..Self::default()
         }
     }
-}
-
-/// The result of a call that was not followed, and which may have changed its target.
-fn unfollowed<'i>(target: &Value<'i>) -> Value<'i> {
-    if let Value::Collection(collection) = target {
-        collection.forget();
-    }
-    Value::Unknown
 }

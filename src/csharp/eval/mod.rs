@@ -51,6 +51,11 @@ pub trait Host<'i>: Sized {
         Value::Unknown
     }
 
+    /// The value of a package's dotted name.
+    fn constant(_name: &str) -> Option<Value<'i>> {
+        None
+    }
+
     /// The C# type of one of the host's objects, for overloads and type inference.
     fn type_of(&self, _handle: usize) -> Type {
         Type::Unknown

@@ -120,22 +120,26 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             return Value::Unknown;
         };
         let is_local = |place: &Expr| Variable::named_by(place) == Some(variable);
-        let set_up: Vec<&Expr> = following
-            .iter()
-            .filter_map(|statement| match statement {
-                Stmt::Expr(expr) => changed_place(expr).map(|place| (expr, place)),
-                _ => None,
-            })
-            .filter(|(_, place)| !is_local(place) && is_within(place, &is_local))
-            .map(|(expr, _)| expr)
-            .collect();
-        if changes(statements, &is_local) > set_up.len() {
+        let changes_part = |expr: &Expr| {
+            changed_place(expr).is_some_and(|p| !is_local(p) && is_within(p, &is_local))
+        };
+        let passes_it = |expr: &Expr| match &expr.kind {
+            ExprKind::Call(call) => call.operands().any(is_local),
+            _ => false,
+        };
+        let beside = following.iter().filter_map(|statement| match statement {
+            Stmt::Expr(expr) => Some(expr),
+            _ => None,
+        });
+        if changes(statements, &is_local) > beside.clone().filter(|e| changes_part(e)).count() {
             return Value::Unknown;
         }
         let value = self.evaluate(frame, initialiser).unwrap_or_default();
         frame.declare(variable, value.clone(), self.region);
-        for expr in set_up {
-            let _ = self.evaluate(frame, expr);
+        if matches!(value, Value::Object(_) | Value::Collection(_)) {
+            for expr in beside.filter(|expr| changes_part(expr) || passes_it(expr)) {
+                let _ = self.evaluate(frame, expr);
+            }
         }
         value
     }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::frame::{Frame, Variables};
 use super::{MAX_ITEMS, Region};
-use crate::csharp::{Body, Constant, Expr, MemberId, Scope, Type, TypeId};
+use crate::csharp::{Constant, Expr, MemberId, Scope, Type, TypeId};
 
 #[derive(Clone, Default)]
 pub enum Value<'i> {
@@ -172,13 +172,12 @@ impl<'i> Value<'i> {
         matches!(self, Self::Constant(Constant::Null))
     }
 
-    /// The lambda that this is, and the body that it is written in.
-    pub fn as_lambda(&self) -> Option<(&'i Body, &'i Expr)> {
+    pub fn as_lambda(&self) -> Option<&'i Expr> {
         let Self::Function(function) = self else {
             return None;
         };
         match &**function {
-            Function::Lambda { expr, frame, .. } => Some((frame.body, expr)),
+            Function::Lambda { expr, .. } => Some(expr),
             Function::Methods { .. } => None,
         }
     }

@@ -48,6 +48,7 @@ impl Lowerer<'_> {
             }
             "anonymous_object_creation_expression" => return Some(self.anonymous_object(node)),
             "tuple_expression" => return Some(self.tuple(node, expected)),
+            "range_expression" => self.range(node),
             "with_expression" => return self.with_expression(node),
             "array_creation_expression"
             | "implicit_array_creation_expression"
@@ -183,6 +184,26 @@ impl Lowerer<'_> {
             };
         let ty = target.ty.clone();
         Some((ExprKind::Assign(operator, target, value), ty))
+    }
+
+    /// `a..b` is `new Range { Start = a, End = b }`, with either left out as it is there.
+    fn range(&mut self, node: Node) -> (ExprKind, Type) {
+        let bounds = node.operands().into_iter().map(|bound| {
+            let is_start = bound.range().start == node.range().start;
+            Initializer::Member {
+                name: if is_start { "Start" } else { "End" }.to_owned(),
+                member: None,
+                value: self.expr(bound, &Type::INT),
+            }
+        });
+        let new = New {
+            initializers: bounds.collect(),
+            ..New::default()
+        };
+        (
+            ExprKind::New(Box::new(new)),
+            Type::named("Range", Vec::new()),
+        )
     }
 
     fn switch_expression(&mut self, node: Node, expected: &Type) -> Option<(ExprKind, Type)> {

@@ -9,7 +9,8 @@ mod xml;
 
 use super::shared::members::{NUMBER, class_of, find_member, property, reference, sharing};
 use super::{
-    Discriminator, DiscriminatorValue, Entity, EntityModel, Property, QueryFilter, TableName,
+    Condition, Discriminator, DiscriminatorValue, Entity, EntityModel, Property, QueryFilter,
+    TableName,
 };
 use crate::csharp::{Index, Type, TypeId};
 use crate::model::Literal;
@@ -86,7 +87,7 @@ impl<'m, 'i> Builder<'m, 'i> {
         self.add_discriminator(&mut entity, map);
         entity.filters.extend(map.is_filtered.then(|| QueryFilter {
             certain: true,
-            lambda: None,
+            condition: Condition::Unknown,
             location: map.location.clone(),
         }));
         self.entities.push(entity);

@@ -9,6 +9,10 @@
 //! type dbo.Lines.Id = int
 //! description dbo.Lines = part of the text
 //! fk dbo.Lines.OrderId = dbo.Orders.Id
+//! filters dbo.Orders = IsDeleted = 0; not translated     (these four list all, in any order)
+//! joins dbo.Lines = SkuId to Skus.Id
+//! rows dbo.Units = 1 Box; 2 Pallet
+//! values dbo.Lines.Kind = G Goods; S Service
 //! ```
 //!
 //! A table's column that no line gives an enum must have none.
@@ -30,7 +34,8 @@ pub fn faults(expected: &str, document: &Value) -> Vec<String> {
             .unwrap_or_else(|| panic!("no `=` in `{line}`"));
         let (left, want) = (left.trim().to_lowercase(), want.trim());
         let (kind, name) = match left.split_once(' ').unwrap_or((&left, "")) {
-            (kind @ ("tables" | "columns" | "description" | "type" | "fk"), name) => (kind, name),
+            (kind @ ("tables" | "columns" | "description" | "type" | "fk"), name)
+            | (kind @ ("filters" | "joins" | "rows" | "values"), name) => (kind, name),
             _ => ("enum", &*left),
         };
         if kind == "enum" {
@@ -113,9 +118,41 @@ impl<'a> Built<'a> {
                 let key = (name.to_owned(), want.to_lowercase());
                 (!self.foreign_keys.contains(&key)).then(|| "no such key".to_owned())
             }
-            _ => enum_mismatch(&object["enum"], want),
+            "enum" => enum_mismatch(&object["enum"], want),
+            _ => {
+                let got = listed(kind, object);
+                let want = want
+                    .split(';')
+                    .map(str::trim)
+                    .filter(|item| !item.is_empty());
+                (got != want.map(str::to_owned).collect()).then(|| format!("{got:?}"))
+            }
         }
     }
+}
+
+/// A table's filters, joins or seeded rows, or a column's listed values.
+fn listed(kind: &str, object: &Value) -> BTreeSet<String> {
+    let bare = |value: &Value| value.as_str().map_or(value.to_string(), str::to_owned);
+    let list = match kind {
+        "rows" => &object["lookup_rows"],
+        "values" => &object["value_list"]["values"],
+        _ => &object[kind],
+    };
+    let describe = |item: &Value| match kind {
+        "filters" => item["sql"].as_str().unwrap_or("not translated").to_owned(),
+        "joins" => {
+            let (from, to) = (bare(&item["columns"][0]), &item["references"]);
+            format!(
+                "{from} to {}.{}",
+                bare(&to["table"]),
+                bare(&to["columns"][0])
+            )
+        }
+        "rows" => format!("{} {}", bare(&item["key"]), bare(&item["name"])),
+        _ => format!("{} {}", bare(&item["stored"]), bare(&item["name"])),
+    };
+    items(list).iter().map(describe).collect()
 }
 
 fn enum_mismatch(binding: &Value, want: &str) -> Option<String> {

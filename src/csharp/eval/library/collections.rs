@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::text::character;
+use super::text::{character, slice};
 use crate::csharp::Type;
 use crate::csharp::eval::value::{Collection, CollectionKind, Item};
 use crate::csharp::eval::{Evaluated, Evaluator, Host, PackageCall, Thrown, Value};
@@ -52,6 +52,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
     ) -> Evaluated<'i> {
         let position = || usize::try_from(key.as_number()?).ok();
         let found = match target {
+            _ if self.type_of(key).external_name() == Some("Range") => slice(target, key).map(Some),
             Value::Collection(map) if map.kind == CollectionKind::Dictionary => {
                 self.look_up(map, key)
             }

@@ -64,7 +64,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             ("String" | "Char" | "Integer" | "Convert", _) => self.static_text_call(class, call)?,
             ("Enum", _) => self.static_enum_call(call)?,
             ("JsonSerializer", "Serialize") | ("JsonConvert", "SerializeObject") => {
-                self.serialize(call)?
+                self.serialize(call).unwrap_or_default()
             }
             ("Array" | "Enumerable", "Empty") => self.list([]),
             ("Nullable", "GetUnderlyingType") => match call.subject_type()? {
@@ -98,7 +98,11 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
     pub(super) fn library_property(&mut self, target: &Value<'i>, name: &str) -> Evaluated<'i> {
         let value = match (target, name) {
             (Value::Symbol(_), "Empty") if target.is_symbol("String") => Some(Value::text("")),
-            (Value::Symbol(outer), _) => Some(Value::Symbol(format!("{outer}.{name}").into())),
+            (Value::Symbol(outer), _) => {
+                let dotted = format!("{outer}.{name}");
+                H::constant(&dotted).or(Some(Value::Symbol(dotted.into())))
+            }
+            (Value::Function(_), "Body") => Some(target.clone()),
             (Value::Constant(_) | Value::Enum(_), "HasValue") => {
                 Some(Value::bool(!target.is_null()))
             }

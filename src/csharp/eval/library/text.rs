@@ -158,3 +158,14 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
 pub(super) fn character<'i>(letter: char) -> Value<'i> {
     Value::Constant(Constant::Integer(u32::from(letter).into(), Primitive::Char))
 }
+
+/// `text[start..end]`
+pub(super) fn slice<'i>(text: &Value<'i>, range: &Value<'i>) -> Option<Value<'i>> {
+    let letters: Vec<char> = text.as_text()?.chars().collect();
+    let bound = |name, default| match range.field(name) {
+        Some(bound) => usize::try_from(bound.as_number()?).ok(),
+        None => Some(default),
+    };
+    let part = letters.get(bound("Start", 0)?..bound("End", letters.len())?)?;
+    Some(Value::text(String::from_iter(part)))
+}

@@ -97,6 +97,13 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             "GetGenericArguments" => self.type_arguments(ty),
             "GetGenericTypeDefinition" => Value::of_type(with_arguments(ty, Vec::new())),
             "MakeGenericType" => Value::of_type(with_arguments(ty, types_given(call)?)),
+            "GetInterface" => {
+                let name = call.arguments.first()?.as_text()?;
+                let mut declared = index.types_named(name.rsplit('.').next()?).iter();
+                let class = ty.declared().filter(|_| declared.len() > 0)?;
+                let found = declared.find(|id| **id != class && index.derives_from(class, **id));
+                found.map_or(Value::NULL, |id| Value::Type(index[*id].own_type()))
+            }
             "GetInterfaces" => {
                 ty.declared()?;
                 let ancestors = index.ancestry(ty).into_iter().skip(1);

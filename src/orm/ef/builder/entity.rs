@@ -2,7 +2,7 @@
 
 use super::{
     Builder, Handle, configure_or_return, location, model, selected_name, selected_names,
-    selected_path,
+    selected_path, trees,
 };
 use crate::csharp::eval::{Item, PackageCall, Value};
 use crate::csharp::{ExprKind, Type};
@@ -173,7 +173,7 @@ fn filter<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) {
     let name = call.argument(0).as_text().unwrap_or_default().to_owned();
     let condition = call.arguments.last().cloned().unwrap_or_default();
     let filter = QueryFilter {
-        lambda: condition.as_lambda(),
+        condition: trees::condition(builder, &condition),
         certain: !builder.in_doubt(),
         location: location(builder, call),
     };

@@ -8,6 +8,7 @@ mod metadata;
 mod model;
 mod property;
 mod relationship;
+mod trees;
 
 use rustc_hash::FxHashMap;
 
@@ -15,7 +16,7 @@ use super::context::{Context, set_element};
 use super::conversion::{Conversion, Method};
 use super::draft::{Draft, DraftId};
 use crate::csharp::eval::{Evaluator, Host, PackageCall, Value};
-use crate::csharp::{Expr, ExprKind, Index, Initializer, Type, TypeId, sole_return};
+use crate::csharp::{Constant, ExprKind, Index, Initializer, Type, TypeId, sole_return};
 use crate::model::Location;
 
 /// Several times what a model of a thousand entities with loops over all their properties takes.
@@ -56,6 +57,10 @@ enum Handle {
     /// The elements of a collection property.
     Element(DraftId, String),
     Relationship(usize),
+    /// In a hand-built expression tree: the entity, one of its members, and a test of that.
+    Row,
+    RowMember(String),
+    RowTest(String, Constant),
     /// Something whose configuration changes no table, column or stored value.
     Inert,
 }
@@ -154,7 +159,7 @@ impl<'i> Library<'i> {
 impl<'i> Host<'i> for Library<'i> {
     fn call(builder: &mut Builder<'i>, call: &PackageCall<'i>) -> Option<Value<'i>> {
         let Some(handle) = builder.host.target(&call.target) else {
-            return model::unattached_call(builder, call);
+            return trees::call(builder, call).or_else(|| model::unattached_call(builder, call));
         };
         let known = match &handle {
             Handle::Model => model::call(builder, call),
@@ -170,6 +175,7 @@ impl<'i> Host<'i> for Library<'i> {
                 property::call(builder, &handle, call)
             }
             Handle::Relationship(position) => relationship::call(builder, *position, call),
+            Handle::Row | Handle::RowMember(_) | Handle::RowTest(..) => Some(Value::Unknown),
             Handle::Inert => None,
         };
         let is_question = call.name.starts_with("Get") || call.name.starts_with("Find");
@@ -192,6 +198,11 @@ impl<'i> Host<'i> for Library<'i> {
             ("Configurations", Handle::Model) => builder.host.value(Handle::Configurations),
             (_, handle) => metadata::property(builder, handle, name).unwrap_or_default(),
         }
+    }
+
+    fn constant(name: &str) -> Option<Value<'i>> {
+        let is_provider = name == "Database.ProviderName";
+        is_provider.then(|| Value::text("Microsoft.EntityFrameworkCore.SqlServer"))
     }
 
     fn type_of(&self, position: usize) -> Type {
@@ -237,7 +248,7 @@ fn location(builder: &Builder<'_>, call: &PackageCall<'_>) -> Location {
 
 /// The members along `x => x.A.B`, or the one that a string or a `PropertyInfo` names.
 fn selected_path<'i>(builder: &mut Builder<'i>, value: &Value<'i>) -> Option<Vec<String>> {
-    let Some((_, lambda)) = value.as_lambda() else {
+    let Some(lambda) = value.as_lambda() else {
         let name = match value {
             Value::Reflected(_) | Value::Handle(_) => builder.property(value, "Name").ok()?,
             _ => value.clone(),
@@ -256,13 +267,7 @@ fn selected_name<'i>(builder: &mut Builder<'i>, value: &Value<'i>) -> Option<Str
 /// The parts of a key: `x => new { x.A, x.B }`, `x => x.A` or strings.
 fn selected_names<'i>(builder: &mut Builder<'i>, values: &[Value<'i>]) -> Vec<String> {
     let lambda = values.first().and_then(Value::as_lambda);
-    if let Some((
-        _,
-        Expr {
-            kind: ExprKind::Lambda(_, statements),
-            ..
-        },
-    )) = lambda
+    if let Some(ExprKind::Lambda(_, statements)) = lambda.map(|lambda| &lambda.kind)
         && let Some(ExprKind::New(new)) = sole_return(statements).map(|expr| &expr.kind)
     {
         let parts = new.initializers.iter().filter_map(|part| match part {
