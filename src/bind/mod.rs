@@ -10,6 +10,7 @@ mod flow;
 mod form;
 mod keys;
 mod mapping;
+mod naming;
 mod notes;
 mod relations;
 mod resolve;

@@ -51,6 +51,13 @@ impl Table {
             .map(|(_, column)| column)
     }
 
+    /// Whether it is narrow and refers to nothing, as a list of choices does, whatever its name.
+    pub fn has_lookup_shape(&self) -> bool {
+        self.columns.len() <= MAX_LOOKUP_COLUMNS
+            && self.foreign_keys.is_empty()
+            && !self.columns.iter().any(is_private)
+    }
+
     /// Keeps all of the seeded rows, sorted, if this is a lookup table and they are fit to copy.
     /// Each row's name must come from `lookup_name_column`.
     pub fn set_lookup_rows(&mut self, mut rows: Vec<LookupRow>) {

@@ -2,47 +2,23 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
-
 use super::context::Context;
-use super::graph::{Code, Facts, Form, Link, Node, Place, Sighting};
-use super::trails::{Adjacency, Step, Trails};
+use super::doubts::{self, Doubts};
+use super::graph::{Code, Form, Link, Node, Place, Sighting};
+use super::trails::{Step, Trails};
 use crate::bind::form;
 use crate::csharp::{CodeListKind, StoredForm};
 use crate::model::{
     Binding, Claim, Column, Evidence, EvidenceKind, Literal, Outcome, Rank, Storage, TypeFamily,
 };
 
-const ONLY_SOME_ROWS: &str = "the server numbers this key's rows, and the code names only some";
-pub const ONLY_SOME_VALUES: &str =
-    "the column also takes values that are not among these constants";
-
 pub struct Claims<'a> {
-    context: &'a Context<'a>,
-    trails: &'a Trails<'a>,
-    edges: &'a Adjacency<'a>,
-    other_writes: FxHashMap<Node, Vec<&'a Option<Literal>>>,
+    pub context: &'a Context<'a>,
+    pub trails: &'a Trails<'a>,
+    pub doubts: Doubts<'a>,
 }
 
 impl<'a> Claims<'a> {
-    pub fn new(
-        context: &'a Context<'a>,
-        facts: &'a Facts,
-        edges: &'a Adjacency<'a>,
-        trails: &'a Trails<'a>,
-    ) -> Self {
-        let mut other_writes: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for (node, literal) in &facts.other_writes {
-            other_writes.entry(*node).or_default().push(literal);
-        }
-        Self {
-            context,
-            trails,
-            edges,
-            other_writes,
-        }
-    }
-
     pub fn all(&self) -> Vec<Claim> {
         let nodes = self.trails.steps.iter().map(|step| step.node);
         let columns: BTreeSet<_> = nodes
@@ -54,32 +30,54 @@ impl<'a> Claims<'a> {
             .collect()
     }
 
+    /// The best claim for each binding that the column's trails give.
     fn of_column(&self, node: Node) -> Vec<Claim> {
-        let mut steps: Vec<_> = self.trails.at(node).collect();
-        // Among equally short trails, symbols decide, so that moving code changes no evidence.
-        steps.sort_by_cached_key(|step| {
-            let is_bare = step.origin.sighting != Sighting::TestedInRange;
-            (
-                !is_bare,
-                self.trails.way_to(step).count(),
-                self.context.index.symbol(step.origin.place.member),
-            )
-        });
+        let steps: Vec<_> = self.trails.at(node).collect();
         let is_sure = |code: &Code| !matches!(code.form, Form::Parsed | Form::Unknown);
+        let is_superseded = |code: &Code| {
+            !is_sure(code)
+                && (steps.iter()).any(|s| s.code().list == code.list && is_sure(s.code()))
+        };
+        let standing = steps.iter().filter(|step| !is_superseded(step.code()));
+        let mut found: Vec<_> = standing
+            .filter_map(|step| Some((*step, self.claim(step)?)))
+            .collect();
+        // Enums that are each the other's "other values" are a conflict, and not two doubts.
+        let is_close = |step: &Step<'a>| {
+            (self.trails.way_to(step).skip(1))
+                .all(|s| matches!(s.node, Node::Parameter(..) | Node::Site(..)))
+        };
+        let close: BTreeSet<_> = (found.iter().filter(|(step, _)| is_close(step)))
+            .map(|(step, _)| step.code().list)
+            .collect();
+        for (_, claim) in found
+            .iter_mut()
+            .filter(|(step, _)| close.len() > 1 && is_close(step))
+        {
+            claim.outcome = Outcome::Accepted;
+        }
+        let mut all: Vec<_> = found.into_iter().map(|(_, claim)| claim).collect();
+        // Among equally short trails, symbols decide, so that moving code changes no evidence.
+        all.sort_by_cached_key(
+            |Claim {
+                 outcome, binding, ..
+             }| {
+                let symbol = binding.evidence[0].symbol.clone();
+                (
+                    *outcome != Outcome::Accepted,
+                    !binding.complete,
+                    binding.evidence.len(),
+                    symbol,
+                )
+            },
+        );
+        let same =
+            |a: &Binding, b: &Binding| (&a.id, &a.list, &a.values) == (&b.id, &b.list, &b.values);
         let mut claims: Vec<Claim> = Vec::new();
-        for step in &steps {
-            let code = step.code();
-            let is_superseded = !is_sure(code)
-                && steps
-                    .iter()
-                    .any(|s| s.code().list == code.list && is_sure(s.code()));
-            let claim = self.claim(step).filter(|_| !is_superseded);
-            let same = |a: &Binding, b: &Binding| {
-                (&a.id, &a.list, &a.values) == (&b.id, &b.list, &b.values)
-            };
-            claims.extend(
-                claim.filter(|new| !claims.iter().any(|old| same(&old.binding, &new.binding))),
-            );
+        for claim in all {
+            if !claims.iter().any(|old| same(&old.binding, &claim.binding)) {
+                claims.push(claim);
+            }
         }
         claims
     }
@@ -89,10 +87,7 @@ impl<'a> Claims<'a> {
         let code = step.code();
         let list = self.context.code_list(code.list)?;
         let form = stored_form(code, column);
-        let several = code
-            .several
-            .clone()
-            .filter(|_| column.family() == Some(TypeFamily::Text));
+        let several = (code.several.clone()).filter(|_| column.family() == Some(TypeFamily::Text));
         let evidence = self.evidence(step, list.kind);
         let mut binding =
             form::binding(self.context.index, &list, &form, several, column, evidence)?;
@@ -102,63 +97,18 @@ impl<'a> Claims<'a> {
         {
             return None;
         }
-        let is_bare = step.previous.is_none() && step.origin.sighting == Sighting::Tested;
-        let mut outcome = Outcome::Accepted;
-        if column.identity && !is_bare {
-            outcome = Outcome::Rejected(ONLY_SOME_ROWS.to_owned());
-        }
-        if column.identity
-            || step.origin.sighting == Sighting::TestedInRange && self.is_key(step.node)
-        {
-            binding.complete = false;
-        }
+        binding.complete &= !doubts::numbered_by_server(self.context, step.node);
         if list.kind == CodeListKind::Constants {
-            let is_written = self
-                .trails
-                .at(step.node)
-                .any(|s| s.origin.sighting == Sighting::Written);
-            let is_open = self.takes_other_values(step.node, code, &binding);
-            binding.complete &= is_written && !is_open;
-            if is_open && self.takes_other_literals(step.node, &binding) {
-                outcome = Outcome::Rejected(ONLY_SOME_VALUES.to_owned());
-            }
+            binding.complete &= step.origin.sighting == Sighting::Written
+                && !self.doubts.takes_other_values(step.node, step, &binding);
         }
+        let objection = self.doubts.objection(step, &binding);
         Some(Claim {
             column: name,
             binding,
             rank: Rank::Flow,
-            outcome,
+            outcome: objection.map_or(Outcome::Accepted, |why| Outcome::Rejected(why.to_owned())),
         })
-    }
-
-    fn is_key(&self, node: Node) -> bool {
-        matches!(node, Node::Column(table, column) if {
-            let table = &self.context.schema.tables[table];
-            table.primary_key == [table.columns[column].name.as_str()]
-        })
-    }
-
-    /// Whether anything is written to the column that is not known to be one of the constants.
-    fn takes_other_values(&self, node: Node, code: &Code, binding: &Binding) -> bool {
-        let brings_code = |source| {
-            let mut steps = self.trails.at(source);
-            steps
-                .any(|step| step.code() == code && self.trails.way_to(step).all(|s| s.node != node))
-        };
-        let mut writes = self.other_writes.get(&node).into_iter().flatten();
-        writes.any(|literal| !literal.as_ref().is_some_and(|l| is_listed(l, binding)))
-            || self
-                .edges
-                .incoming(node)
-                .iter()
-                .any(|edge| !brings_code(edge.from))
-    }
-
-    fn takes_other_literals(&self, node: Node, binding: &Binding) -> bool {
-        let writes = self.other_writes.get(&node).into_iter().flatten();
-        let literals: Vec<_> = writes.filter_map(|literal| literal.as_ref()).collect();
-        let strangers = literals.iter().filter(|l| !is_listed(l, binding)).count();
-        strangers * 2 > literals.len()
     }
 
     /// From the enum to the column.
@@ -215,10 +165,6 @@ fn stored_form(code: &Code, column: &Column) -> StoredForm {
         Form::Name | Form::Parsed => StoredForm::Name,
         Form::Unknown => StoredForm::Unknown,
     }
-}
-
-fn is_listed(literal: &Literal, binding: &Binding) -> bool {
-    binding.values.iter().any(|value| value.stored == *literal)
 }
 
 /// Whether most of the texts are short enough for the column.

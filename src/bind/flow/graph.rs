@@ -73,10 +73,12 @@ pub struct Origin {
 pub enum Sighting {
     /// The enum is put there. That says nothing of what else is.
     Written,
-    /// What is there is cast to the enum or compared with it, and so is whatever was put there.
-    Tested,
-    /// The same, after a test of its range: only some of its values may be the enum's.
-    TestedInRange,
+    /// What is there is read as the enum, and so is whatever was put there.
+    Cast,
+    /// What is there is compared with one of the enum's members.
+    Compared,
+    /// Either, after a test of its range: only some of its values may be the enum's.
+    InRange,
 }
 
 /// SQL that some code runs.

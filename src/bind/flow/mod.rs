@@ -5,6 +5,7 @@
 
 mod claims;
 mod context;
+mod doubts;
 mod graph;
 mod handlers;
 pub mod joins;
@@ -13,8 +14,8 @@ mod seeds;
 mod sql;
 mod trails;
 
-pub use claims::ONLY_SOME_VALUES;
 use context::Context;
+pub use doubts::ONLY_SOME_VALUES;
 use graph::{Facts, Node};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -56,14 +57,24 @@ fn grow(context: &Context, mut wanted: FxHashSet<MemberId>) -> Findings {
             .holders
             .iter()
             .flat_map(|&(node, adopted)| [(node, false), (node, adopted)]);
-        for (node, backward) in open_ends(context, &trails).chain(holders) {
+        let doubtful = doubts::nodes_to_check(context, &trails)
+            .into_iter()
+            .map(|node| (node, true));
+        for (node, backward) in open_ends(context, &trails).chain(holders).chain(doubtful) {
             if explored.insert((node, backward)) {
                 wanted.extend(seeds::around(context, node, backward));
             }
         }
         if wanted.is_subset(&read) {
+            let doubts = doubts::Doubts::new(context, &facts, &edges, &trails);
+            let trails = &trails;
             return Findings {
-                claims: claims::Claims::new(context, &facts, &edges, &trails).all(),
+                claims: claims::Claims {
+                    context,
+                    trails,
+                    doubts,
+                }
+                .all(),
                 equalities: joins::in_code(context, &facts, &commands.links),
             };
         }

@@ -9,7 +9,7 @@ use super::graph::*;
 use crate::csharp::{MemberId, Type};
 use crate::model::{
     ColumnName, DEFAULT_SCHEMA, ObjectName, ParameterLink, ParameterRole, ResultColumn, SqlLinks,
-    same_name,
+    TypeFamily, same_name,
 };
 use crate::tsql;
 
@@ -223,7 +223,7 @@ impl Linker<'_> {
                 .collect();
             let source = result_column(links, &Key::Name(result.name.clone()));
             if let ([(owner, member, ty)], Some(column)) = (&named[..], source) {
-                self.pair(column, (owner, *member, ty), Sighting::Tested, place);
+                self.pair(column, (owner, *member, ty), Sighting::Cast, place);
             }
         }
     }
@@ -237,6 +237,12 @@ impl Linker<'_> {
         place: Place,
     ) {
         let (context, columns) = (self.context, self.column(column));
+        // A collection is a list for `IN`, or else stored in a way that we do not know.
+        let is_text = (columns.iter().filter_map(|&c| context.column(c)))
+            .any(|(_, c)| c.family() == Some(TypeFamily::Text));
+        if is_text && context.index.element_type(ty).is_some() {
+            return;
+        }
         let members = context.member_nodes(member, owner, false);
         let code = match (context.nature(ty), sighting) {
             (Nature::Plain, Sighting::Written) => return self.edges(&members, &columns, place),

@@ -181,33 +181,26 @@ impl Step<'_> {
         &self.origin.code
     }
 
-    /// A source of a tested value passes the enum to its other uses only if it stores that value.
+    /// A value that is read as an enum is one in its other uses too, if it is the same value
+    /// there: a method's result is not, nor a parameter that only fed the cast.
     pub fn goes_forward(&self) -> bool {
-        !self.goes_backward || self.previous.is_none() || self.node.is_storage()
+        let is_own_variable = self.previous.is_none() && !matches!(self.node, Node::Return(_));
+        !self.goes_backward || is_own_variable || self.node.is_storage()
     }
 }
 
-/// Whether a member is filled from members of different names, as an option's `Value` is.
-///
-/// That one user casts it says nothing of the rest.
+/// Whether a member or a result comes from members of different names, as an option's `Value`
+/// does. That one user casts it says nothing of the rest.
 fn gathers_unlike_values(context: &Context, node: Node, edges: &Adjacency) -> bool {
-    let Node::Member(member) = node else {
+    let (Node::Member(member) | Node::Return(member)) = node else {
         return false;
     };
-    let own = &context.index[member].name;
+    let simple = |name: &String| name.replace('_', "").to_lowercase();
     let name_of = |edge: &&Edge| match edge.from {
-        Node::Member(source) => Some(&context.index[source].name),
-        column => context.column(column).map(|(_, column)| &column.name),
+        Node::Member(source) => Some(simple(&context.index[source].name)),
+        column => context.column(column).map(|(_, c)| simple(&c.name)),
     };
-    let names = edges.incoming(node).iter().filter_map(name_of);
-    let simple = |name: &String| {
-        name.trim_start_matches(['_'])
-            .replace('_', "")
-            .to_lowercase()
-    };
-    let others: FxHashSet<_> = names
-        .map(simple)
-        .filter(|name| *name != simple(own))
-        .collect();
-    others.len() > 1
+    let mut names: FxHashSet<_> = edges.incoming(node).iter().filter_map(name_of).collect();
+    names.remove(&simple(&context.index[member].name));
+    names.len() > 1
 }

@@ -59,13 +59,17 @@ impl<'a> Reader<'a> {
         let returns_plain = self.nature(&expr.ty) == Nature::Plain
             || expr.ty.primitive() == Some(Primitive::Object);
         let mut result = self.returned_by(method, &expr.ty);
-        for (argument, atoms) in arguments.filter(|(_, atoms)| !atoms.is_empty()) {
+        for (argument, atoms) in arguments {
             let Some(position) = argument.parameter else {
                 continue;
             };
-            self.pass(atoms, method, position);
+            self.pass(&argument.value, atoms, method, position);
             let callee = &self.index[method];
+            // What a method makes of an enum is a conversion, to be run and not assumed.
+            let is_coded = matches!(self.nature(&argument.value.ty), Nature::Coded(_));
             if returns_plain
+                && !is_coded
+                && !atoms.is_empty()
                 && (position == 0 && is_plain_conversion(&call.name)
                     || passed_through(self.context, callee, self.summary_depth).contains(&position))
             {

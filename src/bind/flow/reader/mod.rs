@@ -83,7 +83,9 @@ pub fn read(context: &Context, member: MemberId) -> Facts {
         context.index.with_body(code, |body| {
             let mut reader = Reader::new(context, member, body, &mut facts, &mut sites);
             let returned = reader.read_body();
-            reader.deliver(returned, code.role);
+            if code.role != Role::Setter {
+                reader.deliver(returned);
+            }
         });
     }
     facts
@@ -147,19 +149,18 @@ impl<'a> Reader<'a> {
     }
 
     /// Sends what the code returns to the member that it belongs to.
-    fn deliver(&mut self, mut returned: Atoms, role: Role) {
+    fn deliver(&mut self, mut returned: Atoms) {
         let member = self.member;
-        let targets = match role {
-            Role::Getter | Role::Value if member.holds_value() => self.own_nodes(),
-            Role::Body | Role::Getter => {
-                let is_own_parameter =
-                    |node| matches!(node, Node::Parameter(m, _) if m == member.id);
-                returned.retain(|a| !matches!(a, Atom::Node(node) if is_own_parameter(*node)));
-                vec![Node::Return(member.id)]
-            }
-            _ => return,
-        };
-        self.store(&returned, &targets, &member.ty);
+        let is_own = |node| matches!(node, Node::Parameter(m, _) if m == member.id);
+        returned.retain(|atom| !matches!(atom, Atom::Node(node) if is_own(*node)));
+        self.store(&returned, &self.result_nodes(), &member.ty);
+    }
+
+    fn result_nodes(&self) -> Vec<Node> {
+        match self.member.holds_value() {
+            true => self.own_nodes(),
+            false => vec![Node::Return(self.member.id)],
+        }
     }
 
     /// The nodes for the field or property that this code belongs to.

@@ -21,6 +21,9 @@ impl<'a> Reader<'a> {
             }
             Stmt::Return(Some(value)) | Stmt::Yield(value) => {
                 let atoms = self.value(value);
+                if self.returned.len() == 1 && !matches!(value.kind, ExprKind::Assign(..)) {
+                    self.note_if_other(value, &atoms, &self.result_nodes(), &self.member.ty);
+                }
                 if let Some(returned) = self.returned.last_mut() {
                     merge(returned, atoms);
                 }
@@ -107,7 +110,7 @@ impl<'a> Reader<'a> {
             }
             ExprKind::MethodGroup(_, methods) if let [method] = methods[..] => {
                 for (position, atoms) in arguments.iter().enumerate() {
-                    self.pass(atoms, method, position);
+                    self.pass(function, atoms, method, position);
                 }
                 self.returned_by(method, &function.ty)
             }

@@ -79,11 +79,21 @@ impl<'a> Reader<'a> {
 
     /// Stores an expression's atoms, and notes a value that has none.
     pub(super) fn write(&mut self, value: &Expr, atoms: &[Atom], targets: &[Node], ty: &Type) {
+        self.note_if_other(value, atoms, targets, ty);
+        self.store(atoms, targets, ty);
+    }
+
+    pub(super) fn note_if_other(
+        &mut self,
+        value: &Expr,
+        atoms: &[Atom],
+        targets: &[Node],
+        ty: &Type,
+    ) {
         if atoms.is_empty() && self.nature(ty) == Nature::Plain && !self.is_nothing(value) {
             let literal = self.index.constant(value).and_then(|c| c.stored());
             (self.facts.other_writes).extend(targets.iter().map(|&node| (node, literal.clone())));
         }
-        self.store(atoms, targets, ty);
     }
 
     /// `ty` is the type of the targets.
@@ -112,12 +122,12 @@ impl<'a> Reader<'a> {
     }
 
     /// Gives an argument to a method, and to every override of it.
-    pub(super) fn pass(&mut self, atoms: &[Atom], method: MemberId, position: usize) {
+    pub(super) fn pass(&mut self, value: &Expr, atoms: &[Atom], method: MemberId, position: usize) {
         let declared = &self.index[method];
         let Some(parameter) = declared
             .parameters
             .get(position)
-            .filter(|_| !atoms.is_empty())
+            .filter(|p| self.nature(&p.ty) != Nature::Other)
         else {
             return;
         };
@@ -132,7 +142,7 @@ impl<'a> Reader<'a> {
                 targets.extend(self.context.member_nodes(property.id, &owner, true));
             }
         }
-        self.store(atoms, &targets, &parameter.ty);
+        self.write(value, atoms, &targets, &parameter.ty);
     }
 
     /// The atoms of a call's result, whichever override runs.
@@ -153,18 +163,23 @@ impl<'a> Reader<'a> {
 
     pub(super) fn compare(&mut self, left: &[Atom], right: &[Atom]) {
         for (one, other) in [(left, right), (right, left)] {
-            codes(one).for_each(|code| self.test(other, code));
+            codes(one).for_each(|code| self.sight(other, code, Sighting::Compared));
             for to in nodes(other).into_iter().filter(|node| node.is_storage()) {
                 (nodes(one).into_iter()).for_each(|from| self.edge(from, to, Link::Comparison));
             }
         }
     }
 
+    /// Notes that the atoms are read as this code.
     pub(super) fn test(&mut self, atoms: &[Atom], code: &Code) {
+        self.sight(atoms, code, Sighting::Cast);
+    }
+
+    fn sight(&mut self, atoms: &[Atom], code: &Code, bare: Sighting) {
         for node in nodes(atoms) {
             let sighting = match self.ranged.contains(&node) {
-                true => Sighting::TestedInRange,
-                false => Sighting::Tested,
+                true => Sighting::InRange,
+                false => bare,
             };
             self.origin(node, code, sighting);
         }

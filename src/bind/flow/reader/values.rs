@@ -170,7 +170,10 @@ impl<'a> Reader<'a> {
             return self.cell(&container, target, keys.first());
         }
         match self.nature(&target.ty) {
-            Nature::Plain if target.ty != Type::STRING => container,
+            // A row of cells holds something different at each position.
+            Nature::Plain if target.ty != Type::STRING => {
+                codes(&container).cloned().map(Atom::Code).collect()
+            }
             _ if key_atoms.is_empty() => Vec::new(),
             _ => self.converted(expr).unwrap_or_default(),
         }
@@ -266,7 +269,9 @@ impl<'a> Reader<'a> {
         for argument in &new.arguments {
             let value = self.value(&argument.value);
             match new.constructor.zip(argument.parameter) {
-                Some((constructor, position)) => self.pass(&value, constructor, position),
+                Some((constructor, position)) => {
+                    self.pass(&argument.value, &value, constructor, position)
+                }
                 // A collection made from another.
                 None if self.index.element_type(&argument.value.ty).is_some() => {
                     merge(&mut atoms, value)

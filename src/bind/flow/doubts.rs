@@ -1,0 +1,163 @@
+//! Reasons not to believe a trail that reaches a column.
+//!
+//! A trail proves that the enum is among the column's values. That it is all of them needs more:
+//! nothing else joins on the way, or the names agree. Names alone never make a claim.
+
+use rustc_hash::FxHashMap;
+
+use super::context::Context;
+use super::graph::{Facts, Node, Sighting};
+use super::trails::{Adjacency, Step, Trails};
+use crate::bind::naming::names_agree;
+use crate::model::{Binding, Literal, Table, TypeFamily};
+
+const ONLY_SOME_ROWS: &str = "the server numbers this key's rows, and the code names only some";
+const OTHER_VALUES_JOIN: &str = "other values take the same way to the column";
+pub const ONLY_SOME_VALUES: &str = "the column also takes values that are not among these";
+
+pub struct Doubts<'a> {
+    context: &'a Context<'a>,
+    trails: &'a Trails<'a>,
+    edges: &'a Adjacency<'a>,
+    other_writes: FxHashMap<Node, Vec<Option<&'a Literal>>>,
+}
+
+impl<'a> Doubts<'a> {
+    pub fn new(
+        context: &'a Context<'a>,
+        facts: &'a Facts,
+        edges: &'a Adjacency<'a>,
+        trails: &'a Trails<'a>,
+    ) -> Self {
+        let mut other_writes: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (node, literal) in &facts.other_writes {
+            other_writes
+                .entry(*node)
+                .or_default()
+                .push(literal.as_ref());
+        }
+        Self {
+            context,
+            trails,
+            edges,
+            other_writes,
+        }
+    }
+
+    /// Why the step's claim is set aside, if it is.
+    pub fn objection(&self, step: &Step<'a>, binding: &Binding) -> Option<&'static str> {
+        let (_, column) = self.context.column(step.node)?;
+        let is_direct = step.previous.is_none();
+        let sighting = step.origin.sighting;
+        if column.identity
+            && !(is_direct && matches!(sighting, Sighting::Cast | Sighting::Compared))
+            || refers_to_records(self.context, step.node) && !is_direct
+        {
+            return Some(ONLY_SOME_ROWS);
+        }
+        let is_text = column.family() == Some(TypeFamily::Text);
+        if is_text && self.takes_other_literals(step.node, binding) {
+            return Some(ONLY_SOME_VALUES);
+        }
+        if names_agree_at(self.context, step) {
+            return None;
+        }
+        if is_text
+            && sighting != Sighting::Cast
+            && self.takes_other_values(step.node, step, binding)
+        {
+            return Some(ONLY_SOME_VALUES);
+        }
+        // One comparison of a parameter says little about where else that parameter goes.
+        let is_guess = sighting == Sighting::Compared && !step.goes_backward;
+        let mut on_the_way = merging_nodes(self.trails, step);
+        (is_guess || on_the_way.any(|node| self.takes_other_values(node, step, binding)))
+            .then_some(OTHER_VALUES_JOIN)
+    }
+
+    /// Whether anything is put in the node that is not known to be of the step's code list.
+    pub fn takes_other_values(&self, node: Node, step: &Step, binding: &Binding) -> bool {
+        let brings_code =
+            |source| (self.trails.at(source)).any(|other| other.code().list == step.code().list);
+        let is_mixed = self
+            .trails
+            .at(node)
+            .any(|other| other.code().list != step.code().list);
+        let mut writes = self.other_writes.get(&node).into_iter().flatten();
+        is_mixed && !matches!(node, Node::Column(..))
+            || writes.any(|literal| !literal.is_some_and(|literal| is_expected(literal, binding)))
+            || self
+                .edges
+                .incoming(node)
+                .iter()
+                .any(|edge| !brings_code(edge.from))
+    }
+
+    fn takes_other_literals(&self, node: Node, binding: &Binding) -> bool {
+        let literals: Vec<_> = self
+            .other_writes
+            .get(&node)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .collect();
+        let strangers = literals.iter().filter(|l| !is_expected(l, binding)).count();
+        binding.list.is_none() && !binding.values.is_empty() && strangers * 2 > literals.len()
+    }
+}
+
+/// The nodes whose other sources must be known before the trails that end in columns are judged.
+pub fn nodes_to_check(context: &Context, trails: &Trails) -> Vec<Node> {
+    let arrivals = trails
+        .steps
+        .iter()
+        .filter(|step| matches!(step.node, Node::Column(..)));
+    let doubtful = arrivals.filter(|step| !names_agree_at(context, step));
+    doubtful
+        .flat_map(|step| merging_nodes(trails, step))
+        .collect()
+}
+
+/// The nodes before the column that the enum was copied into, and other values could be too.
+fn merging_nodes<'s>(trails: &'s Trails, step: &'s Step) -> impl Iterator<Item = Node> {
+    let before = trails.way_to(step).skip(1);
+    before
+        .filter(|step| !step.goes_backward && !matches!(step.node, Node::Column(..)))
+        .map(|step| step.node)
+}
+
+fn names_agree_at(context: &Context, step: &Step) -> bool {
+    let list = &context.index[step.code().list].name;
+    (context.column(step.node)).is_some_and(|(name, _)| names_agree(list, &name))
+}
+
+/// Whether the column is an identity key or refers to one, so that rows can add to its values.
+pub fn numbered_by_server(context: &Context, node: Node) -> bool {
+    context
+        .column(node)
+        .is_some_and(|(_, column)| column.identity)
+        || numbered_table(context, node).is_some()
+}
+
+/// Whether the column refers to rows that users make, as opposed to a list of choices.
+fn refers_to_records(context: &Context, node: Node) -> bool {
+    numbered_table(context, node).is_some_and(|table| !table.has_lookup_shape())
+}
+
+fn numbered_table<'a>(context: &Context<'a>, node: Node) -> Option<&'a Table> {
+    let (name, _) = context.column(node)?;
+    let table = context.schema.table(&name.table)?;
+    let joins = table.meaning.joins.iter().map(|join| &join.key);
+    let key =
+        (table.foreign_keys.iter().chain(joins)).find(|key| key.columns == [&*name.column])?;
+    let referenced = context.schema.table(&key.referenced_table)?;
+    referenced
+        .column(key.referenced_columns.first()?)?
+        .identity
+        .then_some(referenced)
+}
+
+/// Zero is what a number is before anything is chosen.
+fn is_expected(literal: &Literal, binding: &Binding) -> bool {
+    *literal == Literal::Number(0) || binding.values.iter().any(|value| value.stored == *literal)
+}
