@@ -97,25 +97,27 @@ fn likeness(subject: &Subject, table: &Table, column: &Column) -> Option<u32> {
 }
 
 fn number_likeness(subject: &Subject, table: &Table, column: &Column) -> Option<u32> {
-    let name = words(&column.name);
-    let is_id = name.last().is_some_and(|last| last == "id");
-    let last = name.iter().rev().nth(is_id.into())?;
-    let fit = subject
-        .names
-        .enums_for(table, column)
-        .first()
-        .map(|(fit, _)| *fit);
+    let mut name = words(&column.name);
+    let is_id = name.pop_if(|last| last == "id").is_some();
+    let last = name.last()?;
+    let likely = subject.names.enums_for(table, column);
+    let fit = likely.first().map(|(fit, _)| *fit);
+    let has_namesake = likely
+        .iter()
+        .any(|(_, found)| words(&found.id).ends_with(&name));
+    // `SystemPolicy` in `Policies` says what the row is, and not which policy applies.
+    let is_coded =
+        is_among(NUMBER_CODE_WORDS, last) && words(&table.name.name).last() != Some(last);
+    let is_tiny = column.base_type() == Some("tinyint");
     match () {
         () if is_quantity(column) => None,
         () if is_named_as_code(column) => Some(if fit.is_some() { 95 } else { 75 }),
         () if fit == Some(Fit::Exact) => Some(90),
-        () if is_id => (fit.is_some() && name.len() > 2).then_some(70),
-        () if is_among(NUMBER_CODE_WORDS, last) && fit.is_some() => Some(80),
-        () if is_among(DOUBTFUL_WORDS, last) => {
-            (column.base_type() == Some("tinyint")).then_some(45)
-        }
-        () if is_among(NUMBER_CODE_WORDS, last) => Some(60),
-        () => (column.base_type() == Some("tinyint") && !is_question(&name)).then_some(35),
+        () if is_id => (has_namesake && name.len() > 1).then_some(70),
+        () if is_coded && fit.is_some() => Some(80),
+        () if is_among(DOUBTFUL_WORDS, last) => is_tiny.then_some(45),
+        () if is_coded => Some(60),
+        () => (is_tiny && !is_question(&name)).then_some(35),
     }
 }
 
@@ -165,8 +167,16 @@ fn is_quantity(column: &Column) -> bool {
             .is_some_and(|last| is_among(QUANTITY_WORDS, last))
 }
 
+/// `IsOpen`, `Published` and `Active` hold yes or no, whatever their type.
 fn is_question(name: &[String]) -> bool {
-    name.len() > 1 && is_among("is has can allow", &name[0])
+    let is_adjective = |word: &String| {
+        ["ed", "active", "able", "ible"]
+            .iter()
+            .any(|e| word.ends_with(e))
+    };
+    name.first()
+        .is_some_and(|first| is_among("is has can allow show use", first))
+        || name.last().is_some_and(is_adjective)
 }
 
 /// `'percent'` explains itself, and `'P'` does not.

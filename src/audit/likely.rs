@@ -91,7 +91,7 @@ impl<'a> Names<'a> {
                 let (target, key) = key_of(target)?;
                 let is_home = target.name.schema == table.name.schema;
                 // The `ProductId` of `RelatedProducts` is no key to that table itself.
-                let is_itself = target.name == table.name && name.len() > own.len();
+                let is_itself = target.name == table.name && !own.ends_with(name);
                 let is_own_key = table.primary_key == [&*column.name];
                 let fit = table_fit(name, &owner, &own).filter(|_| !is_itself || is_own_key)?;
                 Some((
@@ -130,27 +130,39 @@ fn enum_fit(name: &[String], table: &[String], column: &[String]) -> Option<Fit>
     (name.len() > 1 && column.ends_with(name)).then_some(Fit::Close)
 }
 
-/// Higher is better: the number of the table's words that the column and its own table account for.
-fn table_fit(name: &[String], table: &[String], column: &[String]) -> Option<usize> {
-    match name.strip_suffix(column) {
-        // `OptionId` of `ProductOptionItems` is a product's option.
-        Some(start) => table.starts_with(start).then_some(name.len()),
-        // `BillingAddressId`
-        None => column.ends_with(name).then_some(name.len()),
-    }
+/// Higher is better. The column's name must end as the table's does, and the column's own table
+/// must account for the rest: the `OptionId` of `ProductOptionItems` is one of `ProductOptions`.
+fn table_fit(name: &[String], table: &[String], column: &[String]) -> Option<(bool, usize)> {
+    let fits = |at| table.starts_with(&name[..at]) && column.ends_with(&name[at..]);
+    (0..name.len())
+        .any(fits)
+        .then_some((name == column, name.len()))
 }
 
 fn stems(name: &str) -> Stems {
     words(name).iter().map(|word| singular(word)).collect()
 }
 
-/// The stemmer takes `status` and `statuses` apart, so they meet before it.
+/// One form for a noun and its plural. An English stemmer would make a requester a request.
 fn singular(word: &str) -> String {
+    if !word.is_ascii() {
+        return stem(word);
+    }
+    let keeps_s = ["ss", "us", "is"]
+        .iter()
+        .any(|ending| word.ends_with(ending));
+    let drops_es = ["sses", "uses", "xes", "ches", "shes"]
+        .iter()
+        .any(|e| word.ends_with(e));
     match word {
-        "statuses" => "status".to_owned(),
         "people" => "person".to_owned(),
-        _ if is_among(KIND_WORDS, word) || is_among(STORAGE_WORDS, word) => word.to_owned(),
-        _ => stem(word),
+        _ if word.ends_with("ies") => format!("{}y", &word[..word.len() - 3]),
+        _ if word.ends_with("ie") => format!("{}y", &word[..word.len() - 2]),
+        _ if drops_es => word[..word.len() - 2].to_owned(),
+        // So that `warehouse` and `cache` meet their plurals.
+        _ if word.ends_with("use") || word.ends_with("che") => word[..word.len() - 1].to_owned(),
+        _ if keeps_s => word.to_owned(),
+        _ => word.strip_suffix('s').unwrap_or(word).to_owned(),
     }
 }
 
@@ -182,4 +194,19 @@ fn table_stems(table: &Table) -> Stems {
         name.remove(0);
     }
     name
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_noun_meets_its_plural_and_nothing_else() {
+        let pairs = "status statuses address addresses category categories warehouse warehouses \
+            movie movies batch batches tax taxes type types person people заказ заказы";
+        for pair in pairs.split(' ').collect::<Vec<_>>().chunks(2) {
+            assert_eq!(singular(pair[0]), singular(pair[1]));
+        }
+        assert_ne!(singular("requester"), singular("requests"));
+    }
 }

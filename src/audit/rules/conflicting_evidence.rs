@@ -81,6 +81,7 @@ fn finding(subject: &Subject, claims: &[Claim]) -> Option<Finding> {
 fn disagreement(said: &[String]) -> String {
     match said {
         [only] => format!("{only} with different values"),
-        _ => format!("both {}", said.join(" and ")),
+        [first, second] => format!("both {first} and {second}"),
+        _ => format!("{} and {} more", said[..2].join(", "), said.len() - 2),
     }
 }

@@ -96,7 +96,7 @@ fn of_default(column: &Column, binding: &Binding) -> Option<Finding> {
     // Tools add these on their own when a column is added, and the application writes over them.
     let is_filler = [Literal::Number(0), Literal::Text(String::new())].contains(&default);
     Some(if is_filler {
-        finding.with_severity(Severity::Warning)
+        finding.with_severity(Severity::Warning).with_weight(45)
     } else {
         finding
     })

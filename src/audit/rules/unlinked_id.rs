@@ -16,8 +16,10 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-/// Such an id comes from outside the database.
-const OUTSIDE_WORDS: &str = "external correlation trace request session transaction unique \
+/// Such an id is another system's, even when it is named after one of our tables.
+const FOREIGN_WORDS: &str = "external remote third";
+/// Such an id comes from outside the database, unless a table has its name.
+const OUTSIDE_WORDS: &str = "correlation trace request session transaction unique \
     tracking public legacy tax national vat google facebook oauth message client device";
 /// Beside `EntityId`, an `EntityName` or `EntityType` says which table it means in each row.
 const SELECTOR_WORDS: &str = "name type kind table group";
@@ -59,8 +61,10 @@ fn is_loose_id(subject: &Subject, table: &Table, column: &Column) -> bool {
 
 fn finding<'a>(subject: &Subject<'a>, table: &'a Table, column: &Column) -> Option<Finding> {
     let name = words(&column.name);
-    let is_outside = name.iter().any(|word| word == "external");
-    if let Some((target, key)) = subject.names.key_for(table, column).filter(|_| !is_outside) {
+    if name.iter().any(|word| is_among(FOREIGN_WORDS, word)) {
+        return None;
+    }
+    if let Some((target, key)) = subject.names.key_for(table, column) {
         let key_name = note_name([&target.name.schema, &target.name.name, &key.name]);
         let finding = Finding::new(
             format!(

@@ -160,6 +160,35 @@ fn an_opaque_converter_and_a_member_without_a_column_are_found() {
 }
 
 #[test]
+fn a_model_of_another_database_takes_one_warning() {
+    let each = |pattern: &str| -> String {
+        (1..=5)
+            .map(|n| pattern.replace('#', &n.to_string()))
+            .collect()
+    };
+    let project = shop_with(
+        &each("CREATE TABLE Old# (Id int) "),
+        &format!(
+            "{} public class OldContext : DbContext {{ {} }}",
+            each("public class Row# { public int Id { get; set; } public int Gone { get; set; } }"),
+            each("public DbSet<Row#> Old# { get; set; }")
+        ),
+    );
+    let found = findings(&project, "missing-column");
+    assert_contains(
+        found[0]["message"].as_str().unwrap(),
+        "4 more members of Shop in 5 tables",
+    );
+    assert_eq!(
+        found
+            .iter()
+            .filter(|finding| finding["severity"] == "warning")
+            .count(),
+        1
+    );
+}
+
+#[test]
 fn stale_notes_include_a_misspelt_rule() {
     let project = shop_with("", "");
     project.write(
