@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::model::{is_content, stem, words};
 
 /// Openings that only say that this is a property or a class, and what each becomes.
-const OPENINGS: [(&str, &str); 26] = [
+const OPENINGS: [(&str, &str); 27] = [
     ("gets or sets ", ""),
     ("gets and sets ", ""),
     ("get or set ", ""),
@@ -25,6 +25,7 @@ const OPENINGS: [(&str, &str); 26] = [
     ("value indicating ", ""),
     ("a value that indicates ", ""),
     ("a value which indicates ", ""),
+    ("a value that controls ", ""),
     ("a flag indicating ", ""),
     ("a value whether ", "whether "),
     ("indicates whether ", "whether "),
@@ -39,7 +40,8 @@ const OPENINGS: [(&str, &str); 26] = [
 const FILLER: &str = "id ids identifier identifiers value values entity entities whether flag \
     instance object class model record item property field column table enum enumeration type \
     indicating indicates represents associated related corresponding specified given current \
-    used date time datetime string идентификатор значение признак флаг сущность поле таблица";
+    used marked currently entry date time datetime string \
+    идентификатор значение признак флаг сущность поле таблица";
 /// Words that hold a sentence together, and yet change what it says.
 const DECISIVE: &str = "no not nor only without before after until не нет без";
 /// How the texts that tools write in place of a comment start.
@@ -53,6 +55,8 @@ const PLACEHOLDERS: [&str; 6] = [
 ];
 /// A name's word stands for the longer words that it starts, as `Min` does, from this length.
 const MIN_ABBREVIATION: usize = 3;
+/// From this length, a word that is one slip of the keys from another is taken for it.
+const MIN_MISSPELLING: usize = 7;
 
 type Stems = BTreeSet<String>;
 
@@ -92,7 +96,8 @@ fn is_resource_key(text: &str) -> bool {
 }
 
 fn without_opening(text: &str) -> String {
-    let mut rest = text.to_owned();
+    // People put a tag such as `(Perf)` before it.
+    let mut rest = text.replacen(") Gets or sets ", ") ", 1);
     let mut changed = false;
     for (opening, replacement) in OPENINGS {
         let start = rest.get(..opening.len());
@@ -122,7 +127,11 @@ fn adds_content(text: &str, names: &str) -> bool {
     let name_stems: Vec<String> = name_words.iter().map(|word| stem(word)).collect();
     let is_named = |word: &String| {
         let abbreviates = |own: &String| own.len() >= MIN_ABBREVIATION && word.starts_with(own);
+        let misspells =
+            |own: &str| word.len() >= MIN_MISSPELLING && strsim::osa_distance(word, own) == 1;
         name_words.contains(word)
+            || name_words.iter().any(|own| misspells(own))
+            || misspells("identifier")
             || name_stems.contains(&stem(word))
             || name_stems.iter().any(abbreviates)
             || word.len() > MIN_ABBREVIATION && joined.contains(word)
@@ -200,6 +209,10 @@ mod tests {
             (
                 "Gets or sets the minimum stock quantity.",
                 "Product MinStockQuantity",
+            ),
+            (
+                "The identfier of the quantity control",
+                "Product QuantiyControlId",
             ),
             ("The subtotal", "Order SubTotal"),
             ("Gets or sets the address 2", "Address Address2"),
