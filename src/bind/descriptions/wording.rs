@@ -57,6 +57,8 @@ const PLACEHOLDERS: [&str; 6] = [
 const MIN_ABBREVIATION: usize = 3;
 /// From this length, a word that is one slip of the keys from another is taken for it.
 const MIN_MISSPELLING: usize = 7;
+/// A stem this long is the same word as a name's that starts with it: "created" and `Creation`.
+const MIN_ROOT: usize = 5;
 
 type Stems = BTreeSet<String>;
 
@@ -129,10 +131,12 @@ fn adds_content(text: &str, names: &str) -> bool {
         let abbreviates = |own: &String| own.len() >= MIN_ABBREVIATION && word.starts_with(own);
         let misspells =
             |own: &str| word.len() >= MIN_MISSPELLING && strsim::osa_distance(word, own) == 1;
+        let root = stem(word);
         name_words.contains(word)
+            || root.len() >= MIN_ROOT && name_words.iter().any(|own| own.starts_with(&root))
             || name_words.iter().any(|own| misspells(own))
             || misspells("identifier")
-            || name_stems.contains(&stem(word))
+            || name_stems.contains(&root)
             || name_stems.iter().any(abbreviates)
             || word.len() > MIN_ABBREVIATION && joined.contains(word)
     };
@@ -143,6 +147,12 @@ fn adds_content(text: &str, names: &str) -> bool {
 fn content_words(text: &str) -> Vec<String> {
     let is_in = |list: &str, word: &String| list.split(' ').any(|known| known == word);
     let mut words = words(text);
+    if let Some(at) = words
+        .windows(2)
+        .position(|pair| pair == ["unique", "identifier"])
+    {
+        words.remove(at);
+    }
     words.retain(|word| is_in(DECISIVE, word) || is_content(word) && !is_in(FILLER, word));
     words
 }
@@ -214,6 +224,8 @@ mod tests {
                 "The identfier of the quantity control",
                 "Product QuantiyControlId",
             ),
+            ("The date the group was created.", "Group CreationDate"),
+            ("A unique identifier for the group.", "Group Id"),
             ("The subtotal", "Order SubTotal"),
             ("Gets or sets the address 2", "Address Address2"),
             ("Represents a category", "Categories"),

@@ -1,6 +1,6 @@
 //! Chains of calls on a library's builders, read as they are written.
 
-use crate::csharp::{Call, Expr, ExprKind, Index, LocalId, Role, Stmt, Type, TypeId};
+use crate::csharp::{Call, Expr, ExprKind, Index, LocalId, Role, Stmt, Type, TypeDef, TypeId};
 
 /// How deep a mapping class's calls of its own methods are followed.
 const MAX_HELPER_DEPTH: usize = 3;
@@ -101,14 +101,25 @@ pub fn construction(index: &Index, class: TypeId) -> Vec<Chain<'_>> {
 
 /// The concrete classes that derive from a library's generic class, each with its type argument.
 pub fn mapping_classes(index: &Index, namespace: &str, base: &str) -> Vec<(TypeId, TypeId)> {
-    let concrete = index.types().filter(|class| {
-        !class.bases.is_empty() && !class.modifiers.is_abstract && class.type_parameters.is_empty()
-    });
+    let is_direct = |class: &&TypeDef| {
+        let named = class
+            .bases
+            .iter()
+            .find(|ty| ty.external_name() == Some(base));
+        named.is_some_and(|ty| {
+            class
+                .sites
+                .iter()
+                .any(|site| index.comes_from(ty, site.scope, namespace))
+        })
+    };
+    let direct = index.types().filter(is_direct).map(|class| class.id);
+    let all = direct.flat_map(|id| [id].into_iter().chain(index.derived_types(id)));
+    let concrete = all
+        .map(|id| &index[id])
+        .filter(|class| !class.modifiers.is_abstract);
     let mapped = concrete.filter_map(|class| {
         let ancestor = index.external_ancestor(&class.own_type(), base)?;
-        let ancestry = index.ancestry(&class.own_type());
-        let mut classes = ancestry.iter().filter_map(Type::declared);
-        classes.find(|&id| index.comes_from(&ancestor, index[id].scope(), namespace))?;
         Some((class.id, ancestor.arguments().first()?.declared()?))
     });
     mapped.collect()
