@@ -6,6 +6,8 @@ mod build;
 mod cases;
 mod check;
 mod config;
+mod descriptions;
+mod ef_snapshot;
 mod explain;
 mod export;
 mod init;

@@ -40,7 +40,7 @@ const OPENINGS: [(&str, &str); 27] = [
 const FILLER: &str = "id ids identifier identifiers value values entity entities whether flag \
     instance object class model record item property field column table enum enumeration type \
     indicating indicates represents associated related corresponding specified given current \
-    used marked currently entry date time datetime string \
+    used marked currently entry date time datetime string int integer bool boolean \
     идентификатор значение признак флаг сущность поле таблица";
 /// Words that hold a sentence together, and yet change what it says.
 const DECISIVE: &str = "no not nor only without before after until не нет без";

@@ -42,3 +42,28 @@ pub fn location(file: &SourceFile, node: Node) -> Location {
     let line = node.document().text_pos_at(node.range().start).row;
     Location::line(file.path.clone(), line)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sources::{CodeOptions, load_code};
+
+    #[test]
+    fn a_file_that_is_not_xml_is_reported_with_its_line() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("A.cs"), "class A { }").unwrap();
+        std::fs::write(folder.path().join("A.hbm.xml"), "<a>\n<b></a>").unwrap();
+        let options = CodeOptions {
+            encoding: encoding_rs::UTF_8,
+            include_tests: false,
+        };
+        let code = load_code(&[folder.path().to_owned()], &options, &mut Vec::new());
+        let index = Index::new(code.unwrap(), &mut Vec::new());
+        assert!(documents(&index, ".hbm.xml").is_empty());
+        let warning = index.take_warnings().remove(0).to_string();
+        assert!(
+            warning.contains("A.hbm.xml:2: this mapping is left out"),
+            "{warning}"
+        );
+    }
+}

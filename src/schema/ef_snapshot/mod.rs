@@ -15,7 +15,7 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{Draft, ReadOptions, files};
 use crate::csharp::{Index, Role, on_deep_stack};
@@ -37,7 +37,7 @@ pub fn is_code_file(path: &Path) -> bool {
 /// Reads a file that the user named.
 pub fn read_file(path: &Path, options: &ReadOptions, warnings: &mut Vec<Warning>) -> Result<Draft> {
     let text = read_text(path, options.encoding, warnings)?;
-    let snapshot = parse(path, text).with_context(|| {
+    let snapshot = parse(path, text)?.with_context(|| {
         format!(
             "{} is not an EF Core model snapshot, as it has no BuildModel method; give --schema \
              the file in Migrations whose name ends in ModelSnapshot.cs",
@@ -64,7 +64,7 @@ pub fn read_folder(
             .to_lowercase()
             .ends_with("snapshot.cs")
         {
-            snapshots.extend(parse(path, read_text(path, options.encoding, warnings)?));
+            snapshots.extend(parse(path, read_text(path, options.encoding, warnings)?)?);
         }
     }
     if tables_in_scripts > 0 {
@@ -90,8 +90,16 @@ pub fn read_folder(
     Ok(Some(draft))
 }
 
-fn parse(path: &Path, text: String) -> Option<Snapshot> {
-    on_deep_stack(|| interpret(path, text))
+/// `None` for other code.
+fn parse(path: &Path, text: String) -> Result<Option<Snapshot>> {
+    let is_snapshot = text.contains(": ModelSnapshot");
+    let snapshot = on_deep_stack(|| interpret(path, text));
+    ensure!(
+        snapshot.is_some() || !is_snapshot,
+        "cannot read the BuildModel method of {}; repair its syntax, or restore the file",
+        path.display()
+    );
+    Ok(snapshot)
 }
 
 fn interpret(path: &Path, text: String) -> Option<Snapshot> {

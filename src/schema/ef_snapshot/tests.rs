@@ -6,7 +6,9 @@ fn snapshot(version: &str, body: &str) -> Snapshot {
         "class S : ModelSnapshot {{ protected override void BuildModel(ModelBuilder m) {{
             m.HasAnnotation(\"ProductVersion\", \"{version}\"); {body} }} }}"
     );
-    parse(Path::new("SModelSnapshot.cs"), text).unwrap()
+    parse(Path::new("SModelSnapshot.cs"), text)
+        .unwrap()
+        .unwrap()
 }
 
 fn schema(version: &str, body: &str) -> Schema {
@@ -182,4 +184,13 @@ fn another_providers_snapshot_is_refused_by_name() {
     let body = "NpgsqlModelBuilderExtensions.UseIdentityByDefaultColumns(m);";
     let error = choose(vec![snapshot("8.0.0", body)], &mut Vec::new()).unwrap_err();
     assert!(error.to_string().contains("for PostgreSQL"), "{error}");
+}
+
+#[test]
+fn a_file_that_is_cut_short_is_an_error_and_other_code_is_not() {
+    let parse = |text: &str| parse(Path::new("Snapshot.cs"), text.to_owned());
+    let cut = "class S : ModelSnapshot { protected override void BuildMo";
+    let error = parse(cut).err().unwrap();
+    assert!(error.to_string().contains("repair its syntax"), "{error}");
+    assert!(parse("class PriceSnapshot { }").unwrap().is_none());
 }
