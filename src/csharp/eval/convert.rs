@@ -37,6 +37,19 @@ impl Index {
         })
     }
 
+    /// The same for an expression that is a lambda or a method group.
+    pub fn convert_by<'i>(
+        &'i self,
+        body: &'i Body,
+        function: &'i Expr,
+        list: &CodeList,
+    ) -> Option<Literals> {
+        self.evaluator(list).literals(list, |evaluator, member| {
+            let function = evaluator.evaluate(&Frame::detached(body, None), function)?;
+            evaluator.invoke(&function, vec![member])
+        })
+    }
+
     /// A property of each instance of an enum-like class.
     pub fn instance_values(&self, list: &CodeList, member_name: &str) -> Option<Literals> {
         let mut evaluator = self.evaluator(list);

@@ -5,26 +5,27 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::MAPPING;
-use crate::csharp::{Call, Index, TypeId};
+use crate::csharp::{Body, Call, Expr, Index, TypeId};
 use crate::orm::shared::calls::{chains, selected, text};
 
 #[derive(Default)]
-pub struct Configured {
+pub struct Configured<'i> {
     pub table: Option<String>,
     pub schema: Option<String>,
     pub columns_required: Option<bool>,
     /// By member name.
-    pub columns: BTreeMap<String, Column>,
+    pub columns: BTreeMap<String, Column<'i>>,
 }
 
 #[derive(Default)]
-pub struct Column {
+pub struct Column<'i> {
     pub name: Option<String>,
     pub ignored: bool,
-    pub converted: bool,
+    /// The function that makes the stored value, and the body that it is in.
+    pub converter: Option<(&'i Body, &'i Expr)>,
 }
 
-pub fn read(index: &Index) -> BTreeMap<TypeId, Configured> {
+pub fn read(index: &Index) -> BTreeMap<TypeId, Configured<'_>> {
     let mut configured: BTreeMap<TypeId, Configured> = BTreeMap::new();
     let mut methods = index.mentioning("Entity");
     methods.retain(|&id| {
@@ -33,7 +34,8 @@ pub fn read(index: &Index) -> BTreeMap<TypeId, Configured> {
     });
     for code in methods.into_iter().flat_map(|id| &index[id].code) {
         let mut builders = FxHashMap::default();
-        for chain in chains(&index.body(code).statements) {
+        let body = index.body(code);
+        for chain in chains(&body.statements) {
             let mut class = chain
                 .receiver
                 .and_then(|local| builders.get(&local).copied());
@@ -46,7 +48,7 @@ pub fn read(index: &Index) -> BTreeMap<TypeId, Configured> {
                     configured
                         .entry(class)
                         .or_default()
-                        .apply(index, call, &mut member);
+                        .apply(index, body, call, &mut member);
                 }
             }
             builders.extend(chain.declares.zip(class));
@@ -55,9 +57,15 @@ pub fn read(index: &Index) -> BTreeMap<TypeId, Configured> {
     configured
 }
 
-impl Configured {
+impl<'i> Configured<'i> {
     /// `member` is the one that the chain last picked.
-    fn apply(&mut self, index: &Index, call: &Call, member: &mut Option<String>) {
+    fn apply(
+        &mut self,
+        index: &Index,
+        body: &'i Body,
+        call: &'i Call,
+        member: &mut Option<String>,
+    ) {
         let name = call.name.as_str();
         match name {
             "Entity" | "Association" => *member = None,
@@ -75,7 +83,9 @@ impl Configured {
         match name {
             "HasColumnName" => column.name = text(index, call, 0),
             "Ignore" | "IsNotColumn" | "IsAlias" | "IsExpression" => column.ignored = true,
-            "HasConversion" | "HasConversionFunc" => column.converted = true,
+            "HasConversion" | "HasConversionFunc" => {
+                column.converter = Some(body).zip(call.argument(0))
+            }
             _ => {}
         }
     }

@@ -5,7 +5,7 @@ mod storage;
 
 use super::shared::attributes::Attributes;
 use super::shared::members::{
-    UNKNOWN_CONVERTER, class_of, instance_members, is_scalar, property, sharing,
+    UNKNOWN_CONVERTER, class_of, converted, instance_members, is_scalar, property, sharing,
 };
 use super::shared::uses::{Api, used_classes};
 use super::{Entity, EntityModel, TableName};
@@ -78,7 +78,7 @@ struct Reader<'i> {
 }
 
 impl<'i> Reader<'i> {
-    fn hierarchy(&self, class: TypeId, configured: &Configured) -> Vec<Entity<'i>> {
+    fn hierarchy(&self, class: TypeId, configured: &Configured<'i>) -> Vec<Entity<'i>> {
         let attributes = self.attributes;
         let table = attributes.on_class(class, "Table");
         let name = configured.table.clone().or(attributes.name(table));
@@ -101,7 +101,7 @@ impl<'i> Reader<'i> {
         entities
     }
 
-    fn add_members(&self, entity: &mut Entity<'i>, required: bool, configured: &Configured) {
+    fn add_members(&self, entity: &mut Entity<'i>, required: bool, configured: &Configured<'i>) {
         let attributes = self.attributes;
         let index = attributes.index;
         let members = instance_members(index, entity.class);
@@ -122,11 +122,12 @@ impl<'i> Reader<'i> {
             let name = fluent
                 .and_then(|f| f.name.clone())
                 .or(attributes.name(column));
-            let converted = on("ValueConverter").is_some() || fluent.is_some_and(|f| f.converted);
-            let form = if converted {
-                UNKNOWN_CONVERTER
-            } else {
-                self.storage.form(ty)
+            let form = match fluent.and_then(|fluent| fluent.converter) {
+                Some((body, function)) => {
+                    converted(index, ty, |list| index.convert_by(body, function, list))
+                }
+                None if on("ValueConverter").is_some() => UNKNOWN_CONVERTER,
+                None => self.storage.form(ty),
             };
             let name = name.unwrap_or(member.name.clone());
             entity

@@ -2,7 +2,9 @@
 
 use crate::csharp::{Index, StoredForm, Type, TypeId};
 use crate::orm::Form;
-use crate::orm::shared::members::{NAME, NUMBER, UNKNOWN_CONVERTER, as_characters, find_member};
+use crate::orm::shared::members::{
+    NAME, NUMBER, UNKNOWN_CONVERTER, as_characters, converted, find_member,
+};
 
 /// The form of a class's member under the type that its mapping states.
 pub fn form(index: &Index, class: TypeId, member: &str, stated: &Type) -> Form {
@@ -17,12 +19,20 @@ pub fn form(index: &Index, class: TypeId, member: &str, stated: &Type) -> Form {
         return NUMBER;
     }
     let ancestry = index.ancestry(stated);
-    let overrides = !index.methods_named(stated, "GetValue").is_empty()
-        || !index.methods_named(stated, "Set").is_empty();
+    let overriding = |name| {
+        index
+            .methods_named(stated, name)
+            .first()
+            .map(|method| method.0)
+    };
     let base = ancestry.iter().find_map(Type::external_name);
     match base.map(|name| name.trim_end_matches("Type")) {
-        _ if overrides => UNKNOWN_CONVERTER,
-        Some("EnumString" | "GenericEnumMapper") => NAME,
+        _ if overriding("Set").is_some() => UNKNOWN_CONVERTER,
+        Some("EnumString" | "GenericEnumMapper") => match overriding("GetValue") {
+            Some(method) => converted(index, &ty, |list| index.convert_with(method, list)),
+            None => NAME,
+        },
+        _ if overriding("GetValue").is_some() => UNKNOWN_CONVERTER,
         Some("EnumChar") => Form::Default(as_characters(index, &ty)),
         Some("PersistentEnum" | "Enum") => NUMBER,
         _ if stated.declared().is_some() => UNKNOWN_CONVERTER,

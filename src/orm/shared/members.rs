@@ -1,6 +1,8 @@
 //! Members as columns.
 
-use crate::csharp::{Index, Member, MemberId, Primitive, StoredForm, Type, TypeId, TypeKind};
+use crate::csharp::{
+    CodeList, Index, Member, MemberId, Primitive, StoredForm, Type, TypeId, TypeKind,
+};
 use crate::model::Literal;
 use crate::orm::{Entity, Form, Property, Reference};
 
@@ -62,6 +64,17 @@ pub fn property(index: &Index, member: &Member, ty: Type, column: String, form: 
 pub const NUMBER: Form = Form::Default(StoredForm::Value);
 pub const NAME: Form = Form::Default(StoredForm::Name);
 pub const UNKNOWN_CONVERTER: Form = Form::Converted(StoredForm::Unknown);
+
+/// The form that a converter gives an enum, as far as `convert` can work it out.
+pub fn converted(
+    index: &Index,
+    ty: &Type,
+    convert: impl FnOnce(&CodeList) -> Option<Vec<Option<Literal>>>,
+) -> Form {
+    let list = ty.declared().and_then(|id| index.code_list(id));
+    let form = list.and_then(|list| Some(index.plainest_form(&list, convert(&list)?)));
+    Form::Converted(form.unwrap_or(StoredForm::Unknown))
+}
 
 /// The form in which each member of an enum is the character that has its number.
 pub fn as_characters(index: &Index, ty: &Type) -> StoredForm {
