@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::context::Context;
-use super::doubts::{self, Doubts};
-use super::graph::{Code, Form, Link, Node, Place, Sighting};
+use super::doubts::Doubts;
+use super::graph::{Code, Form, Link, Node, Place};
 use super::trails::{Step, Trails};
 use crate::bind::form;
 use crate::csharp::{CodeListKind, StoredForm};
@@ -97,11 +97,7 @@ impl<'a> Claims<'a> {
         {
             return None;
         }
-        binding.complete &= !doubts::numbered_by_server(self.context, step.node);
-        if list.kind == CodeListKind::Constants {
-            binding.complete &= step.origin.sighting == Sighting::Written
-                && !self.doubts.takes_other_values(step.node, step, &binding);
-        }
+        binding.complete &= self.doubts.lists_all_values(step, &binding);
         let objection = self.doubts.objection(step, &binding);
         Some(Claim {
             column: name,

@@ -3,17 +3,21 @@
 //! A trail proves that the enum is among the column's values. That it is all of them needs more:
 //! nothing else joins on the way, or the names agree. Names alone never make a claim.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Context;
 use super::graph::{Facts, Node, Sighting};
 use super::trails::{Adjacency, Step, Trails};
 use crate::bind::naming::names_agree;
+use crate::csharp::CodeListKind;
 use crate::model::{Binding, Literal, Table, TypeFamily};
 
 const ONLY_SOME_ROWS: &str = "the server numbers this key's rows, and the code names only some";
 const OTHER_VALUES_JOIN: &str = "other values take the same way to the column";
 pub const ONLY_SOME_VALUES: &str = "the column also takes values that are not among these";
+
+/// A column that is filled from more places than this is taken to hold anything.
+const MAX_SOURCES: usize = 100;
 
 pub struct Doubts<'a> {
     context: &'a Context<'a>,
@@ -59,6 +63,12 @@ impl<'a> Doubts<'a> {
         if is_text && self.takes_other_literals(step.node, binding) {
             return Some(ONLY_SOME_VALUES);
         }
+        if self.is_of_constants(step)
+            && !self.is_written(step.node, step)
+            && self.is_open(step, binding)
+        {
+            return Some(ONLY_SOME_VALUES);
+        }
         if names_agree_at(self.context, step) {
             return None;
         }
@@ -75,17 +85,87 @@ impl<'a> Doubts<'a> {
             .then_some(OTHER_VALUES_JOIN)
     }
 
+    /// An enum's type keeps other values out. Constants are all the values only if we see
+    /// them written, and see nothing else.
+    pub fn lists_all_values(&self, step: &Step, binding: &Binding) -> bool {
+        !numbered_by_server(self.context, step.node)
+            && (!self.is_of_constants(step)
+                || self.is_written(step.node, step) && !self.is_open(step, binding))
+    }
+
+    /// The nodes whose other sources must be known before the trails to columns are judged.
+    pub fn nodes_to_check(&self) -> Vec<Node> {
+        let mut nodes = Vec::new();
+        for step in (self.trails.steps.iter()).filter(|step| matches!(step.node, Node::Column(..)))
+        {
+            if !names_agree_at(self.context, step) {
+                nodes.extend(merging_nodes(self.trails, step));
+            }
+            if self.is_of_constants(step) {
+                let sources = self.sources(step.node);
+                let is_unknown = |node| {
+                    self.other_writes
+                        .get(node)
+                        .is_some_and(|w| w.contains(&None))
+                };
+                if sources.len() <= MAX_SOURCES && !sources.iter().any(is_unknown) {
+                    nodes.extend(sources);
+                }
+            }
+        }
+        nodes
+    }
+
+    fn is_of_constants(&self, step: &Step) -> bool {
+        self.context
+            .is_list_of(step.code().list, CodeListKind::Constants)
+    }
+
+    fn is_written(&self, node: Node, step: &Step) -> bool {
+        let mut steps = self.trails.at(node);
+        steps.any(|s| s.code().list == step.code().list && s.origin.sighting == Sighting::Written)
+    }
+
+    /// Whether any value of the column starts as something other than one of the constants.
+    fn is_open(&self, step: &Step, binding: &Binding) -> bool {
+        let sources = self.sources(step.node);
+        let comes_from_outside = |node| {
+            node != step.node
+                && self.edges.incoming(node).is_empty()
+                && !self.is_written(node, step)
+        };
+        sources.len() > MAX_SOURCES
+            || (sources.iter())
+                .any(|&node| comes_from_outside(node) || self.is_given_others(node, binding))
+    }
+
+    /// The node, and all that is copied into it.
+    fn sources(&self, node: Node) -> Vec<Node> {
+        let (mut found, mut seen) = (vec![node], FxHashSet::from_iter([node]));
+        let mut next = 0;
+        while let Some(&node) = found.get(next).filter(|_| found.len() <= MAX_SOURCES) {
+            let from = self.edges.incoming(node).iter().map(|edge| edge.from);
+            found.extend(from.filter(|&source| seen.insert(source)));
+            next += 1;
+        }
+        found
+    }
+
+    fn is_given_others(&self, node: Node, binding: &Binding) -> bool {
+        let mut writes = self.other_writes.get(&node).into_iter().flatten();
+        writes.any(|literal| !literal.is_some_and(|literal| is_expected(literal, binding)))
+    }
+
     /// Whether anything is put in the node that is not known to be of the step's code list.
-    pub fn takes_other_values(&self, node: Node, step: &Step, binding: &Binding) -> bool {
+    fn takes_other_values(&self, node: Node, step: &Step, binding: &Binding) -> bool {
         let brings_code =
             |source| (self.trails.at(source)).any(|other| other.code().list == step.code().list);
         let is_mixed = self
             .trails
             .at(node)
             .any(|other| other.code().list != step.code().list);
-        let mut writes = self.other_writes.get(&node).into_iter().flatten();
         is_mixed && !matches!(node, Node::Column(..))
-            || writes.any(|literal| !literal.is_some_and(|literal| is_expected(literal, binding)))
+            || self.is_given_others(node, binding)
             || self
                 .edges
                 .incoming(node)
@@ -106,18 +186,6 @@ impl<'a> Doubts<'a> {
     }
 }
 
-/// The nodes whose other sources must be known before the trails that end in columns are judged.
-pub fn nodes_to_check(context: &Context, trails: &Trails) -> Vec<Node> {
-    let arrivals = trails
-        .steps
-        .iter()
-        .filter(|step| matches!(step.node, Node::Column(..)));
-    let doubtful = arrivals.filter(|step| !names_agree_at(context, step));
-    doubtful
-        .flat_map(|step| merging_nodes(trails, step))
-        .collect()
-}
-
 /// The nodes before the column that the enum was copied into, and other values could be too.
 fn merging_nodes<'s>(trails: &'s Trails, step: &'s Step) -> impl Iterator<Item = Node> {
     let before = trails.way_to(step).skip(1);
@@ -132,7 +200,7 @@ fn names_agree_at(context: &Context, step: &Step) -> bool {
 }
 
 /// Whether the column is an identity key or refers to one, so that rows can add to its values.
-pub fn numbered_by_server(context: &Context, node: Node) -> bool {
+fn numbered_by_server(context: &Context, node: Node) -> bool {
     context
         .column(node)
         .is_some_and(|(_, column)| column.identity)

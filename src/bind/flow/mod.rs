@@ -57,16 +57,14 @@ fn grow(context: &Context, mut wanted: FxHashSet<MemberId>) -> Findings {
             .holders
             .iter()
             .flat_map(|&(node, adopted)| [(node, false), (node, adopted)]);
-        let doubtful = doubts::nodes_to_check(context, &trails)
-            .into_iter()
-            .map(|node| (node, true));
+        let doubts = doubts::Doubts::new(context, &facts, &edges, &trails);
+        let doubtful = doubts.nodes_to_check().into_iter().map(|node| (node, true));
         for (node, backward) in open_ends(context, &trails).chain(holders).chain(doubtful) {
             if explored.insert((node, backward)) {
                 wanted.extend(seeds::around(context, node, backward));
             }
         }
         if wanted.is_subset(&read) {
-            let doubts = doubts::Doubts::new(context, &facts, &edges, &trails);
             let trails = &trails;
             return Findings {
                 claims: claims::Claims {
@@ -91,3 +89,6 @@ fn open_ends<'a>(context: &'a Context, trails: &'a Trails) -> impl Iterator<Item
             .chain(step.goes_backward.then_some((step.node, true)))
     })
 }
+
+#[cfg(test)]
+mod tests;

@@ -98,6 +98,11 @@ fn converting(context: &Context) -> Members {
 
     let mut found: Members = with_enum.intersection(&with_conversion).copied().collect();
     found.extend(type_names().flat_map(|name| index.casting_to(name)));
+    found.extend(
+        with_enum
+            .iter()
+            .filter(|&&member| chooses_between_texts(index, member)),
+    );
     let naming = mentioning_any(index, type_names());
     found.extend(
         index
@@ -121,6 +126,12 @@ fn converting(context: &Context) -> Members {
             .map(|m| m.id),
     );
     found
+}
+
+fn chooses_between_texts(index: &Index, member: MemberId) -> bool {
+    ["? \"", "?\"", "? '"]
+        .iter()
+        .any(|choice| index.count_in_code(member, choice) > 0)
 }
 
 /// A method from an enum to a plain value or back, or a table that is keyed by an enum.

@@ -5,6 +5,7 @@ use super::access::Qualifier;
 use super::overloads::Choice;
 use super::*;
 
+const SETTERS: &str = "SetPropertyCalls";
 const MAPPING: &str = "IMappingExpression";
 
 /// An argument before the method is known. One that takes its type from the parameter waits.
@@ -229,6 +230,8 @@ impl Lowerer<'_> {
                 ("Join" | "GroupJoin", 2) => vec![other],
                 ("Join", 3) | ("SelectMany", 1) => vec![element, other],
                 ("GroupJoin", 3) => vec![element, sequence_of(other)],
+                ("ExecuteUpdate", _) => vec![Type::named(SETTERS, vec![element])],
+                ("SetProperty", _) => owner.arguments().to_vec(),
                 // AutoMapper: the destination, then options whose `MapFrom` takes the source.
                 ("ForMember" | "ForPath", 0) => {
                     owner.arguments().last().cloned().into_iter().collect()
@@ -254,7 +257,7 @@ impl Lowerer<'_> {
             ("ReverseMap", _) => {
                 Type::named(MAPPING, owner.arguments().iter().rev().cloned().collect())
             }
-            _ if owner.external_name() == Some(MAPPING) => owner,
+            _ if matches!(owner.external_name(), Some(MAPPING | SETTERS)) => owner,
             _ if library::is_transparent(name) => owner.without_nullable().clone(),
             ("FromResult", _) => (call.argument(0).map(|a| a.ty.clone())).unwrap_or_default(),
             _ => library::method_type(&owner, name, &call.type_arguments),

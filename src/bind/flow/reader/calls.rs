@@ -106,6 +106,19 @@ impl<'a> Reader<'a> {
                     self.rebind(variable, text.clone(), None, true);
                 }
             }
+            ("CreateCommand", _) => return vec![Atom::Holder(self.new_site())],
+            ("SetProperty" | "Set", [.., given]) if call.arguments.len() == 2 => {
+                let path = call.arguments[0].value.selected_path().unwrap_or_default();
+                if let Some(target) = path.last() {
+                    let value = &call.arguments[1].value;
+                    let atoms = if is_function(value) {
+                        self.apply(value, &[])
+                    } else {
+                        given.clone()
+                    };
+                    self.write(value, &atoms, &self.nodes_of(target), &target.ty);
+                }
+            }
             ("ToChar", [value, ..]) => return self.as_characters(value.clone()),
             (name, [value, ..]) if is_plain_conversion(name) || library::is_transparent(name) => {
                 return if library::is_dictionary(owner) {

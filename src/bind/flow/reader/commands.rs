@@ -241,6 +241,23 @@ impl<'a> Reader<'a> {
             .unwrap_or_default()
     }
 
+    /// `row.Status`, where the row is dynamic.
+    pub(super) fn dynamic_column(
+        &mut self,
+        owner: &[Atom],
+        row: Option<&Expr>,
+        name: &str,
+    ) -> Atoms {
+        let commands = holders(owner);
+        if commands.is_empty()
+            || row.is_none_or(|row| row.ty != Type::Unknown)
+            || CONTAINERS.contains(&name)
+        {
+            return Vec::new();
+        }
+        self.read(&commands, Key::Name(name.to_owned()), &Type::Unknown)
+    }
+
     fn read(&mut self, commands: &[Node], key: Key, ty: &Type) -> Atoms {
         let node = self.new_site();
         self.access(commands, &AccessKind::Read(key, node));

@@ -3,7 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::*;
-use crate::csharp::{Call, CodeList, CodeListKind, Primitive, StoredForm, TypeId};
+use crate::csharp::{
+    Call, CodeList, CodeListKind, Pattern, Primitive, Section, Stmt, StoredForm, TypeId,
+};
 use crate::model::{ListForm, Literal, words};
 
 /// A longer text is a message about the member, not a code for it.
@@ -205,6 +207,76 @@ impl<'a> Reader<'a> {
         Some(vec![distinct_codes(&list, literals, names_a_code)?])
     }
 
+    /// A choice between literals has no atoms, unless an enum makes the choice.
+    pub(super) fn or_converted(&self, atoms: Atoms, choice: &'a Expr) -> Atoms {
+        match atoms.is_empty() {
+            true => self.converted(choice).unwrap_or_default(),
+            false => atoms,
+        }
+    }
+
+    /// Reads a switch on an enum in which each section only gives one variable a text, and
+    /// returns whether that is what it was.
+    pub(super) fn assign_by_cases(&mut self, subject: &Expr, sections: &'a [Section]) -> bool {
+        let Some((target, code)) = self.table_of_cases(subject, sections) else {
+            return false;
+        };
+        self.store(
+            std::slice::from_ref(&code),
+            &self.nodes_of(target),
+            &target.ty,
+        );
+        if let Some(variable) = self.variable_of(target) {
+            self.rebind(variable, vec![code], None, true);
+        }
+        true
+    }
+
+    fn table_of_cases(&self, subject: &Expr, sections: &'a [Section]) -> Option<(&'a Expr, Atom)> {
+        let list = self.context.code_list(subject.ty.declared()?)?;
+        let (mut assigned, mut fallback) = (None, None);
+        let mut literals = vec![None; list.members.len()];
+        for section in sections
+            .iter()
+            .filter(|s| !matches!(s.statements[..], [Stmt::Throw]))
+        {
+            let [
+                Stmt::Expr(Expr {
+                    kind: ExprKind::Assign(None, target, value),
+                    ..
+                }),
+                Stmt::Break,
+            ] = &section.statements[..]
+            else {
+                return None;
+            };
+            let first = *assigned.get_or_insert(&**target);
+            (self.variable_of(first)? == self.variable_of(target)?).then_some(())?;
+            let literal = self
+                .index
+                .constant(value)?
+                .stored()
+                .filter(|_| value.member().is_none())?;
+            for case in &section.cases {
+                let slot = match (&case.pattern, &case.guard) {
+                    (Pattern::Any(_), None) => &mut fallback,
+                    (Pattern::Constant(label), None) => {
+                        &mut literals[list
+                            .members
+                            .iter()
+                            .position(|m| Some(m.id) == label.member())?]
+                    }
+                    _ => return None,
+                };
+                *slot = Some(literal.clone());
+            }
+        }
+        let literals = literals
+            .into_iter()
+            .map(|literal| literal.or(fallback.clone()));
+        Some((assigned?, distinct_codes(&list, literals.collect(), false)?))
+    }
+
     fn coded_operand(&self, expr: &'a Expr) -> Option<&'a Expr> {
         let inner = match &expr.kind {
             ExprKind::Call(call) => {
@@ -216,7 +288,10 @@ impl<'a> Reader<'a> {
                 };
                 call.operands().find(|operand| !is_fixed(operand))?
             }
-            ExprKind::Switch(value, _) => value,
+            ExprKind::Switch(value, _)
+            | ExprKind::Is(value, _)
+            | ExprKind::Conditional(value, ..) => value,
+            ExprKind::Binary(operator, left, _) if operator.is_equality() => left,
             ExprKind::Index(_, keys) => keys.first()?,
             _ => return None,
         };

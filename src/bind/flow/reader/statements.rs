@@ -33,6 +33,9 @@ impl<'a> Reader<'a> {
                 self.branch(then);
                 self.branch(otherwise);
             }
+            Stmt::Switch(value, sections) if self.assign_by_cases(value, sections) => {
+                drop(self.value(value))
+            }
             Stmt::Switch(value, sections) => {
                 let subject = self.value(value);
                 for section in sections {

@@ -43,16 +43,15 @@ impl<'a> Reader<'a> {
             ExprKind::Assign(operator, target, value) => self.assign(*operator, target, value),
             ExprKind::Conditional(condition, then, otherwise) => {
                 self.value(condition);
-                self.either(&[then, otherwise])
+                let atoms = self.either(&[then, otherwise]);
+                self.or_converted(atoms, expr)
             }
             ExprKind::Switch(value, arms) => {
                 let subject = self.value(value);
                 arms.iter().for_each(|(case, _)| self.case(case, &subject));
                 let results: Vec<_> = arms.iter().map(|arm| &arm.1).collect();
                 let atoms = self.either(&results);
-                self.converted(expr)
-                    .filter(|_| atoms.is_empty())
-                    .unwrap_or(atoms)
+                self.or_converted(atoms, expr)
             }
             ExprKind::Is(value, pattern) => {
                 let subject = self.value(value);
@@ -140,13 +139,14 @@ impl<'a> Reader<'a> {
             return atoms;
         }
         let Some(member) = member.map(|id| &self.index[id]) else {
+            let column = self.dynamic_column(&owner, target.as_deref(), name);
             let field = |atom| match atom {
                 Atom::Field(field, atoms) if field == *name => atoms,
                 Atom::Node(_) | Atom::Code(_) if name == "Value" => vec![atom],
                 Atom::Holder(_) if name != "Connection" => vec![atom],
                 _ => Vec::new(),
             };
-            return owner.into_iter().flat_map(field).collect();
+            return owner.into_iter().flat_map(field).chain(column).collect();
         };
         let list = (member.modifiers.is_static && member.ty.primitive().is_some())
             .then(|| self.context.code_list(member.owner))
