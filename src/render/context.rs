@@ -253,7 +253,7 @@ impl Builder<'_> {
             .foreign_keys
             .iter()
             .filter(|key| key.columns == [&*column.name]);
-        let shown_source = source_of(column, self.scope).filter(|(t, _)| self.scope.shows(&t.name));
+        let source = source_of(column, self.scope);
         let mut context = ColumnContext {
             bare: false,
             name: quote_name(&column.name).into_owned(),
@@ -269,8 +269,8 @@ impl Builder<'_> {
             default: default.map(str::to_owned),
             computed: column.computed.clone().filter(|_| keeps(Cut::Extras)),
             select: sources.select_item(column, self.scope),
-            source_shown: shown_source.is_some(),
-            comment: self.column_comment(table, column, values, shown_source),
+            source_shown: source.is_some_and(|(base, _)| self.scope.shows(&base.name)),
+            comment: self.column_comment(table, column, values),
         };
         context.bare = context.is_only_a_name();
         context
@@ -281,7 +281,6 @@ impl Builder<'_> {
         table: &Table,
         column: &Column,
         values: Option<&Values>,
-        shown_source: Option<(&Table, &Column)>,
     ) -> String {
         let remarks_of = |table, column| {
             let mut remarks = gloss::column_descriptions(table, column, self.detail);
@@ -292,9 +291,13 @@ impl Builder<'_> {
             remarks
         };
         let mut remarks = remarks_of(table, column);
-        if let Some((table, column)) = shown_source {
-            let said_there = remarks_of(table, column);
-            remarks.retain(|remark| !said_there.contains(remark));
+        // What is known of a view's source is said once: there if that is shown, or else here.
+        if let Some((base, source)) = source_of(column, self.scope) {
+            let of_source = remarks_of(base, source);
+            remarks.retain(|remark| !of_source.contains(remark));
+            if !self.scope.shows(&base.name) {
+                remarks.extend(of_source);
+            }
         }
         remarks.extend(values.map(|values| self.values_phrase(table, values)));
         comment(&remarks)

@@ -78,7 +78,7 @@ pub fn table_facts(table: &Table) -> Vec<String> {
     distinct(facts::size(table).into_iter().chain(filters).chain(joins))
 }
 
-/// The enum's own comment speaks for a column that has none.
+/// The enum's own comment speaks for a column that has none, and no source column to do so.
 pub fn column_descriptions(table: &Table, column: &Column, detail: &Detail) -> Vec<String> {
     let own = descriptions(
         &column.description,
@@ -86,7 +86,7 @@ pub fn column_descriptions(table: &Table, column: &Column, detail: &Detail) -> V
         table,
         detail,
     );
-    if !own.is_empty() {
+    if !own.is_empty() || column.passes_through.is_some() {
         return own;
     }
     let of_enum = column.meaning.binding.as_ref().and_then(|binding| {
