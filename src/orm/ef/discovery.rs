@@ -104,7 +104,9 @@ impl<'i> Draft<'i> {
             let cut = lineage.last().is_some_and(|last| self.types[*last].is_root);
             let base = self.find(ancestor).filter(|base| {
                 let draft = &self.types[*base];
-                (draft.live || draft.named) && !self.ignored_classes.contains(&self.class(*base))
+                (draft.live || draft.named)
+                    && !draft.presumed
+                    && !self.ignored_classes.contains(&self.class(*base))
             });
             lineage.extend(base.filter(|_| !cut));
         }

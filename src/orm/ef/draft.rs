@@ -37,6 +37,8 @@ pub struct TypeDraft<'i> {
     pub owner: Option<Ownership>,
     /// In a `DbSet`, or named in the configuration.
     pub named: bool,
+    /// Named only by a scan that may not have picked it, and so no base for other entities.
+    pub presumed: bool,
     /// In the model, as of the last discovery.
     pub live: bool,
     pub sets: Vec<String>,
@@ -153,6 +155,16 @@ impl<'i> Draft<'i> {
     pub fn named_entity(&mut self, ty: &Type) -> Option<DraftId> {
         let id = self.entity(ty)?;
         self.types[id].named = true;
+        self.types[id].presumed = false;
+        Some(id)
+    }
+
+    /// The same for a class that is given as a `Type` or by name, as a scan gives it.
+    pub fn scanned_entity(&mut self, ty: &Type, in_doubt: bool) -> Option<DraftId> {
+        let id = self.entity(ty)?;
+        let draft = &mut self.types[id];
+        draft.presumed |= in_doubt && !draft.named && !draft.live;
+        draft.named = true;
         Some(id)
     }
 

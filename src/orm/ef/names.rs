@@ -197,7 +197,20 @@ impl<'i> Draft<'i> {
         if self.clashes_with_sibling(home, name) {
             conventional.insert(0, format!("{}_{name}", self.class_name(home)));
         }
+        conventional.extend(self.shared_key(id, name));
         self.candidates(&configured.column, stated, &conventional)
+    }
+
+    /// Under table splitting, the column of a key is that of the other entity's key.
+    fn shared_key(&self, id: DraftId, name: &str) -> Option<String> {
+        let draft = &self.types[id];
+        let part = draft.key.iter().position(|part| part == name)?;
+        let tables = self.tables(id);
+        let mut others =
+            (0..self.types.len()).filter(|other| *other != id && self.types[*other].live);
+        let is_split = draft.table.certain.is_some();
+        let other = is_split.then(|| others.find(|other| self.tables(*other) == tables))??;
+        self.key(other).into_iter().nth(part)
     }
 
     pub fn column_attribute(&self, member: &'i Member) -> Option<&'i Attribute> {

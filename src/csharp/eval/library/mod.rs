@@ -35,10 +35,13 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
                 return Some(self.invoke(target, call.arguments.clone()));
             }
             (Value::Function(_), "Compile", _) => target.clone(),
+            (Value::Unknown | Value::Symbol(_), "GetTypes" | "GetExportedTypes", []) => {
+                self.assembly_types(None, call.name)?
+            }
             (Value::Symbol(name), ..) => {
                 return self.static_call(name.rsplit('.').next()?, call);
             }
-            (Value::Unknown, "ForEach", _) | (Value::Collection(_), ..) => {
+            (Value::Unknown, "ForEach" | "SelectMany", _) | (Value::Collection(_), ..) => {
                 return self.collection_call(call);
             }
             (_, "GetValueOrDefault", [fallback]) if target.is_null() => fallback.clone(),
@@ -53,7 +56,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             (Value::Enum(_), ..) => self.enum_call(call)?,
             (Value::Type(ty), ..) => self.type_call(ty, call)?,
             (Value::Reflected(member), ..) => return self.member_call(member, call),
-            (Value::Assembly(scope), ..) => self.assembly_types(*scope, call.name)?,
+            (Value::Assembly(scope), ..) => self.assembly_types(Some(*scope), call.name)?,
             _ => return None,
         };
         Some(Ok(value))
@@ -114,7 +117,8 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             (Value::Collection(_), _) => self.collection_property(target, name),
             (Value::Type(ty), _) => self.type_property(ty, name),
             (Value::Reflected(member), _) => self.member_property(member, name),
-            (Value::Assembly(scope), _) => self.assembly_types(*scope, name),
+            (Value::Assembly(scope), _) => self.assembly_types(Some(*scope), name),
+            (Value::Unknown, _) => self.assembly_types(None, name),
             (Value::Object(object), _) => match (object.ty.external_name(), name) {
                 (Some("Lazy"), "Value") => return self.invoke(&object.package_argument(0), vec![]),
                 (Some("EnumMember" | "EnumMemberAttribute"), "Value")

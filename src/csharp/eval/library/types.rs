@@ -173,18 +173,28 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         }
     }
 
-    pub(super) fn assembly_types(&mut self, assembly: Scope, name: &str) -> Option<Value<'i>> {
+    /// An assembly that is not known may have any of the source's types, and others.
+    pub(super) fn assembly_types(
+        &mut self,
+        assembly: Option<Scope>,
+        name: &str,
+    ) -> Option<Value<'i>> {
         let public_only = match name {
             "GetTypes" | "DefinedTypes" => false,
             "GetExportedTypes" | "ExportedTypes" => true,
             _ => return None,
         };
         let index = self.index;
-        let project = index.project_id(assembly);
+        let project = assembly.map(|scope| index.project_id(scope));
         let types = index.types().filter(|ty| {
-            index.project_id(ty.scope()) == project && (ty.modifiers.is_public || !public_only)
+            let is_inside = project.is_none_or(|project| index.project_id(ty.scope()) == project);
+            is_inside && (ty.modifiers.is_public || !public_only)
         });
-        Some(self.list_of(types.map(|ty| Value::Type(Type::Declared(ty.id, Vec::new())))))
+        let items = types.map(|ty| Item {
+            value: Value::Type(Type::Declared(ty.id, Vec::new())),
+            certain: project.is_some(),
+        });
+        Some(self.list(items.chain(project.is_none().then(Item::default))))
     }
 }
 

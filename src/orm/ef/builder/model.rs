@@ -1,8 +1,8 @@
 //! Calls on the model as a whole: naming entities, applying configurations, and conventions.
 
-use super::{Builder, Handle, configure_or_return, property};
+use super::{Builder, Handle, Library, configure_or_return, property};
 use crate::csharp::eval::{PackageCall, Value};
-use crate::csharp::{Index, Scope, Type, TypeDef};
+use crate::csharp::{Constant, Index, Scope, Type, TypeDef};
 use crate::orm::ef::draft::PropertyDraft;
 
 const CONFIGURATION_BASES: [&str; 3] = [
@@ -17,9 +17,10 @@ pub(super) fn call<'i>(builder: &mut Builder<'i>, call: &PackageCall<'i>) -> Opt
     let class = call.subject_type().and_then(Type::declared);
     match call.name {
         "Entity" | "ComplexType" | "RegisterEntityType" | "AddEntityType" => {
-            let named = call.arguments.first().and_then(Value::as_text);
-            let named = named.map(|name| builder.index.resolve_name(name, call.scope));
-            let entity = library.entity(call.subject_type().or(named.as_ref()));
+            let entity = match call.type_arguments.first() {
+                Some(ty) => library.entity(Some(ty)),
+                None => scanned(library, call, in_doubt),
+            };
             if call.name == "ComplexType" {
                 library.draft.owned_classes.extend(class);
             }
@@ -52,6 +53,25 @@ pub(super) fn call<'i>(builder: &mut Builder<'i>, call: &PackageCall<'i>) -> Opt
         _ => return None,
     }
     Some(call.target.clone())
+}
+
+/// `Entity(type)` or `Entity("Full.Name")`.
+fn scanned<'i>(library: &mut Library<'i>, call: &PackageCall<'i>, in_doubt: bool) -> Value<'i> {
+    let index = library.draft.index;
+    let ty = match call.argument(0) {
+        Value::Type(ty) => ty,
+        Value::Constant(Constant::Text(name)) => {
+            let mut known = library.draft.types.iter().map(|draft| &draft.ty);
+            let known =
+                known.find(|ty| ty.declared().is_some_and(|id| index[id].full_name == name));
+            known
+                .cloned()
+                .unwrap_or_else(|| index.resolve_name(&name, call.scope))
+        }
+        _ => return Value::Unknown,
+    };
+    let id = library.draft.scanned_entity(&ty, in_doubt);
+    library.value(id.map_or(Handle::Inert, Handle::Type))
 }
 
 fn bulk_rule<'i>(builder: &mut Builder<'i>, call: &PackageCall<'i>) -> Value<'i> {
