@@ -71,11 +71,12 @@ pub struct Ownership {
     pub many: bool,
 }
 
+/// What each table of a hierarchy is for: TPH, TPT or TPC.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Strategy {
-    TablePerHierarchy,
-    TablePerType,
-    TablePerConcreteType,
+    Hierarchy,
+    Type,
+    ConcreteType,
 }
 
 /// A table's or column's name, as the configuration sets it.

@@ -86,9 +86,7 @@ fn elsewhere<'i>(
         .into_iter()
         .map(|view| vec![view])
         .collect();
-    if draft.types[id].owner.is_some()
-        && draft.strategy(host) == Some(Strategy::TablePerConcreteType)
-    {
+    if draft.types[id].owner.is_some() && draft.strategy(host) == Some(Strategy::ConcreteType) {
         places.extend(
             draft
                 .family(host)
@@ -113,7 +111,7 @@ fn describe<'i>(draft: &Draft<'i>, id: DraftId, entity: &mut Entity<'i>) {
     let attributed = attribute.and_then(|a| draft.index.attribute_text(a, Some(0), "comment"));
     entity.comment = draft.types[id].comment.clone().or(attributed);
     // Under TPC, each table holds the columns that the root's filter tests.
-    let repeats = draft.strategy(id) == Some(Strategy::TablePerConcreteType);
+    let repeats = draft.strategy(id) == Some(Strategy::ConcreteType);
     let filtered = &draft.types[if repeats { draft.root(id) } else { id }];
     entity.filters = filtered
         .filters
@@ -208,7 +206,7 @@ impl<'i> Draft<'i> {
             return vec![TableName::new(schema, &split.name)];
         }
         match self.strategy(id) {
-            Some(Strategy::TablePerConcreteType) => self.tables(id),
+            Some(Strategy::ConcreteType) => self.tables(id),
             _ => self.tables(self.home(id, &mapped.name)),
         }
     }

@@ -57,7 +57,7 @@ impl<'i> Draft<'i> {
         };
         let shared = self.table_owner(base);
         let separate = match (self.strategy(id), self.stated_table(id)) {
-            (Some(Strategy::TablePerType | Strategy::TablePerConcreteType), _) => true,
+            (Some(Strategy::Type | Strategy::ConcreteType), _) => true,
             (_, Some(stated)) => !self.own_tables(shared).iter().any(|t| t.name == stated),
             (_, None) => false,
         };
@@ -79,7 +79,7 @@ impl<'i> Draft<'i> {
         let attribute = self.table_attribute(id);
         let is_abstract = index[self.class(id)].modifiers.is_abstract;
         let replaced = draft.view.is_some() && self.stated_table(id).is_none();
-        let per_concrete_type = self.strategy(id) == Some(Strategy::TablePerConcreteType);
+        let per_concrete_type = self.strategy(id) == Some(Strategy::ConcreteType);
         if draft.tableless || draft.json || replaced || is_abstract && per_concrete_type {
             return Vec::new();
         }
@@ -90,12 +90,10 @@ impl<'i> Draft<'i> {
             names.push(self.class_name(id).to_owned());
         }
         let owner_schema = || {
-            Some(
-                self.tables(draft.owner.as_ref()?.owner)
-                    .first()?
-                    .schema
-                    .clone()?,
-            )
+            self.tables(draft.owner.as_ref()?.owner)
+                .first()?
+                .schema
+                .clone()
         };
         let schema = (draft.schema.clone())
             .or_else(|| index.attribute_text(attribute?, None, "Schema"))

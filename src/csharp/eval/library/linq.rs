@@ -66,7 +66,11 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             "Count" => {
                 let items = matching(self, items);
                 let exact = items.iter().all(|item| item.certain);
-                exact.then(|| Value::count(items.len())).unwrap_or_default()
+                if exact {
+                    Value::count(items.len())
+                } else {
+                    Value::Unknown
+                }
             }
             "First" | "Single" | "FirstOrDefault" | "SingleOrDefault" | "Find"
                 if call.arguments.len() <= 1 =>

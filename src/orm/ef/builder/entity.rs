@@ -66,10 +66,10 @@ fn setting<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) -
         "ToJson" => draft.json = true,
         "SetSchema" => draft.schema = text,
         "HasComment" | "SetComment" => draft.comment = text,
-        "UseTphMappingStrategy" => draft.strategy = Some(Strategy::TablePerHierarchy),
-        "UseTptMappingStrategy" => draft.strategy = Some(Strategy::TablePerType),
+        "UseTphMappingStrategy" => draft.strategy = Some(Strategy::Hierarchy),
+        "UseTptMappingStrategy" => draft.strategy = Some(Strategy::Type),
         "UseTpcMappingStrategy" | "MapInheritedProperties" => {
-            draft.strategy = Some(Strategy::TablePerConcreteType);
+            draft.strategy = Some(Strategy::ConcreteType);
         }
         _ => return None,
     }
