@@ -3,6 +3,7 @@
 mod audit;
 mod build;
 mod check;
+mod completions;
 mod enums;
 mod explain;
 mod export;
@@ -55,6 +56,8 @@ enum Command {
     Pull(pull::Args),
     /// Save facts about a live database's data, for the prompt to warn of
     Profile(profile::Args),
+    /// Print a script that completes commands and flags in a shell
+    Completions(completions::Args),
 }
 
 /// How a command that ran to its end came out.
@@ -78,6 +81,7 @@ pub fn main() -> ExitCode {
         Command::Serve(args) => serve::run(&args),
         Command::Pull(args) => pull::run(&args),
         Command::Profile(args) => profile::run(&args),
+        Command::Completions(args) => completions::run(&args),
     };
     match outcome {
         Ok(Outcome::Done) => ExitCode::SUCCESS,

@@ -1,0 +1,66 @@
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  build:
+    strategy:
+      matrix:
+        include:
+          # Linked statically, so that it needs no Visual C++ runtime.
+          - { os: windows-latest, target: x86_64-pc-windows-msvc, rustflags: -C target-feature=+crt-static }
+          - { os: macos-latest, target: aarch64-apple-darwin }
+          - { os: macos-15-intel, target: x86_64-apple-darwin }
+          # An older image, since a binary needs the glibc that it was built with.
+          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
+          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    env:
+      TARGET: ${{ matrix.target }}
+      RUSTFLAGS: ${{ matrix.rustflags }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install stable --profile minimal --no-self-update
+      - run: cargo +stable install --locked --path . --target "$TARGET" --root installed
+      - name: The binary has the tag's version, and builds the example
+        run: |
+          test "$(installed/bin/schemagloss --version)" = "schemagloss ${GITHUB_REF_NAME#v}"
+          installed/bin/schemagloss check
+      - name: Pack
+        run: |
+          mkdir archives
+          cp README.md LICENSE-* installed/bin
+          cd installed/bin
+          if [[ $RUNNER_OS == Windows ]]; then
+            7z a "../../archives/schemagloss-$TARGET.zip" .
+          else
+            tar -czf "../../archives/schemagloss-$TARGET.tar.gz" -- *
+          fi
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.target }}
+          path: archives
+
+  publish:
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          merge-multiple: true
+      - run: sha256sum schemagloss-* >SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --generate-notes schemagloss-* SHA256SUMS
+        env:
+          GH_TOKEN: ${{ github.token }}
