@@ -27,6 +27,8 @@ mod config;
 mod csharp;
 mod drift;
 mod export;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod init;
 #[cfg(test)]
 mod json_schemas;

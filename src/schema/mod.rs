@@ -86,6 +86,15 @@ pub fn read(
     Ok(schema)
 }
 
+/// Runs a script that is in no file.
+#[cfg(any(test, fuzzing))]
+pub fn read_script_text(text: &str) -> Schema {
+    let script = script::Script::from_text(text.to_owned(), Path::new("a.sql"));
+    let mut replay = script::Replay::default();
+    replay.run(&script);
+    finish::finish(replay.finish(&mut Vec::new()).into(), &mut Vec::new())
+}
+
 /// What one source gave. Later scripts can still change a catalog.
 enum Part {
     Draft(Draft),

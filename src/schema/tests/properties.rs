@@ -1,14 +1,11 @@
 //! Seeded property tests of the T-SQL reader.
 
-use std::path::Path;
-
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::model::{Schema, Table};
-use crate::schema::finish::finish;
-use crate::schema::script::{Replay, Script};
+use crate::model::Table;
+use crate::schema::read_script_text as read;
 use crate::tsql::{Lexer, links, parse_expression, parse_object_name, quote_name};
 
 const SAMPLE: &str = "
@@ -21,12 +18,6 @@ const SAMPLE: &str = "
     EXEC sp_rename 'T.K', 'L' ALTER TABLE Kind ADD Z bit ALTER TABLE Kind DROP COLUMN Z SELECT * INTO #t FROM Kind
     CREATE VIEW V AS WITH c AS (SELECT * FROM T UNION ALL SELECT * FROM c) SELECT c.*, Name FROM c LEFT JOIN Kind ON 1 = 1
     CREATE PROC P @p int OUTPUT AS SELECT @p = Id FROM V WHERE L & @p = 1 EXEC P @p OUTPUT";
-
-fn read(text: &str) -> Schema {
-    let mut replay = Replay::default();
-    replay.run(&Script::from_text(text.to_owned(), Path::new("a.sql")));
-    finish(replay.finish(&mut Vec::new()).into(), &mut Vec::new())
-}
 
 fn sample_tokens() -> Vec<&'static str> {
     Lexer::new(SAMPLE).map(|token| token.text).collect()
