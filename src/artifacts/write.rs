@@ -104,7 +104,9 @@ impl Workspace {
         fs::create_dir_all(folder)?;
         let lock_path = folder.join(LOCK);
         let lock = loop {
-            let file = File::create(&lock_path)?;
+            // Not truncated: on Windows a lock also forbids changes to the file.
+            let file =
+                (File::options().write(true).create(true).truncate(false)).open(&lock_path)?;
             file.lock()?;
             // The build that we waited for has deleted its lock file, and a third may hold a new one.
             let held = Handle::from_file(file)?;

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use super::index::File;
-use super::outline::{self, Outline};
+use super::outline::{self, Outline, Problem};
 use super::*;
 use crate::model::Warning;
 use crate::sources::{Codebase, Project, SourceFile};
@@ -14,6 +14,8 @@ use crate::sources::{Codebase, Project, SourceFile};
 /// Enums of the base library that columns hold. Their values can never change.
 const BUILT_IN: &str = "namespace System { public enum DayOfWeek \
     { Sunday, Monday, Tuesday, Wednesday, Thursday, Friday, Saturday } }";
+
+const MAX_BASE_CLASSES: usize = 100;
 
 impl Index {
     pub fn new(codebase: Codebase, warnings: &mut Vec<Warning>) -> Self {
@@ -164,13 +166,33 @@ impl Index {
                     .into_iter()
                     .for_each(|base| self.add_base(TypeId(at as u32), base));
             }
+            self.cut_long_chains();
+        }
+    }
+
+    /// Many steps walk up from every class, which would take quadratic time.
+    fn cut_long_chains(&mut self) {
+        let too_deep: Vec<TypeId> = (self.types().map(|ty| ty.id))
+            .filter(|&ty| self.class_chain(ty).nth(MAX_BASE_CLASSES + 1).is_some())
+            .collect();
+        let Some(&first) = too_deep.first() else {
+            return;
+        };
+        let limit = Problem::Limit(format!("{MAX_BASE_CLASSES} base classes"));
+        self.report(self[first].sites[0], limit);
+        for subtypes in &mut self.subtypes {
+            subtypes.retain(|ty| too_deep.binary_search(ty).is_err());
+        }
+        for ty in too_deep {
+            self.types[ty.0 as usize].bases.clear();
         }
     }
 
     /// Leaves out a base that would close a cycle, so that every walk up the hierarchy ends.
     fn add_base(&mut self, ty: TypeId, base: Type) {
         if let Some(parent) = base.declared() {
-            if self.derives_from(parent, ty) {
+            let could_close = parent == ty || !self.subtypes[ty.0 as usize].is_empty();
+            if could_close && self.derives_from(parent, ty) {
                 return;
             }
             self.subtypes[parent.0 as usize].push(ty);

@@ -135,7 +135,9 @@ impl<'a> Folder<'a> {
         let index = self.index;
         let owner = &index[member.owner];
         let before = &owner.members[..owner.members.partition_point(|&id| id < member.id)];
-        let anchor = before.iter().rposition(|&id| !index[id].code.is_empty());
+        // Or from one already counted, which keeps a long enum from taking quadratic time.
+        let is_counted = |id| matches!(locked(&index.constants).get(id), Some(Some(_)));
+        let anchor = (before.iter()).rposition(|id| !index[*id].code.is_empty() || is_counted(id));
         let (start, site) = match anchor {
             Some(at) => (
                 self.named(before[at])?.as_integer()?,

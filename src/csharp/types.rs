@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use super::TypeId;
 
+/// A type that names its own argument twice doubles each time that it is put inside itself.
+const MAX_PARTS: usize = 1000;
+
 /// `Task<T>` and `ValueTask<T>` are resolved to `T`: nothing here cares when a value arrives.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub enum Type {
@@ -165,7 +168,36 @@ impl Type {
     pub fn substitute(&self, argument_for: &dyn Fn(&str) -> Option<Self>) -> Self {
         match self {
             Self::Parameter(name) => argument_for(name).unwrap_or_else(|| self.clone()),
-            _ => self.map_parts(&|part| part.substitute(argument_for)),
+            _ => self
+                .map_parts(&|part| part.substitute(argument_for))
+                .within_limit(),
+        }
+    }
+
+    /// How many levels of types it has inside it: 0 for `int`, 2 for `List<int[]>`.
+    pub fn nesting(&self) -> usize {
+        let deepest = match self.without_nullable() {
+            Self::Array(element) => Some(element.nesting()),
+            Self::Fields(fields) => fields.iter().map(|(_, ty)| ty.nesting()).max(),
+            ty => ty.arguments().iter().map(Self::nesting).max(),
+        };
+        deepest.map_or(0, |levels| levels + 1)
+    }
+
+    /// Unknown, if it is made of more than `MAX_PARTS` types.
+    pub(super) fn within_limit(self) -> Self {
+        match self.room_left(MAX_PARTS) {
+            Some(_) => self,
+            None => Self::Unknown,
+        }
+    }
+
+    fn room_left(&self, room: usize) -> Option<usize> {
+        let room = room.checked_sub(1)?;
+        match self {
+            Self::Nullable(inner) | Self::Array(inner) => inner.room_left(room),
+            Self::Fields(fields) => (fields.iter()).try_fold(room, |room, f| f.1.room_left(room)),
+            _ => (self.arguments().iter()).try_fold(room, |room, ty| ty.room_left(room)),
         }
     }
 

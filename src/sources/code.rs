@@ -1,6 +1,5 @@
 //! Finds an application's C# and mapping files, and the project of each.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use walkdir::{DirEntry, WalkDir};
 
 use super::project::{self, Project};
-use super::{Encoding, read_text};
+use super::text::{Encoding, read_text_within};
 use crate::model::{Location, Warning};
 
 const MAX_FILE_MEGABYTES: u64 = 32;
@@ -226,18 +225,12 @@ fn read_projects(
 }
 
 fn read_or_warn(path: &Path, options: &CodeOptions, warnings: &mut Vec<Warning>) -> Option<String> {
-    let problem = if fs::metadata(path).is_ok_and(|file| file.len() > MAX_FILE_MEGABYTES << 20) {
-        format!(
-            "over the limit of {MAX_FILE_MEGABYTES} MB for a source file; split it to have it read"
-        )
-    } else {
-        match read_text(path, options.encoding, warnings) {
-            Ok(text) => return Some(text),
-            Err(error) => format!("{error:#}; it was passed over"),
-        }
-    };
-    warnings.push(Warning::at(Location::file(path), problem));
-    None
+    read_text_within(MAX_FILE_MEGABYTES, path, options.encoding, warnings)
+        .map_err(|error| {
+            let problem = format!("passed over: {}", error.root_cause());
+            warnings.push(Warning::at(Location::file(path), problem));
+        })
+        .ok()
 }
 
 fn is_test(text: &str) -> bool {

@@ -16,6 +16,8 @@ const TEST_PACKAGES: [&str; 9] = [
     "xunit.v3",
 ];
 const TEST_SUFFIXES: [&str; 4] = [".tests", ".test", ".unittests", ".integrationtests"];
+/// How far above an element a condition is looked for.
+const MAX_NESTING: usize = 32;
 
 #[derive(Debug, Default)]
 pub struct Project {
@@ -57,7 +59,8 @@ impl Project {
         let is_classic = document.root_element().has_attribute("ToolsVersion")
             && !document.root_element().has_attribute("Sdk");
         for node in document.descendants().filter(roxmltree::Node::is_element) {
-            let always = !node.ancestors().any(|n| n.has_attribute("Condition"));
+            let always =
+                !(node.ancestors().take(MAX_NESTING)).any(|n| n.has_attribute("Condition"));
             let text = node.text().unwrap_or_default().trim();
             match (node.tag_name().name(), node.attribute("Include")) {
                 ("ProjectReference", Some(path)) => {

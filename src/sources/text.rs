@@ -1,10 +1,15 @@
-use std::fs;
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 pub use encoding_rs::Encoding;
 
 use crate::model::{Location, Warning};
+
+/// For any file. Kinds that take much more memory to parse than to hold have lower limits.
+const MAX_MEGABYTES: u64 = 200;
+const MAX_TOML_MEGABYTES: u64 = 8;
 
 /// Reads a text file, with every kind of line end as `\n`.
 ///
@@ -14,7 +19,17 @@ pub fn read_text(
     encoding: &'static Encoding,
     warnings: &mut Vec<Warning>,
 ) -> Result<String> {
-    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    read_text_within(MAX_MEGABYTES, path, encoding, warnings)
+}
+
+pub(super) fn read_text_within(
+    megabytes: u64,
+    path: &Path,
+    encoding: &'static Encoding,
+    warnings: &mut Vec<Warning>,
+) -> Result<String> {
+    let bytes =
+        read_bytes(path, megabytes).with_context(|| format!("cannot read {}", path.display()))?;
     let (text, used, malformed) = encoding.decode(&bytes);
     if malformed {
         warnings.push(Warning::at(
@@ -30,6 +45,22 @@ pub fn read_text(
         return Ok(text.replace("\r\n", "\n").replace('\r', "\n"));
     }
     Ok(text.into_owned())
+}
+
+fn read_bytes(path: &Path, megabytes: u64) -> Result<Vec<u8>> {
+    let (file, limit) = (File::open(path)?, megabytes << 20);
+    let size = file.metadata()?.len();
+    let mut bytes = Vec::new();
+    if size <= limit {
+        bytes.reserve_exact(usize::try_from(size)?);
+        // A pipe has no size to go by.
+        file.take(limit + 1).read_to_end(&mut bytes)?;
+    }
+    ensure!(
+        size.max(bytes.len() as u64) <= limit,
+        "it is over the limit of {megabytes} MB for such a file; make it smaller"
+    );
+    Ok(bytes)
 }
 
 /// Reads a file that `--encoding` does not apply to.
@@ -50,7 +81,7 @@ pub fn read_toml_text(
     encoding: &'static Encoding,
     warnings: &mut Vec<Warning>,
 ) -> Result<String> {
-    let text = read_text(path, encoding, warnings)?;
+    let text = read_text_within(MAX_TOML_MEGABYTES, path, encoding, warnings)?;
     Ok(match text.parse::<toml::Table>() {
         Ok(_) => text,
         Err(_) => text.replace('\u{a0}', " "),

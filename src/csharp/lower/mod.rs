@@ -134,6 +134,7 @@ impl Lowerer<'_> {
 
     fn at(&self, node: Node, kind: ExprKind, ty: Type) -> Expr {
         let line = self.first_line + node.row();
+        let ty = ty.within_limit();
         Expr { kind, ty, line }
     }
 

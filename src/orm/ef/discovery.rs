@@ -6,7 +6,7 @@ use crate::csharp::{Member, Primitive, Type, TypeId, TypeKind};
 
 /// Owned types within owned types.
 const MAX_OWNERSHIP_DEPTH: usize = 6;
-/// Generic classes that refer to ever larger instances of themselves would never end.
+/// Generic classes that refer to instances of each other multiply.
 const MAX_TYPES: usize = 20_000;
 
 /// The packages' types that are stored in one column.

@@ -9,6 +9,9 @@ use crate::csharp::{Attribute, Index, Member, MemberId, Type, TypeId};
 use crate::model::Location;
 use crate::orm::{QueryFilter, TableName};
 
+/// A generic class can refer to ever larger instances of itself.
+const MAX_GENERIC_NESTING: usize = 3;
+
 /// A position in `Draft::types`.
 pub type DraftId = usize;
 
@@ -145,7 +148,8 @@ impl<'i> Draft<'i> {
     /// The draft of one of the source's classes, made if need be.
     pub fn entity(&mut self, ty: &Type) -> Option<DraftId> {
         let ty = ty.without_nullable();
-        ty.declared()?;
+        ty.declared()
+            .filter(|_| ty.nesting() <= MAX_GENERIC_NESTING)?;
         Some(self.find(ty).unwrap_or_else(|| {
             self.entities.insert(ty.clone(), self.types.len());
             self.add(ty, None)

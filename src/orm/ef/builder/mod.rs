@@ -17,7 +17,7 @@ use super::conversion::{Conversion, Method};
 use super::draft::{Draft, DraftId};
 use crate::csharp::eval::{Evaluator, Host, PackageCall, Value};
 use crate::csharp::{Constant, ExprKind, Index, Initializer, Type, TypeId, sole_return};
-use crate::model::Location;
+use crate::model::{Location, Warning};
 
 /// Several times what a model of a thousand entities with loops over all their properties takes.
 const CONFIGURATION_STEPS: usize = 20_000_000;
@@ -67,7 +67,8 @@ enum Handle {
 
 /// Runs all of the context's configuration.
 pub fn configure(index: &Index, context: Context) -> Builder<'_> {
-    let ty = index[context.class].own_type();
+    let class = &index[context.class];
+    let ty = class.own_type();
     let library = Library {
         draft: Draft::new(index, context),
         handles: Vec::new(),
@@ -89,6 +90,13 @@ pub fn configure(index: &Index, context: Context) -> Builder<'_> {
         builder.doubtfully(|b| b.call_named(&convention, "ProcessModelFinalizing", arguments));
     }
     if builder.exhausted() {
+        index.warn(Warning::at(
+            index.location(class.sites[0]),
+            format!(
+                "this context's configuration passed the limit of {CONFIGURATION_STEPS} steps, \
+                 so the rest of it is unknown; give the missing meanings in notes"
+            ),
+        ));
         builder
             .host
             .draft

@@ -1,0 +1,142 @@
+//! Input past a limit is named, and costs neither the rest of the build nor the old artifacts.
+
+use std::fs::File;
+
+use crate::project::{Project, assert_contains, small_shop};
+
+const MEANING: &str = "Shipped";
+
+fn numbered(count: usize, line: impl Fn(usize, usize) -> String) -> String {
+    (0..count).map(|at| line(at, at + 1) + "\n").collect()
+}
+
+/// Builds with one more C# file, which must leave the order's status explained. Gives the warnings.
+#[track_caller]
+fn warnings_with(code: &str) -> String {
+    let project = small_shop();
+    project.write("src/More.cs", format!("namespace Shop;\n{code}"));
+    let run = project.run("build").succeeds();
+    assert_contains(&project.read("out/prompt.txt"), MEANING);
+    run.stderr
+}
+
+/// A method that has to be read, since it runs SQL.
+fn method(statements: &str) -> String {
+    let sql = r#"db.Execute("DELETE FROM Orders WHERE Id = @v0", new { v0 });"#;
+    format!("class C {{ void M(IDbConnection db, int v0) {{ {sql} {statements} }} }}")
+}
+
+fn context_of(entity: &str) -> String {
+    format!(
+        "class More : ShopContext {{ \
+         public Microsoft.EntityFrameworkCore.DbSet<{entity}> Others {{ get; set; }} }}"
+    )
+}
+
+/// The file has no content, so it takes no time to make.
+fn grow(project: &Project, path: &str, megabytes: u64) {
+    let file = File::create(project.path(path)).unwrap();
+    file.set_len(megabytes << 20).unwrap();
+}
+
+#[track_caller]
+fn fails_and_keeps_the_artifacts(spoil: impl Fn(&Project), flags: &str, message: &str) {
+    let project = small_shop();
+    project.run("build").succeeds();
+    spoil(&project);
+    project.run(&format!("build {flags}")).fails_with(message);
+    assert_contains(&project.read("out/prompt.txt"), MEANING);
+}
+
+#[test]
+fn a_huge_source_file_is_passed_over() {
+    let project = small_shop();
+    grow(&project, "src/Huge.cs", 80);
+    assert_contains(
+        &project.run("build").succeeds().stderr,
+        "Huge.cs: passed over: it is over the limit of 32 MB",
+    );
+}
+
+#[test]
+fn any_other_huge_file_is_an_error() {
+    for (file, flags, limit) in [
+        ("schemagloss.toml", "", 8),
+        ("notes.toml", "", 8),
+        ("db.sqlproj", "--schema db.sqlproj", 200),
+        ("pulled.json", "--schema pulled.json", 200),
+    ] {
+        let message = format!("{file}: it is over the limit of {limit} MB");
+        fails_and_keeps_the_artifacts(|project| grow(project, file, limit + 1), flags, &message);
+    }
+}
+
+#[test]
+fn deep_nesting_is_named() {
+    let parentheses = format!("v0 = {}1{};", "(".repeat(5000), ")".repeat(5000));
+    let branches = numbered(2000, |at, _| format!("if (v0 == {at}) v0++; else")) + ";";
+    for statements in [parentheses, branches] {
+        assert_contains(
+            &warnings_with(&method(&statements)),
+            "More.cs:2: code here is over the limit of 1000 levels of nesting",
+        );
+    }
+}
+
+#[test]
+fn a_long_chain_of_base_classes_is_named_once() {
+    let classes = numbered(500, |base, next| format!("class A{next} : A{base} {{}}"));
+    let warnings = warnings_with(&(classes + "class A0 {}"));
+    assert_contains(
+        &warnings,
+        "More.cs:102: code here is over the limit of 100 base classes",
+    );
+    assert_eq!(warnings.matches("base classes").count(), 1);
+}
+
+#[test]
+fn cycles_of_classes_and_constants_end() {
+    let code = "class A : B {} class B : A {} class C : C {} enum E { X = Y, Y = X }";
+    warnings_with(&(context_of("A") + code));
+}
+
+#[test]
+fn types_that_double_at_each_step_end() {
+    let pair = "class Pair<A, B> {} class G0<T> { public G0<Pair<T, T>> Next { get; set; } }";
+    let tuples = numbered(40, |at, next| format!("var v{next} = (v{at}, v{at});"));
+    let members = format!("var last = new G0<int>(){};", ".Next".repeat(40));
+    let bases = numbered(40, |at, next| {
+        format!("class G{next}<T> : G{at}<Pair<T, T>> {{}}")
+    });
+    warnings_with(&(method(&(tuples + &members)) + pair + &bases + &context_of("G40<int>")));
+}
+
+#[test]
+fn a_corrupt_dacpac_is_named() {
+    let spoil = |project: &Project| project.write("db.dacpac", "PK\x03\x04 and no more");
+    fails_and_keeps_the_artifacts(spoil, "--schema db.dacpac", "the dacpac db.dacpac");
+}
+
+#[test]
+fn a_template_that_writes_without_end_is_stopped() {
+    let template = "{% set x = 'x' * 99999 %}{% for _ in range(9999) %}{{ x }}{% endfor %}";
+    let spoil = |project: &Project| project.write("mine/prompt.jinja", template);
+    fails_and_keeps_the_artifacts(spoil, "--templates mine", "the limit of 64 MB");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_half_way_leaves_the_old_artifacts() {
+    let project = small_shop();
+    project.run("build").succeeds();
+    project.edit("src/Order.cs", MEANING, "Sent");
+    let mut shell = std::process::Command::new("sh");
+    shell.current_dir(project.path("")).args([
+        "-c",
+        "trap '' XFSZ; ulimit -f 1; exec \"$0\" build",
+        env!("CARGO_BIN_EXE_schemagloss"),
+    ]);
+    crate::project::Run::of(&mut shell).fails_with("cannot write to");
+    assert_contains(&project.read("out/prompt.txt"), MEANING);
+    assert!(!project.path("out/.schemagloss-staging").exists());
+}
