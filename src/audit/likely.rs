@@ -83,7 +83,15 @@ impl<'a> Names<'a> {
         let owner = table_stems(table);
         if matches!(own.split_first(), Some((first, rest)) if first == "parent" && owner.ends_with(rest))
         {
-            return key_of(table).filter(|(_, key)| key.name != column.name);
+            // Beside a `PropertyId`, a `ParentPropertyId` joins whatever that does.
+            let has_twin = |key: &Column| {
+                let twin = [&own[1..], &["id".to_owned()]].concat();
+                table
+                    .columns
+                    .iter()
+                    .any(|c| c.name != key.name && stems(&c.name) == twin)
+            };
+            return key_of(table).filter(|(_, key)| key.name != column.name && !has_twin(key));
         }
         let candidates = self.tables.get(own.last()?)?.iter();
         let mut found: Vec<_> = candidates

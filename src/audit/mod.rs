@@ -58,7 +58,18 @@ impl Audit {
                 finding: with_member(subject, finding),
             }));
         }
-        findings.sort_by_key(|found| Reverse((found.severity, found.finding.weight)));
+        findings.sort_by_key(
+            |Reported {
+                 severity, finding, ..
+             }| {
+                let idle = &subject.reasoning.idle_tables;
+                let is_idle = finding
+                    .table
+                    .as_ref()
+                    .is_some_and(|table| idle.contains(table));
+                Reverse((*severity, finding.weight / if is_idle { 2 } else { 1 }))
+            },
+        );
         Self {
             coverage: Coverage::of(subject),
             findings,

@@ -8,6 +8,7 @@ mod descriptions;
 mod filters;
 mod flow;
 mod form;
+mod idle;
 mod keys;
 mod mapping;
 mod naming;
@@ -53,6 +54,7 @@ fn read_code(index: &Index, schema: &mut Schema, reasoning: &mut Reasoning) {
     ));
     let placed = mapping::place(&models, schema);
     mapping::record(index, &placed, schema, reasoning);
+    reasoning.idle_tables = idle::tables(index, &reasoning.mapped_members);
     reasoning.claims = declared::claims(index, &placed, schema);
     declared::list_discriminators(index, &placed, schema);
     relations::add_joins(&placed, schema);

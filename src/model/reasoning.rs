@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use super::{Binding, ColumnName, EnumDefinition, Location, ObjectName, Warning};
 
 /// How the bindings came about, for `explain` and `audit`. No artifact holds it.
@@ -8,6 +10,8 @@ pub struct Reasoning {
     pub enums: Vec<EnumDefinition>,
     pub mapped_members: Vec<MappedMember>,
     pub missing_columns: Vec<MissingColumn>,
+    /// Tables that have a class, and that no code seems to use.
+    pub idle_tables: BTreeSet<ObjectName>,
     /// What the notes say of each table and column, sorted by name.
     pub noted: Vec<Noted>,
     pub stale_notes: Vec<StaleNote>,

@@ -64,6 +64,13 @@ fn hint(message: &str, before: &str, after: &str) -> Option<String> {
     if after.starts_with(['“', '”', '„', '‘', '’', '«']) {
         return Some("TOML takes only straight quotes".into());
     }
+    let line_start = before.rfind('\n').map_or(0, |end| end + 1);
+    if before[line_start..].starts_with("```") || after.starts_with("```") {
+        return Some("remove the ``` lines, which are Markdown's".into());
+    }
+    if message.starts_with("duplicate key") {
+        return Some("merge it with the earlier one".into());
+    }
     if !message.starts_with("unknown ") {
         return None;
     }

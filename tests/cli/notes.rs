@@ -142,6 +142,11 @@ fn a_mistake_in_form_stops_the_run_at_its_line() {
             "[columns.dbo.Users.State]",
             "put a name that has dots in quotes",
         ),
+        ("```toml\nabout = 'x'\n```", "remove the ``` lines"),
+        (
+            "[tables.Users]\n[tables.Users]",
+            "notes.toml:2: duplicate key; merge it",
+        ),
         ("about = “x”", "only straight quotes"),
         (
             "[columns.'Users.State']\nenum = true",

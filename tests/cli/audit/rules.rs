@@ -189,6 +189,24 @@ fn a_model_of_another_database_takes_one_warning() {
 }
 
 #[test]
+fn a_table_that_no_code_uses_comes_after_one_in_use() {
+    let project = shop_with(
+        "CREATE TABLE Archives (Id int, Kind int) CREATE TABLE Tickets (Id int, Mode int)",
+        "public class Archive { public int Id { get; set; } public int Kind { get; set; } }
+        public class Ticket { public int Id { get; set; } public int Mode { get; set; } }
+        public class Desk : DbContext { public DbSet<Archive> Archives { get; set; } public DbSet<Ticket> Tickets { get; set; } }",
+    );
+    project.write(
+        "src/Use.cs",
+        "class Use { object All(Shop.Desk desk) => desk.Tickets; }",
+    );
+    assert_eq!(
+        told(&project, "unexplained-code", "severity"),
+        ["Mode: warning", "Kind: warning"]
+    );
+}
+
+#[test]
 fn stale_notes_include_a_misspelt_rule() {
     let project = shop_with("", "");
     project.write(
