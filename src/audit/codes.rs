@@ -3,7 +3,7 @@
 use super::Subject;
 use super::likely::Fit;
 use super::subject::{is_among, is_linked};
-use crate::model::{Column, Literal, Outcome, Table, TypeFamily, words};
+use crate::model::{Column, Literal, Table, TypeFamily, words};
 
 /// A name that ends in one of these is a code's.
 const CODE_WORDS: &str = "status state type kind flags mode статус состояние тип вид";
@@ -49,13 +49,7 @@ pub fn classify(subject: &Subject, table: &Table, column: &Column) -> Option<Cod
     {
         return None;
     }
-    let claims = subject
-        .reasoning
-        .claims_on(&table.name.column(&column.name));
-    let is_contested = claims
-        .iter()
-        .any(|claim| claim.outcome == Outcome::Conflicting);
-    if column.meaning.binding.is_some() || is_contested {
+    if column.meaning.binding.is_some() || subject.is_contested(table, column) {
         return Some(Code::Unexplained(100));
     }
     let stored: Vec<_> = values.iter().map(|(stored, _)| *stored).collect();

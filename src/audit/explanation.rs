@@ -201,9 +201,7 @@ struct Inquiry<'a> {
 
 impl Inquiry<'_> {
     fn claims(&self) -> &[Claim] {
-        self.subject
-            .reasoning
-            .claims_on(&self.table.name.column(&self.column.name))
+        self.subject.claims(self.table, self.column)
     }
 
     fn reasons(&self) -> Vec<Reason> {

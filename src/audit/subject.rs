@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::Finding;
 use super::likely::Names;
 use crate::model::{
-    Column, ColumnName, EnumDefinition, ForeignKey, MappedMember, Model, Noted, ObjectName,
-    ProfileFit, Reasoning, Table, TableKind,
+    Claim, Column, ColumnName, EnumDefinition, ForeignKey, MappedMember, Model, Noted, ObjectName,
+    Outcome, ProfileFit, Reasoning, Table, TableKind,
 };
 
 /// The most weight that a table's place among the joins adds to a finding.
@@ -64,6 +64,15 @@ impl<'a> Subject<'a> {
             .enums
             .iter()
             .find(|definition| definition.id == id)
+    }
+
+    pub fn claims(&self, table: &Table, column: &Column) -> &'a [Claim] {
+        self.reasoning.claims_on(&table.name.column(&column.name))
+    }
+
+    pub fn is_contested(&self, table: &Table, column: &Column) -> bool {
+        let mut claims = self.claims(table, column).iter();
+        claims.any(|claim| claim.outcome == Outcome::Conflicting)
     }
 
     pub fn noted(&self, table: &Table, column: &Column) -> Option<&'a Noted> {

@@ -3,7 +3,7 @@
 use crate::audit::codes::{self, Code};
 use crate::audit::{Finding, Rule, Subject};
 use crate::config::Severity;
-use crate::model::{Column, Literal, Outcome, Table, TypeFamily};
+use crate::model::{Column, Literal, Table, TypeFamily};
 use crate::sources::toml_string;
 
 pub const RULE: Rule = Rule {
@@ -25,14 +25,9 @@ fn finding(subject: &Subject, table: &Table, column: &Column) -> Option<Finding>
     let Code::Unexplained(certainty) = codes::classify(subject, table, column)? else {
         return None;
     };
-    let claims = subject
-        .reasoning
-        .claims_on(&table.name.column(&column.name));
-    let is_contested = claims
-        .iter()
-        .any(|claim| claim.outcome == Outcome::Conflicting);
+    let claims = subject.claims(table, column);
     // Other rules have more to say of these.
-    if is_contested || column.meaning.binding.is_some() {
+    if subject.is_contested(table, column) || column.meaning.binding.is_some() {
         return None;
     }
     let mut likely: Vec<&str> = Vec::new();

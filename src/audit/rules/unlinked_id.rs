@@ -51,6 +51,7 @@ fn is_loose_id(subject: &Subject, table: &Table, column: &Column) -> bool {
     name.len() > 1
         && name.last().is_some_and(|last| last == "id")
         && !column.identity
+        && column.meaning.obsolete.is_none()
         && column.computed.is_none()
         && !is_linked(table, column)
         && !subject
