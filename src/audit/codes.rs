@@ -52,7 +52,13 @@ pub fn classify(subject: &Subject, table: &Table, column: &Column) -> Option<Cod
     if column.meaning.binding.is_some() || subject.is_contested(table, column) {
         return Some(Code::Unexplained(100));
     }
-    let stored: Vec<_> = values.iter().map(|(stored, _)| *stored).collect();
+    let mut stored: Vec<_> = values.iter().map(|(stored, _)| *stored).collect();
+    // Rows that hold only single letters hold codes, whatever the column is called.
+    let is_letter =
+        |value: &Literal| matches!(value, Literal::Text(text) if text.chars().count() == 1);
+    if stored.is_empty() && facts.values.iter().all(is_letter) {
+        stored.extend(&facts.values);
+    }
     let is_switch = |value: &&Literal| {
         is_among(
             YES_AND_NO,

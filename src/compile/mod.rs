@@ -55,8 +55,10 @@ pub fn compile(
     );
     warnings.append(&mut code_warnings);
     let (mut schema, index) = (schema?, index?);
+    let mut dropped = Vec::new();
     if let Some(profile) = &profile {
         profile.add_lookup_rows(&mut schema);
+        dropped = profile.dropped_from(&schema.tables);
     }
 
     progress("Working out what the columns mean");
@@ -64,7 +66,8 @@ pub fn compile(
     bind::hide(&mut schema.tables, &mut reasoning);
     let profile = profile.map(|profile| ProfileFit {
         max_age_days: settings.max_profile_age,
-        ..profile.apply(&mut schema.tables)
+        made_at: profile.made_at,
+        changes: [dropped, profile.apply(&mut schema.tables)].concat(),
     });
 
     check_strict(settings, warnings)?;

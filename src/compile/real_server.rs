@@ -115,7 +115,7 @@ fn add_facts(database: &str, tables: &mut [Table], max_rows: u32) {
     ] {
         assert!(!saved.contains(personal), "{personal}");
     }
-    assert_eq!(profile.apply(tables).changes, [""; 0]);
+    assert_eq!(profile.apply(tables), [""; 0]);
 }
 
 fn assert_traps(tables: &[Table]) {

@@ -9,8 +9,7 @@ use super::file::{ColumnProfile, Counted, Profile, TableProfile};
 use super::plan::Kind;
 use super::{codes, privacy};
 use crate::model::{
-    Column, ColumnFacts, Dead, Literal, LookupRow, ProfileFit, Schema, Spellings, Table, TableKind,
-    same_name,
+    Column, ColumnFacts, Dead, Literal, LookupRow, Schema, Spellings, Table, TableKind, same_name,
 };
 
 /// SQL Server's own limit on views within views.
@@ -31,15 +30,30 @@ impl Profile {
         }
     }
 
-    /// Fills in the facts of each table and column, and says where the schema has moved on.
-    pub fn apply(&self, tables: &mut [Table]) -> ProfileFit {
+    /// Says which tables and columns the schema has lost. Comes before the notes hide any.
+    pub fn dropped_from(&self, tables: &[Table]) -> Vec<String> {
+        let mut names = Vec::new();
+        for (saved, position) in self.tables.iter().zip(self.positions(tables)) {
+            let Some(table) = position.map(|at| &tables[at]) else {
+                names.push(saved.object_name().to_string());
+                continue;
+            };
+            let dropped = saved
+                .columns
+                .iter()
+                .filter(|c| table.column(&c.name).is_none());
+            names.extend(dropped.map(|c| table.name.column(&c.name).to_string()));
+        }
+        names.iter().map(|name| format!("{name} is gone")).collect()
+    }
+
+    /// Fills in the facts of each table and column, and says which are new or have another type.
+    pub fn apply(&self, tables: &mut [Table]) -> Vec<String> {
         let positions = self.positions(tables);
         let mut changes = Vec::new();
         for (saved, position) in self.tables.iter().zip(&positions) {
-            match position {
-                None => changes.push(format!("{} is gone or hidden", saved.object_name())),
-                Some(_) if saved.not_profiled.is_some() => {}
-                Some(at) => apply_to_table(saved, &mut tables[*at], &mut changes),
+            if let Some(at) = position.filter(|_| saved.not_profiled.is_none()) {
+                apply_to_table(saved, &mut tables[at], &mut changes);
             }
         }
         let profiled: BTreeSet<_> = positions.into_iter().flatten().collect();
@@ -47,11 +61,7 @@ impl Profile {
             .filter(|(at, table)| table.kind == TableKind::Table && !profiled.contains(at));
         changes.extend(added.map(|(_, table)| format!("{} is new", table.name)));
         pass_through_views(tables);
-        ProfileFit {
-            made_at: self.made_at,
-            max_age_days: None,
-            changes,
-        }
+        changes
     }
 
     /// Where each saved table is among `tables`, preferring the exact spelling of its name.
@@ -80,9 +90,7 @@ fn apply_to_table(saved: &TableProfile, table: &mut Table, changes: &mut Vec<Str
     table.meaning.min_rows = Some(rows.checked_ilog10().map_or(0, |power| 10_u64.pow(power)));
     let mut profiled = BTreeSet::new();
     for saved_column in &saved.columns {
-        let name = table.name.column(&saved_column.name);
         let Some(at) = table.column_position(&saved_column.name) else {
-            changes.push(format!("{name} is gone or hidden"));
             continue;
         };
         profiled.insert(at);

@@ -19,7 +19,7 @@ const FORMAT_VERSION: u32 = 1;
 pub struct Profile {
     written_by: String,
     format_version: u32,
-    pub(super) made_at: Timestamp,
+    pub made_at: Timestamp,
     pub(super) tables: Vec<TableProfile>,
 }
 

@@ -33,7 +33,7 @@ const ROLE_STEMS: &str = "user customer client employee person people staff memb
     approvedby пользовател клиент сотрудник";
 /// `CardType` and `UserStatus` hold kinds of a thing, and not the thing.
 const CODE_ENDINGS: &str = "type kind status state category role level mode method reason channel \
-    source tier priority stage class";
+    source tier priority stage phase severity topic class";
 /// The name of any other thing may be a person's.
 const NAMED_THINGS: &str = "country region city currency language product brand plan group \
     department warehouse store unit event action";

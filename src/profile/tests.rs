@@ -87,7 +87,7 @@ impl Run {
         assert_eq!(queries.len(), answers.as_array().unwrap().len());
         let file = serde_json::to_value(profile.unwrap()).unwrap();
         let profile: Profile = serde_json::from_value(file.clone()).unwrap();
-        assert_eq!(profile.apply(&mut tables).changes, [""; 0]);
+        assert_eq!(profile.apply(&mut tables), [""; 0]);
         Self {
             tables,
             file,
@@ -397,9 +397,12 @@ fn says_where_the_schema_has_moved_on() {
         "CREATE TABLE a (x date, Y int, W int); CREATE TABLE C (X int);\nGO\nCREATE VIEW V AS SELECT x FROM a",
     );
     let profile: Profile = serde_json::from_value(run.file).unwrap();
-    let changes = profile.apply(&mut after).changes.join("; ");
-    let expected = "dbo.a.Y has another type; dbo.a.Z is gone or hidden; dbo.a.W is new; dbo.B is gone or hidden; dbo.C is new";
-    assert_eq!(changes, expected);
+    assert_eq!(
+        profile.dropped_from(&after),
+        ["dbo.a.Z is gone", "dbo.B is gone"]
+    );
+    let changes = ["dbo.a.Y has another type", "dbo.a.W is new", "dbo.C is new"];
+    assert_eq!(profile.apply(&mut after), changes);
     let dead =
         |table: usize, column: usize| after[table].columns[column].meaning.facts.dead.is_some();
     assert!(dead(0, 0) && !dead(0, 1) && dead(2, 0));

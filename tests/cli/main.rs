@@ -15,6 +15,7 @@ mod init;
 mod limits;
 mod live;
 mod notes;
+mod profile_facts;
 mod project;
 mod prompt;
 mod saved_files;

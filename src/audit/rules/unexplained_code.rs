@@ -4,6 +4,7 @@ use crate::audit::codes::{self, Code};
 use crate::audit::{Finding, Rule, Subject};
 use crate::config::Severity;
 use crate::model::{Column, Literal, Table, TypeFamily};
+use crate::render::literals;
 use crate::sources::toml_string;
 
 pub const RULE: Rule = Rule {
@@ -42,8 +43,11 @@ fn finding(subject: &Subject, table: &Table, column: &Column) -> Option<Finding>
         }
     }
     let sql_type = column.sql_type.as_deref().unwrap_or_default();
-    let message =
+    let mut message =
         format!("This {sql_type} column looks like a code, and nothing says what its values mean");
+    if !column.meaning.facts.values.is_empty() {
+        message += &format!(": {}", literals(&column.meaning.facts.values));
+    }
     let (fix, note) = match likely.first() {
         Some(first) => (
             format!(

@@ -4,7 +4,7 @@ mod report;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
 use super::{Outcome, pipeline, terminal};
@@ -27,6 +27,10 @@ pub struct Args {
     /// Allow a changed meaning in this table or column, whose rows were migrated; repeat for more
     #[arg(long, value_name = "TABLE[.COLUMN]", requires = "against")]
     accept: Vec<String>,
+
+    /// Fail when the profile is more than this many days old
+    #[arg(long, value_name = "DAYS")]
+    max_profile_age: Option<u32>,
 
     /// The format of the report
     #[arg(long, value_enum, default_value_t)]
@@ -54,6 +58,11 @@ type Build = (Model, Manifest);
 pub fn run(args: &Args) -> Result<Outcome> {
     let config = args.sources.config.load()?;
     let sources = config.sources(&args.sources)?;
+    let max_profile_age = args.max_profile_age.or(sources.max_profile_age);
+    ensure!(
+        max_profile_age.is_none() || sources.profile.is_some(),
+        "a maximum age is set for the profile, but no profile is; pass --profile"
+    );
     let folder = config.out(&args.output.out);
     let target = args.against.as_deref().map(read_target).transpose()?;
     let committed = read_committed(&folder)?;
@@ -82,6 +91,8 @@ pub fn run(args: &Args) -> Result<Outcome> {
         committed: committed.map(|committed| compare(&committed, &fresh)),
         against,
         stale_notes: rendered.compilation.reasoning.stale_notes,
+        old_profile: (rendered.compilation.profile.zip(max_profile_age))
+            .and_then(|(profile, days)| profile.older_than(days)),
     };
     match args.format {
         Format::Text => terminal::print(&report.text())?,

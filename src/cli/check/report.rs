@@ -22,6 +22,8 @@ pub struct Report {
     pub committed: Option<Comparison>,
     pub against: Option<Against>,
     pub stale_notes: Vec<StaleNote>,
+    /// Says how old the profile is, when it is past its maximum age.
+    pub old_profile: Option<String>,
 }
 
 pub struct Comparison {
@@ -48,6 +50,7 @@ impl Report {
     pub fn passes(&self) -> bool {
         self.is_current()
             && self.stale_notes.is_empty()
+            && self.old_profile.is_none()
             && self
                 .against
                 .as_ref()
@@ -120,6 +123,7 @@ impl Report {
             "changes": self.committed.as_ref().map_or(Vec::new(), Comparison::changes_json),
             "tokens": self.committed.as_ref().map(Comparison::tokens_json),
             "stale_notes": Vec::from_iter(self.stale_notes.iter().map(note)),
+            "old_profile": self.old_profile,
             "against": against,
         })
     }
@@ -136,6 +140,11 @@ impl Report {
             let items = self.stale_notes.iter().map(item).collect();
             blocks.push(Block::List("Stale notes, which fail the check", items));
         }
+        blocks.extend(self.old_profile.iter().map(|age| {
+            Block::Paragraph(format!(
+                "{age}, which fails the check. Run schemagloss profile again."
+            ))
+        }));
         blocks.extend(self.against.iter().flat_map(Against::blocks));
         blocks
             .into_iter()
