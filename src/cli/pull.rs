@@ -13,7 +13,7 @@ use crate::schema::snapshot;
 
 #[derive(clap::Args)]
 #[command(mut_arg("folders", |code| code.hide(true)), mut_arg("include_tests", |tests| tests.hide(true)))]
-#[command(mut_arg("profile", |profile| profile.hide(true)))]
+#[command(mut_arg("profile", |profile| profile.hide(true)), mut_arg("notes", |notes| notes.hide(true)))]
 #[command(after_help = "Examples:
   schemagloss pull --schema env:SHOP_DB --out db/schema.json
   schemagloss build --code src --schema db/schema.json")]
