@@ -35,9 +35,7 @@ fn set_where_unexplained(
 
 /// Rows can be added after seeding, so the list is never complete.
 fn of_lookup(schema: &Schema, table: &Table, column: &Column) -> Option<ValueList> {
-    let joins = table.meaning.joins.iter().map(|join| &join.key);
-    let key =
-        (table.foreign_keys.iter().chain(joins)).find(|key| key.columns == [&*column.name])?;
+    let key = table.key_from(&column.name)?;
     let lookup = schema.table(&key.referenced_table)?;
     let values = lookup.lookup_rows.iter().map(|row| ListedValue {
         stored: row.key.clone(),

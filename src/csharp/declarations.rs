@@ -132,8 +132,6 @@ pub struct Parameter {
     pub ty: Type,
     pub is_this: bool,
     pub is_params: bool,
-    /// `out` or `ref`.
-    pub is_out: bool,
     pub default: Option<Box<Code>>,
 }
 

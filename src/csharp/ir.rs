@@ -4,21 +4,14 @@
 
 use super::{Constant, MemberId, Scope, Type};
 
+/// A variable, or a parameter of a lambda or local function.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct LocalId(pub(super) u32);
 
 #[derive(Debug, Default)]
 pub struct Body {
     pub scope: Scope,
-    /// Variables, and the parameters of lambdas and local functions.
-    pub locals: Vec<Local>,
     pub statements: Vec<Stmt>,
-}
-
-#[derive(Debug)]
-pub struct Local {
-    pub name: String,
-    pub ty: Type,
 }
 
 /// Nested blocks, `using` and `lock` are flattened into the list around them.
@@ -202,10 +195,6 @@ pub enum Operator {
 }
 
 impl Body {
-    pub fn local(&self, id: LocalId) -> &Local {
-        &self.locals[id.0 as usize]
-    }
-
     /// The expression, when the body does nothing but return one.
     pub fn value(&self) -> Option<&Expr> {
         sole_return(&self.statements)

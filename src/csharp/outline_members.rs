@@ -158,7 +158,6 @@ impl Reader {
                 ty: (node.field("type").map(Node::written_type)).unwrap_or_default(),
                 is_this: has("this"),
                 is_params,
-                is_out: has("out") || has("ref"),
                 default: default.map(|value| Box::new(self.value(value, scope))),
             }
         };

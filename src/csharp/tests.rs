@@ -3,7 +3,7 @@ use std::path::Path;
 use super::assemble::single_file;
 use super::*;
 
-/// The body of `Probe`'s first method, as `type` for each declared local.
+/// The type of each variable that `Probe`'s first method declares.
 fn local_types(source: &str) -> Vec<String> {
     let index = Index::from_source(source);
     let probe = index.types_named("Probe")[0];
@@ -16,10 +16,14 @@ fn local_types(source: &str) -> Vec<String> {
         (_, Some(primitive)) => format!("{primitive:?}"),
         _ => ty.external_name().unwrap_or("?").to_owned(),
     };
-    let locals = body.locals.iter();
-    locals
-        .map(|l| format!("{}:{}", l.name, name(&l.ty)))
-        .collect()
+    let values = body
+        .statements
+        .iter()
+        .filter_map(|statement| match statement {
+            Stmt::Declare(_, value) => value.as_ref(),
+            _ => None,
+        });
+    values.map(|value| name(&value.ty)).collect()
 }
 
 fn values(source: &str) -> Vec<Option<i128>> {
@@ -51,11 +55,10 @@ fn types_follow_generics_lambdas_and_await() {
                 var order = await orders.Find(o => true);
                 var kind = order?.Lines.Where(l => true).First().Kind ?? 0;
                 var piped = order.Pipe(p => p.Lines[0]);
-                foreach (var row in from q in order.Lines select new { q }) { var line = row.q; }
+                var line = (from q in order.Lines select new { q }).First().q;
             }
         }";
-    let expected = "o:Order order:Order l:Line kind:Int p:Order piped:Line q:Line row:? line:Line";
-    assert_eq!(local_types(source).join(" "), expected);
+    assert_eq!(local_types(source), ["Order", "Int", "Line", "Line"]);
 }
 
 #[test]
@@ -69,7 +72,7 @@ fn overloads_are_chosen_by_argument_type() {
             B Pick(B value) => value;
             string Pick(params int[] values) => null;
         }";
-    assert_eq!(local_types(source), ["a:A", "b:B", "c:String"]);
+    assert_eq!(local_types(source), ["A", "B", "String"]);
 }
 
 #[test]

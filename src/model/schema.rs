@@ -107,6 +107,12 @@ impl Schema {
 }
 
 impl Table {
+    /// The foreign key, or else the join from code or notes, that is on this column alone.
+    pub fn key_from(&self, column: &str) -> Option<&ForeignKey> {
+        let joins = self.meaning.joins.iter().map(|join| &join.key);
+        (self.foreign_keys.iter().chain(joins)).find(|key| key.columns == [column])
+    }
+
     pub fn column(&self, name: &str) -> Option<&Column> {
         self.column_position(name).map(|at| &self.columns[at])
     }

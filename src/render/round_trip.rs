@@ -94,7 +94,7 @@ prop_compose! {
 prop_compose! {
     fn table()(
         schema in prop_oneof![Just(DEFAULT_SCHEMA.to_owned()), name()],
-        name in name().prop_filter("read as a table variable", |name| !name.starts_with('@')),
+        name in name(),
         description in option::of(text()),
         mut columns in vec(column(), 1..5),
         key_width in 0..3_usize,

@@ -23,7 +23,7 @@ const MAX_NESTING: usize = 32;
 pub struct Project {
     pub name: String,
     /// Packages and assemblies, which may be built from another of the projects.
-    pub packages: Vec<Package>,
+    pub packages: Vec<String>,
     /// `<Using>` items, as C# directives.
     pub global_usings: String,
     /// `DefineConstants` that hold in every configuration.
@@ -35,12 +35,6 @@ pub struct Project {
     /// A classic project compiles only what it lists.
     listed_files: Option<Vec<String>>,
     removed_files: Vec<globset::GlobMatcher>,
-}
-
-#[derive(Debug)]
-pub struct Package {
-    pub name: String,
-    pub version: Option<String>,
 }
 
 impl Project {
@@ -69,10 +63,7 @@ impl Project {
                 ("PackageReference" | "Reference", Some(name)) => {
                     let name = name.split(',').next().unwrap_or_default().trim();
                     self.is_test |= always && TEST_PACKAGES.contains(&&*name.to_lowercase());
-                    self.packages.push(Package {
-                        name: name.to_owned(),
-                        version: node.attribute("Version").map(str::to_owned),
-                    });
+                    self.packages.push(name.to_owned());
                 }
                 ("Using", Some(names)) => self.add_usings(node, names),
                 ("Compile", Some(path)) if is_classic => {
@@ -161,7 +152,7 @@ pub(super) fn link(projects: &mut [Project], files: &[PathBuf]) {
 fn direct_references(project: &Project, all: &[Project], files: &[PathBuf]) -> Option<Vec<usize>> {
     let named = |name: &str| all.iter().position(|p| p.name.eq_ignore_ascii_case(name));
     let packages = project.packages.iter();
-    let mut found: Vec<_> = packages.filter_map(|p| named(&p.name)).collect();
+    let mut found: Vec<_> = packages.filter_map(|p| named(p)).collect();
     for reference in &project.references {
         let path = reference.canonicalize().ok();
         let exact = files.iter().position(|file| Some(file) == path.as_ref());

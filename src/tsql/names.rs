@@ -121,10 +121,15 @@ impl Name {
         ObjectName::new(self.schema.as_deref().unwrap_or(DEFAULT_SCHEMA), &self.name)
     }
 
-    /// A temporary table or a table variable, whose name keeps its `@`.
+    /// A table variable is named as a temporary table is, since `[@ITEMS]` is an ordinary table.
+    pub fn of_table_variable(variable: &str) -> Self {
+        Self::from_parts(vec![format!("#@{variable}")])
+    }
+
+    /// A temporary table or a table variable.
     pub fn is_temporary(&self) -> bool {
         let in_tempdb = |database: &String| database.eq_ignore_ascii_case("tempdb");
-        self.name.starts_with(['#', '@']) || self.database.as_ref().is_some_and(in_tempdb)
+        self.name.starts_with('#') || self.database.as_ref().is_some_and(in_tempdb)
     }
 }
 

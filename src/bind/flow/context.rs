@@ -11,7 +11,7 @@ use crate::bind::mapping::Mapping;
 use crate::csharp::{
     CodeList, CodeListKind, Index, MemberId, MemberKind, Primitive, Type, TypeId, TypeKind, library,
 };
-use crate::model::{Column, ColumnName, ObjectName, Schema};
+use crate::model::{Column, ColumnName, ObjectName, Schema, Table};
 
 /// A package's type whose name ends like this is a command, its parameters or its rows.
 const HOLDER_SUFFIXES: [&str; 14] = [
@@ -100,12 +100,16 @@ impl<'a> Context<'a> {
         Some(Node::Column(table, column))
     }
 
-    pub fn column(&self, node: Node) -> Option<(ColumnName, &'a Column)> {
+    pub fn table_and_column(&self, node: Node) -> Option<(&'a Table, &'a Column)> {
         let Node::Column(table, column) = node else {
             return None;
         };
         let table = &self.schema.tables[table];
-        let column = &table.columns[column];
+        Some((table, &table.columns[column]))
+    }
+
+    pub fn column(&self, node: Node) -> Option<(ColumnName, &'a Column)> {
+        let (table, column) = self.table_and_column(node)?;
         Some((table.name.column(&column.name), column))
     }
 

@@ -10,7 +10,7 @@ use super::graph::{Facts, Node, Sighting};
 use super::trails::{Adjacency, Step, Trails};
 use crate::bind::naming::names_agree;
 use crate::csharp::CodeListKind;
-use crate::model::{Binding, Literal, Table, TypeFamily};
+use crate::model::{Binding, ForeignKey, Literal, Table, TypeFamily};
 
 const ONLY_SOME_ROWS: &str = "the server numbers this key's rows, and the code names only some";
 const OTHER_VALUES_JOIN: &str = "other values take the same way to the column";
@@ -50,7 +50,7 @@ impl<'a> Doubts<'a> {
 
     /// Why the step's claim is set aside, if it is.
     pub fn objection(&self, step: &Step<'a>, binding: &Binding) -> Option<&'static str> {
-        let (_, column) = self.context.column(step.node)?;
+        let (_, column) = self.context.table_and_column(step.node)?;
         let is_direct = step.previous.is_none();
         let sighting = step.origin.sighting;
         if column.identity
@@ -63,10 +63,7 @@ impl<'a> Doubts<'a> {
         if is_text && self.takes_other_literals(step.node, binding) {
             return Some(ONLY_SOME_VALUES);
         }
-        if self.is_of_constants(step)
-            && !self.is_written(step.node, step)
-            && self.is_open(step, binding)
-        {
+        if self.is_of_constants(step) && self.names_only_built_in_values(step, binding) {
             return Some(ONLY_SOME_VALUES);
         }
         if names_agree_at(self.context, step) {
@@ -114,6 +111,15 @@ impl<'a> Doubts<'a> {
             }
         }
         nodes
+    }
+
+    /// Constants among values from elsewhere are a code list still, if the code writes them and
+    /// no table has a row for each value.
+    fn names_only_built_in_values(&self, step: &Step, binding: &Binding) -> bool {
+        let is_key = referenced_key(self.context, step.node).is_some()
+            || is_primary_key(self.context, step.node);
+        refers_to_records(self.context, step.node)
+            || (is_key || !self.is_written(step.node, step)) && self.is_open(step, binding)
     }
 
     fn is_of_constants(&self, step: &Step) -> bool {
@@ -213,16 +219,22 @@ fn refers_to_records(context: &Context, node: Node) -> bool {
 }
 
 fn numbered_table<'a>(context: &Context<'a>, node: Node) -> Option<&'a Table> {
-    let (name, _) = context.column(node)?;
-    let table = context.schema.table(&name.table)?;
-    let joins = table.meaning.joins.iter().map(|join| &join.key);
-    let key =
-        (table.foreign_keys.iter().chain(joins)).find(|key| key.columns == [&*name.column])?;
-    let referenced = context.schema.table(&key.referenced_table)?;
-    referenced
+    let key = referenced_key(context, node)?;
+    let table = context.schema.table(&key.referenced_table)?;
+    table
         .column(key.referenced_columns.first()?)?
         .identity
-        .then_some(referenced)
+        .then_some(table)
+}
+
+fn referenced_key<'a>(context: &Context<'a>, node: Node) -> Option<&'a ForeignKey> {
+    let (table, column) = context.table_and_column(node)?;
+    table.key_from(&column.name)
+}
+
+fn is_primary_key(context: &Context, node: Node) -> bool {
+    (context.table_and_column(node))
+        .is_some_and(|(table, column)| table.primary_key == [&*column.name])
 }
 
 /// Zero is what a number is before anything is chosen.

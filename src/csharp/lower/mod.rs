@@ -17,6 +17,11 @@ use super::*;
 /// Everything that walks a body recurses, and relies on this bound.
 const MAX_NESTING: u32 = 1000;
 
+struct Local {
+    name: String,
+    ty: Type,
+}
+
 struct Lowerer<'a> {
     index: &'a Index,
     scope: Scope,
@@ -81,7 +86,6 @@ impl Index {
         }
         Body {
             scope: code.scope,
-            locals: lowerer.locals,
             statements,
         }
     }

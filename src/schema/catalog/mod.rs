@@ -149,7 +149,7 @@ impl Catalog {
     pub fn apply(&mut self, definition: &Definition, location: &Location) -> Result<(), Refusal> {
         match definition {
             Definition::CreateTable(name, _)
-                if name.is_temporary() && !name.name.starts_with(['#', '@']) => {}
+                if name.is_temporary() && !name.name.starts_with('#') => {}
             Definition::CreateTable(name, elements) => {
                 return self.create_table(&name.object(), elements, location);
             }
@@ -327,7 +327,7 @@ impl Object {
 }
 
 fn is_temporary(name: &ObjectName) -> bool {
-    name.name.starts_with(['#', '@'])
+    name.name.starts_with('#')
 }
 
 impl Constraint {

@@ -239,7 +239,7 @@ impl<'a> Batch<'a> {
             .map_or(Value::Null, |value| self.evaluator().value(&value));
         self.set(&declaration.name, value);
         if let Some(elements) = declaration.table {
-            let name = Name::from_parts(vec![format!("@{}", declaration.name)]);
+            let name = Name::of_table_variable(&declaration.name);
             self.edit(
                 Edit::Define(Definition::CreateTable(name, elements)),
                 Mode::Certain,

@@ -232,7 +232,7 @@ impl<'a> Reader<'a> {
         self.slots.declare(&declaration.name);
         if let Some(elements) = &declaration.table {
             self.resolver
-                .declare_table(&format!("@{}", declaration.name), elements);
+                .declare_table(&Name::of_table_variable(&declaration.name).name, elements);
         }
         if let Some(value) = &declaration.value {
             self.resolver.assign(&declaration.name, value);

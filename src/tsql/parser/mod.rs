@@ -261,7 +261,7 @@ impl<'a> Parser<'a> {
 
     fn name(&mut self) -> Parsed<Name> {
         if self.token.kind == TokenKind::Variable {
-            return Ok(Name::from_parts(vec![self.bump().text.to_owned()]));
+            return Ok(Name::of_table_variable(&self.take_value()));
         }
         self.dotted().map(Name::from_parts)
     }

@@ -6,7 +6,9 @@
 mod calls;
 mod commands;
 mod conversions;
+mod data_objects;
 mod mapper;
+mod parameters;
 mod sql_text;
 mod statements;
 mod stores;
