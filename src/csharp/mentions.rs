@@ -1,5 +1,6 @@
 //! Which members' code has which words, so that only code that can matter is parsed.
 
+use std::borrow::Cow;
 use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
@@ -51,7 +52,7 @@ impl Index {
     fn keys(&self, member: &Member) -> Vec<u32> {
         let mut keys = Vec::new();
         for code in &member.code {
-            let text = &self.file(code.scope).text[code.range.clone()];
+            let text = &*with_plain_spaces(&self.file(code.scope).text[code.range.clone()]);
             let mut start = 0;
             for (token, range) in Lexer::new(text) {
                 if token == Token::Comment {
@@ -85,19 +86,20 @@ fn add_words(text: &[u8], keys: &mut Vec<u32>) {
                 keys.push(!key);
             }
         }
-        at += length.max(if text[at..].starts_with(NO_BREAK_SPACE) {
-            2
-        } else {
-            1
-        });
+        at += length.max(1);
     }
 }
 
-const NO_BREAK_SPACE: &[u8] = "\u{A0}".as_bytes();
+/// A no-break space parts words, in C# and in the SQL inside it.
+fn with_plain_spaces(text: &str) -> Cow<'_, str> {
+    match text.contains('\u{A0}') {
+        true => text.replace('\u{A0}', " ").into(),
+        false => text.into(),
+    }
+}
 
 fn word_length(text: &[u8]) -> usize {
-    let ends = |&at: &usize| !is_word_byte(text[at]) || text[at..].starts_with(NO_BREAK_SPACE);
-    (0..text.len()).find(ends).unwrap_or(text.len())
+    text.iter().take_while(|&&byte| is_word_byte(byte)).count()
 }
 
 fn quoted_hash(word: &[u8]) -> u32 {
