@@ -1,5 +1,6 @@
 //! The only file that touches tree-sitter: parsing under limits, and nodes paired with their text.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
@@ -46,7 +47,8 @@ pub fn parse(source: &str) -> Result<Tree<'_>, String> {
         false => ControlFlow::Break(()),
     };
     let options = ParseOptions::new().progress_callback(&mut in_time);
-    let mut read = |offset, _| source.as_bytes().get(offset..).unwrap_or_default();
+    let plain = without_no_break_spaces(source);
+    let mut read = |offset, _| plain.as_bytes().get(offset..).unwrap_or_default();
     let tree = PARSER.with_borrow_mut(|parser| {
         // Otherwise a parse that was cancelled would resume on this text.
         parser.reset();
@@ -54,6 +56,16 @@ pub fn parse(source: &str) -> Result<Tree<'_>, String> {
     });
     let raw = tree.ok_or_else(|| format!("{MAX_PARSE_SECONDS} seconds of parsing"))?;
     Ok(Tree { raw, source })
+}
+
+/// The grammar misses a raw string that follows one. Offsets are kept, so nodes have the true text.
+fn without_no_break_spaces(source: &str) -> Cow<'_, str> {
+    const CHARACTER: &str = "'\u{A0}'";
+    if !source.contains('\u{A0}') {
+        return source.into();
+    }
+    let pieces = source.split(CHARACTER).map(|p| p.replace('\u{A0}', "  "));
+    pieces.collect::<Vec<_>>().join(CHARACTER).into()
 }
 
 impl Tree<'_> {
