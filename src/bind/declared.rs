@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::form::binding;
+use super::instances;
 use super::mapping::Placed;
 use crate::csharp::{CodeList, CodeListKind, Index, StoredForm};
 use crate::model::{
@@ -29,6 +30,7 @@ pub fn claims(index: &Index, placed: &[Placed<'_>], schema: &Schema) -> Vec<Clai
             claims.extend(
                 typed
                     .or_else(by_constants)
+                    .or_else(|| instances::owned_part(index, placed.entity, property, column))
                     .filter(is_new)
                     .map(|binding| Claim {
                         column: placed.column_name(position, schema),

@@ -9,12 +9,14 @@ mod filters;
 mod flow;
 mod form;
 mod idle;
+mod instances;
 mod keys;
 mod mapping;
 mod naming;
 mod notes;
 mod relations;
 mod resolve;
+mod snapshot;
 mod stand_ins;
 mod value_lists;
 
@@ -47,6 +49,7 @@ pub fn bind(
 fn read_code(index: &Index, schema: &mut Schema, reasoning: &mut Reasoning) {
     reasoning.enums = index.enums();
     let mut models = orm::models(index);
+    models.push(snapshot::model(index, schema, &models));
     models.push(stand_ins::model(
         index,
         schema,

@@ -54,6 +54,7 @@ impl Index {
             global_usings: projects.iter().map(usings).collect(),
             projects: codebase.projects,
             mapping_files: codebase.mapping_files,
+            model_snapshots: codebase.model_snapshots,
             ..Self::default()
         };
         (index.members).reserve_exact(outlines.iter().map(|(o, ..)| o.members.len()).sum());
@@ -260,6 +261,6 @@ pub(super) fn single_file(path: &Path, text: String) -> Codebase {
             project: 0,
             text,
         }],
-        mapping_files: Vec::new(),
+        ..Codebase::default()
     }
 }

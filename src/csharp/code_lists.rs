@@ -97,7 +97,7 @@ impl Index {
             .filter(|m| m.holds_value() && m.modifiers.is_static && m.setter.is_none());
         let (instances, others): (Vec<_>, Vec<_>) = statics.partition(|m| {
             let is_own = m.ty.declared().is_some_and(|id| self.derives_from(id, ty));
-            is_own && m.modifiers.is_public
+            is_own && !m.modifiers.is_private
         });
         if instances.len() >= 2 {
             return Some(listed(CodeListKind::Instances, instances));

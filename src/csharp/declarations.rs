@@ -82,6 +82,8 @@ pub struct Modifiers {
     pub is_virtual: bool,
     pub is_override: bool,
     pub is_partial: bool,
+    /// Written as `IFoo.Name`, so that it hides no other member of that name.
+    pub is_explicit: bool,
 }
 
 #[derive(Debug)]

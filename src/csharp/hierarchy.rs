@@ -83,19 +83,25 @@ impl Index {
                 .declared()
                 .into_iter()
                 .flat_map(|id| self.members_of(id));
-            let visible = members.filter(|m| m.holds_value() && seen.insert(&m.name));
+            let values = members.filter(|m| m.holds_value() && !m.modifiers.is_explicit);
+            let visible = values.filter(|m| seen.insert(&m.name));
             found.extend(visible.map(|m| (m.id, self.as_member_of(&m.ty, &owner))));
         }
         found
     }
 
     pub fn find_value(&self, ty: &Type, name: &str) -> Option<(MemberId, Type)> {
-        let in_type = |owner: &Type| {
-            let mut members = self.members_of(owner.declared()?);
-            let member = members.find(|m| m.name == name && m.holds_value())?;
+        let in_type = |owner: &Type, explicit: bool| {
+            let members = self.members_of(owner.declared()?);
+            let mut named = members.filter(|m| m.name == name && m.holds_value());
+            let member = named.find(|m| m.modifiers.is_explicit == explicit)?;
             Some((member.id, self.as_member_of(&member.ty, owner)))
         };
-        in_type(ty).or_else(|| self.member_sources(ty).iter().skip(1).find_map(in_type))
+        in_type(ty, false).or_else(|| {
+            let owners = self.member_sources(ty);
+            let inherited = owners.iter().skip(1).find_map(|o| in_type(o, false));
+            inherited.or_else(|| owners.iter().find_map(|o| in_type(o, true)))
+        })
     }
 
     /// Each with the type that declares it, the most derived first.

@@ -20,6 +20,7 @@ pub struct Index {
     pub(super) global_usings: Vec<Vec<Using>>,
     pub(super) files: Vec<File>,
     pub(super) mapping_files: Vec<SourceFile>,
+    pub(super) model_snapshots: Vec<SourceFile>,
     pub(super) types: Vec<TypeDef>,
     pub(super) members: Vec<Member>,
     pub(super) types_by_name: FxHashMap<String, Vec<TypeId>>,
@@ -84,6 +85,10 @@ impl Index {
 
     pub fn mapping_files(&self) -> &[SourceFile] {
         &self.mapping_files
+    }
+
+    pub fn model_snapshots(&self) -> &[SourceFile] {
+        &self.model_snapshots
     }
 
     pub fn project_id(&self, scope: Scope) -> usize {

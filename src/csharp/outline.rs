@@ -234,6 +234,7 @@ pub(super) fn modifiers(declaration: Node) -> Modifiers {
         is_virtual: has("virtual"),
         is_override: has("override"),
         is_partial: has("partial"),
+        is_explicit: declaration.child("explicit_interface_specifier").is_some(),
     }
 }
 

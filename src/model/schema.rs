@@ -10,6 +10,20 @@ pub struct Schema {
     pub procedures: Vec<Procedure>,
     /// Other names for tables, views and procedures of this database, sorted.
     pub synonyms: Vec<Synonym>,
+    /// Known only where the source is an EF Core model snapshot.
+    pub mapped_classes: Vec<MappedClass>,
+}
+
+/// What a model snapshot says of one class in one table or view.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct MappedClass {
+    /// The full name, with `+` before a nested class.
+    pub class: String,
+    pub table: ObjectName,
+    /// True for an owned or derived class in another's table.
+    pub shares_table: bool,
+    /// Each property's name, with its column's.
+    pub columns: Vec<(String, String)>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]

@@ -13,6 +13,7 @@ mod shared;
 
 use rustc_hash::FxHashSet;
 
+pub use ef::ConversionsInSight;
 pub use entity::*;
 pub use shared::members::{instance_members, property};
 

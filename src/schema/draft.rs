@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::model::{Location, ObjectName, Procedure, Schema, Synonym, Table, Warning};
+use crate::model::{Location, MappedClass, ObjectName, Procedure, Schema, Synonym, Table, Warning};
 
 /// The extended properties that describe an object, best first.
 pub const DESCRIPTIONS: [&str; 2] = ["MS_Description", "Description"];
@@ -19,6 +19,7 @@ pub struct Draft {
     /// Procedures whose links are known already.
     pub procedures: Vec<Procedure>,
     pub synonyms: Vec<Synonym>,
+    pub mapped_classes: Vec<MappedClass>,
 }
 
 /// A whole CREATE statement, as `sys.sql_modules` has it. The name inside it is not used.
@@ -47,6 +48,7 @@ impl From<Schema> for Draft {
             tables: schema.tables,
             procedures: schema.procedures,
             synonyms: schema.synonyms,
+            mapped_classes: schema.mapped_classes,
             ..Self::default()
         }
     }
@@ -75,6 +77,7 @@ impl Draft {
         self.procedure_texts.extend(later.procedure_texts);
         self.procedures.extend(later.procedures);
         self.synonyms.extend(later.synonyms);
+        self.mapped_classes.extend(later.mapped_classes);
         conflicts
     }
 }

@@ -21,6 +21,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 pub use draft::{Draft, ModuleText};
+pub use ef_snapshot::mapped_classes;
 pub use files::{has_extension, is_project, list as list_files, relative as relative_path};
 pub use finish::wildcards;
 pub use source::Source;

@@ -32,6 +32,8 @@ pub struct Codebase {
     pub files: Vec<SourceFile>,
     /// `.edmx` and `.hbm.xml`.
     pub mapping_files: Vec<SourceFile>,
+    /// EF Core's, which are parsed only if they are needed.
+    pub model_snapshots: Vec<SourceFile>,
 }
 
 #[derive(Debug)]
@@ -46,11 +48,14 @@ enum FileKind {
     CSharp,
     /// Describes the database as it once was.
     Migration,
-    /// A model that Entity Framework wrote out: large, and without enums.
+    /// The model as of one migration: large, and without enums.
     GeneratedModel,
+    /// The same for the current model.
+    ModelSnapshot,
     Mapping,
     Project,
     SharedProperties,
+    SharedTargets,
 }
 
 struct Found {
@@ -85,7 +90,9 @@ pub fn load_code(
             .unwrap_or((outside, &file.canonical));
         let is_wanted = match file.kind {
             FileKind::CSharp => options.include_tests || projects[project].ships(inside),
-            FileKind::Mapping => options.include_tests || !projects[project].is_test(),
+            FileKind::Mapping | FileKind::ModelSnapshot => {
+                options.include_tests || !projects[project].is_test()
+            }
             FileKind::Migration => options.include_tests,
             _ => false,
         };
@@ -111,6 +118,7 @@ pub fn load_code(
         }
         let list = match file.kind {
             FileKind::Mapping => &mut codebase.mapping_files,
+            FileKind::ModelSnapshot => &mut codebase.model_snapshots,
             _ => &mut codebase.files,
         };
         let path = file.path.as_path().into();
@@ -179,13 +187,14 @@ fn kind_of(file_name: &str) -> Option<FileKind> {
     let ends = |suffix| name.ends_with(suffix);
     Some(match () {
         () if name.starts_with('.') => return None,
-        () if ends("contextmodelsnapshot.cs") => FileKind::GeneratedModel,
+        () if ends("contextmodelsnapshot.cs") => FileKind::ModelSnapshot,
         () if is_timestamped && ends(".designer.cs") => FileKind::GeneratedModel,
         () if is_timestamped && ends(".cs") => FileKind::Migration,
         () if ends(".cs") => FileKind::CSharp,
         () if ends(".edmx") || ends(".hbm.xml") => FileKind::Mapping,
         () if ends(".csproj") => FileKind::Project,
         () if name == "directory.build.props" => FileKind::SharedProperties,
+        () if name == "directory.build.targets" => FileKind::SharedTargets,
         () => return None,
     })
 }
@@ -202,10 +211,11 @@ fn read_projects(
         let name = file.path.file_stem().unwrap_or_default().to_string_lossy();
         let mut project = Project::named(name.into_owned());
         let folder = file.canonical.parent().unwrap_or(&file.canonical);
-        let shared = folder.ancestors().find_map(|above| {
-            of_kind(FileKind::SharedProperties).find(|f| f.canonical.parent() == Some(above))
+        let shared = [FileKind::SharedProperties, FileKind::SharedTargets].map(|kind| {
+            let mut above = folder.ancestors();
+            above.find_map(|above| of_kind(kind).find(|f| f.canonical.parent() == Some(above)))
         });
-        for part in shared.into_iter().chain([file]) {
+        for part in shared.into_iter().flatten().chain([file]) {
             let xml = read_or_warn(&part.path, options, warnings);
             if let Some(Err(error)) = xml.map(|xml| project.read(&xml, folder)) {
                 warnings.push(Warning::at(

@@ -47,7 +47,7 @@ impl Project {
         }
     }
 
-    /// Takes in a project file, or a `Directory.Build.props` above it.
+    /// Takes in a project file, or a `Directory.Build.props` or `.targets` above it.
     pub(super) fn read(&mut self, xml: &str, folder: &Path) -> Result<(), roxmltree::Error> {
         let document = roxmltree::Document::parse(xml.trim_start())?;
         let is_classic = document.root_element().has_attribute("ToolsVersion")

@@ -237,6 +237,12 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             return Ok(inherited.unwrap_or_else(|| Value::Symbol(name.into())));
         };
         let object = self.evaluate(frame, target)?;
+        // As in `this.Database.ProviderName`, where only the end of the name matters.
+        if let (None, Value::Unknown, Some(holder)) = (member, &object, target.member_name())
+            && let Some(value) = H::constant(&format!("{holder}.{name}"))
+        {
+            return Ok(value);
+        }
         match member {
             Some(member) if !object.is_known() || matches!(target.kind, ExprKind::Base) => {
                 self.read_member(member, &object)

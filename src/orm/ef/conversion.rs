@@ -7,6 +7,13 @@ use crate::csharp::{CodeList, CodeListKind, Member, Primitive, StoredForm, Type}
 use crate::model::{ListForm, Literal, TypeFamily};
 use crate::orm::Form;
 
+pub const CONVERTING_METHODS: [&str; 4] = [
+    "HasConversion",
+    "HaveConversion",
+    "SetValueConverter",
+    "SetProviderClrType",
+];
+
 #[derive(Clone)]
 pub struct Conversion<'i> {
     /// The type that it converts, where that is known.
@@ -275,9 +282,7 @@ fn convert<'i>(builder: &mut Builder<'i>, list: &CodeList, method: &Method<'i>) 
     let is_enum = list.kind == CodeListKind::Enum;
     let literals = match method {
         Method::Provider(Primitive::String) if is_enum => return StoredForm::Name,
-        Method::Provider(to) if is_enum && (to.is_integer() || *to == Primitive::Decimal) => {
-            return StoredForm::Value;
-        }
+        Method::Provider(to) if is_enum && is_number(*to) => return StoredForm::Value,
         Method::None if is_enum => return StoredForm::Value,
         Method::Function(function) => {
             builder.literals(list, |b, member| b.invoke(function, vec![member]))
@@ -288,4 +293,12 @@ fn convert<'i>(builder: &mut Builder<'i>, list: &CodeList, method: &Method<'i>) 
     literals.map_or(StoredForm::Unknown, |literals| {
         builder.index.plainest_form(list, literals)
     })
+}
+
+pub fn is_number(ty: Primitive) -> bool {
+    ty.is_integer()
+        || matches!(
+            ty,
+            Primitive::Decimal | Primitive::Double | Primitive::Float
+        )
 }

@@ -11,12 +11,15 @@ mod discriminator;
 mod draft;
 mod entities;
 mod foreign_keys;
+mod in_sight;
 mod names;
 mod options;
 mod plural;
 mod seeds;
 
 use rayon::prelude::*;
+
+pub use in_sight::ConversionsInSight;
 
 use super::EntityModel;
 use crate::csharp::Index;

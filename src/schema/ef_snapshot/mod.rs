@@ -1,9 +1,10 @@
 //! Reads an EF Core model snapshot as the database that its migrations create.
 //!
 //! `read` follows the builder calls into a `Model`, `layout` says which table holds each property,
-//! and `tables` makes the tables.
+//! `tables` makes the tables, and `classes` notes which class each one stores.
 
 mod chain;
+mod classes;
 mod column;
 mod layout;
 mod model;
@@ -19,7 +20,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{Draft, ReadOptions, files};
 use crate::csharp::{Index, Role, on_deep_stack};
-use crate::model::{Location, Table, Warning};
+use crate::model::{Location, MappedClass, Table, Warning};
 use crate::sources::read_text;
 use provider::Provider;
 
@@ -27,6 +28,7 @@ struct Snapshot {
     path: PathBuf,
     provider: Provider,
     tables: Vec<Table>,
+    classes: Vec<MappedClass>,
     warnings: Vec<Warning>,
 }
 
@@ -90,6 +92,13 @@ pub fn read_folder(
     Ok(Some(draft))
 }
 
+/// What a snapshot that lies among the code maps, unless it is for another provider.
+pub fn mapped_classes(path: &Path, text: &str) -> Vec<MappedClass> {
+    let snapshot = on_deep_stack(|| interpret(path, text.to_owned()));
+    let ours = snapshot.filter(|snapshot| !matches!(snapshot.provider, Provider::Other(_)));
+    ours.map(|snapshot| snapshot.classes).unwrap_or_default()
+}
+
 /// `None` for other code.
 fn parse(path: &Path, text: String) -> Result<Option<Snapshot>> {
     let is_snapshot = text.contains(": ModelSnapshot");
@@ -119,6 +128,7 @@ fn interpret(path: &Path, text: String) -> Option<Snapshot> {
         path: path.to_owned(),
         provider: Provider::of(&model),
         tables: tables::tables(&index, &model),
+        classes: classes::classes(&model),
         warnings,
     })
 }
@@ -140,6 +150,7 @@ fn choose(snapshots: Vec<Snapshot>, warnings: &mut Vec<Warning>) -> Result<Draft
         warnings.extend(snapshot.warnings);
         let later = Draft {
             tables: snapshot.tables,
+            mapped_classes: snapshot.classes,
             ..Draft::default()
         };
         for (table, difference) in draft.merge(later) {

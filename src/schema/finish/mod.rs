@@ -21,6 +21,7 @@ pub fn finish(draft: Draft, warnings: &mut Vec<Warning>) -> Schema {
         tables: draft.tables,
         procedures: draft.procedures,
         synonyms: draft.synonyms,
+        mapped_classes: draft.mapped_classes,
     };
     schema.tables.retain(|table| !is_bookkeeping(table));
     let order = |table: &Table| (table.name.folded(), table.name.clone());

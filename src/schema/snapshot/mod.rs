@@ -39,6 +39,7 @@ pub fn read(path: &Path) -> Result<Schema> {
         tables: convert(snapshot.tables),
         procedures: convert(snapshot.procedures),
         synonyms: convert(snapshot.synonyms),
+        ..Schema::default()
     })
 }
 

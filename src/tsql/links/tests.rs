@@ -17,6 +17,7 @@ fn schema() -> Schema {
             table("Users", "Id Kind State"),
         ],
         procedures: Vec::new(),
+        mapped_classes: Vec::new(),
         synonyms: vec![Synonym {
             name: ObjectName::new("dbo", "People"),
             target: ObjectName::new("dbo", "Users"),

@@ -2,7 +2,7 @@
 
 use crate::csharp::eval::value::{EnumValue, Item};
 use crate::csharp::eval::{Evaluator, Host, PackageCall, Value};
-use crate::csharp::{Call, Type, TypeId, TypeKind};
+use crate::csharp::{Call, Constant, Type, TypeId, TypeKind};
 use crate::model::Literal;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,11 +31,17 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         Value::Object(options)
     }
 
-    /// The JSON of an enum or a list of enums.
+    /// The JSON of an enum, a text or a number, or of a list of them.
     pub(super) fn serialize(&mut self, call: &PackageCall<'i>) -> Option<Value<'i>> {
         let (value, options) = call.arguments.split_first()?;
         let mut write = |value: &Value<'i>| {
-            Some(match self.json_literal(call.syntax, options, value)? {
+            let literal = match value {
+                Value::Constant(plain @ (Constant::Text(_) | Constant::Integer(..))) => {
+                    plain.stored()
+                }
+                _ => self.json_literal(call.syntax, options, value),
+            };
+            Some(match literal? {
                 Literal::Number(number) => number.to_string(),
                 Literal::Text(text) => serde_json::Value::String(text).to_string(),
             })

@@ -15,7 +15,11 @@ use super::{Evaluated, Evaluator, Host, PackageCall, Value};
 use crate::csharp::{Constant, Type};
 
 /// Packages' classes, with the property that each constructor argument sets.
-const CONSTRUCTORS: [(&str, &[&str]); 9] = [
+const CONSTRUCTORS: [(&str, &[&str]); 10] = [
+    (
+        "AbpModelBuilderConfigurationOptions",
+        &["TablePrefix", "Schema"],
+    ),
     ("SmartEnum", &["Name", "Value"]),
     ("SmartFlagEnum", &["Name", "Value"]),
     ("KeyValuePair", &["Key", "Value"]),

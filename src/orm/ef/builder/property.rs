@@ -3,7 +3,7 @@
 use super::{Builder, Handle, configure_or_return, metadata};
 use crate::csharp::Type;
 use crate::csharp::eval::{PackageCall, Value};
-use crate::orm::ef::conversion::Conversion;
+use crate::orm::ef::conversion::{CONVERTING_METHODS, Conversion};
 
 pub(super) fn call<'i>(
     builder: &mut Builder<'i>,
@@ -52,13 +52,7 @@ pub(super) fn conversion<'i>(
     builder: &mut Builder<'i>,
     call: &PackageCall<'i>,
 ) -> Option<Conversion<'i>> {
-    let names = [
-        "HasConversion",
-        "HaveConversion",
-        "SetValueConverter",
-        "SetProviderClrType",
-    ];
-    if !names.contains(&call.name) {
+    if !CONVERTING_METHODS.contains(&call.name) {
         return None;
     }
     let function = call.named_argument(0, "convertToProviderExpression");
