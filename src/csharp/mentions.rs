@@ -27,13 +27,9 @@ impl Index {
         self.members_with(quoted_hash(word.as_bytes()))
     }
 
-    pub fn count_in_code(&self, member: MemberId, text: &str) -> usize {
-        let count = |code: &Code| {
-            self.file(code.scope).text[code.range.clone()]
-                .matches(text)
-                .count()
-        };
-        self[member].code.iter().map(count).sum()
+    /// The text of each of the member's bodies, for tests that are cheaper than parsing it.
+    pub fn source_of(&self, member: MemberId) -> impl Iterator<Item = &str> {
+        (self[member].code.iter()).map(|code| &self.file(code.scope).text[code.range.clone()])
     }
 
     fn members_with(&self, key: u32) -> Vec<MemberId> {

@@ -23,14 +23,17 @@ impl Reader {
         let scope = member.site.scope;
         let ty = node.field("type").or_else(|| node.field("returns"));
         member.ty = ty.map(Node::written_type).unwrap_or_default();
-        member.type_parameters = type_parameters(node);
+        if kind == MemberKind::Method {
+            member.type_parameters = type_parameters(node);
+        }
         if let Some(list) = node.field("parameters") {
             member.parameters = self.parameters(list, scope);
         }
         if let Some(body) = node.field("body") {
             member.code.extend(self.body(body, Role::Body, scope));
         }
-        if let Some(chained) = node.child("constructor_initializer")
+        if kind == MemberKind::Constructor
+            && let Some(chained) = node.child("constructor_initializer")
             && let Some(arguments) = chained.child("argument_list")
         {
             let role = (chained.child("base")).map_or(Role::ThisCall, |_| Role::BaseCall);

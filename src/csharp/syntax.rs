@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::{ControlFlow, Range};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
-use tree_sitter::{ParseOptions, Parser};
+use tree_sitter::{Language, ParseOptions, Parser};
 
 use super::{Primitive, Segment, Type, TypeName};
 
@@ -92,7 +92,16 @@ impl<'t> Node<'t> {
     }
 
     pub fn kind(self) -> &'t str {
-        self.raw.kind()
+        // The library measures and validates the C string at each call.
+        static KINDS: LazyLock<Vec<String>> = LazyLock::new(|| {
+            let language = Language::from(tree_sitter_c_sharp::LANGUAGE);
+            let ids = 0..language.node_kind_count() as u16;
+            ids.map(|id| language.node_kind_for_id(id).unwrap_or_default().to_owned())
+                .collect()
+        });
+        KINDS
+            .get(usize::from(self.raw.kind_id()))
+            .map_or("ERROR", |kind| kind)
     }
 
     pub fn text(self) -> &'t str {

@@ -5,10 +5,12 @@
 
 mod claims;
 mod context;
+mod converting;
 mod doubts;
 mod graph;
 mod handlers;
 pub mod joins;
+mod reach;
 mod reader;
 mod seeds;
 mod sql;
@@ -18,6 +20,7 @@ use context::Context;
 pub use doubts::ONLY_SOME_VALUES;
 use graph::{Facts, Node};
 use rayon::prelude::*;
+use reach::Reach;
 use rustc_hash::FxHashSet;
 use trails::{Adjacency, Trails};
 
@@ -32,10 +35,12 @@ pub struct Findings {
 
 pub fn analyse(index: &Index, schema: &Schema, mappings: &[Mapping]) -> Findings {
     let context = Context::new(index, schema, mappings);
-    grow(&context, seeds::seeds(&context))
+    let mut reach = Reach::new(&context);
+    let seeds = seeds::seeds(&context, &mut reach);
+    grow(&context, &mut reach, seeds)
 }
 
-fn grow(context: &Context, mut wanted: FxHashSet<MemberId>) -> Findings {
+fn grow(context: &Context, reach: &mut Reach, mut wanted: FxHashSet<MemberId>) -> Findings {
     let mut facts = Facts::default();
     let mut commands = sql::Commands::new(context);
     let mut read = FxHashSet::default();
@@ -61,7 +66,7 @@ fn grow(context: &Context, mut wanted: FxHashSet<MemberId>) -> Findings {
         let doubtful = doubts.nodes_to_check().into_iter().map(|node| (node, true));
         for (node, backward) in open_ends(context, &trails).chain(holders).chain(doubtful) {
             if explored.insert((node, backward)) {
-                wanted.extend(seeds::around(context, node, backward));
+                wanted.extend(reach.around(node, backward));
             }
         }
         if wanted.is_subset(&read) {

@@ -52,10 +52,13 @@ fn both_ways(folder: &Path) -> (Vec<String>, Vec<String>) {
         let mappings = mapping::mappings(&mapping::place(&models, &schema), &schema);
         let context = Context::new(&index, &schema, &mappings);
         let describe = |members| {
-            let claims = grow(&context, members).claims;
+            let claims = grow(&context, &mut Reach::new(&context), members).claims;
             claims.iter().map(|claim| format!("{claim:?}")).collect()
         };
         let everything = index.members().map(|member| member.id).collect();
-        (describe(seeds::seeds(&context)), describe(everything))
+        (
+            describe(seeds::seeds(&context, &mut Reach::new(&context))),
+            describe(everything),
+        )
     })
 }

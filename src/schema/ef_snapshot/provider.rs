@@ -48,7 +48,9 @@ impl Provider {
         let all_text = !types.is_empty() && types.iter().all(|name| *name == "TEXT");
         let is_own = |name: &&str| matches!(*name, "uniqueidentifier" | "nvarchar(max)");
         match (by_mark, foreign) {
-            (Some(Self::Other(name)), _) => Self::Other(name),
+            // Such a model keeps other providers' annotations too, so its types say more.
+            (Some(Self::Other(_)), Some((_, name))) => Self::Other(name),
+            (Some(Self::Other(name)), None) => Self::Other(name),
             // A model that serves several providers keeps SQL Server's annotations in them all.
             _ if types.iter().any(is_own) && foreign.is_none() => Self::SqlServer,
             (_, Some((_, name))) => Self::Other(name),
