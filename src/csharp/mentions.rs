@@ -17,7 +17,7 @@ impl Index {
         self.members_with(hash(word.as_bytes()))
     }
 
-    /// The members whose code has what looks like a cast to this type, or its `typeof`.
+    /// The members whose code has what looks like a cast to this type.
     pub fn casting_to(&self, type_name: &str) -> Vec<MemberId> {
         self.members_with(!hash(type_name.as_bytes()))
     }
@@ -75,8 +75,8 @@ fn add_words(text: &[u8], keys: &mut Vec<u32>) {
             let key = hash(&text[at..at + length]);
             let before = text[..at].trim_ascii_end();
             let after = text[at + length..].trim_ascii_start();
-            let is_enclosed = matches!(before.last(), Some(b'(' | b'.' | b':'))
-                && matches!(after, [b')', ..] | [b'?', b')', ..]);
+            let is_enclosed =
+                matches!(before.last(), Some(b'(' | b'.' | b':')) && ends_a_cast(after);
             keys.push(key);
             if is_enclosed || before.ends_with(b" as") {
                 keys.push(!key);
@@ -92,6 +92,13 @@ fn with_plain_spaces(text: &str) -> Cow<'_, str> {
         true => text.replace('\u{A0}', " ").into(),
         false => text.into(),
     }
+}
+
+/// A closing parenthesis and then an operand, which tells a cast from a call's last argument.
+fn ends_a_cast(text: &[u8]) -> bool {
+    let rest = text.strip_prefix(b"?").unwrap_or(text).strip_prefix(b")");
+    let next = rest.and_then(|rest| rest.trim_ascii_start().first());
+    next.is_some_and(|&byte| is_word_byte(byte) || b"(@~".contains(&byte))
 }
 
 fn word_length(text: &[u8]) -> usize {

@@ -9,7 +9,7 @@ use super::trails::{Step, Trails};
 use crate::bind::form;
 use crate::csharp::{CodeListKind, StoredForm};
 use crate::model::{
-    Binding, Claim, Column, Evidence, EvidenceKind, Literal, Outcome, Rank, Storage, TypeFamily,
+    Binding, Claim, Column, Evidence, EvidenceKind, Outcome, Rank, Storage, TypeFamily,
 };
 
 pub struct Claims<'a> {
@@ -93,7 +93,7 @@ impl<'a> Claims<'a> {
             form::binding(self.context.index, &list, &form, several, column, evidence)?;
         // Values that cannot be in this column show a wrong trail, not an unknown form.
         if binding.storage == Storage::Unknown && form != StoredForm::Unknown
-            || !fits_length(&binding, column)
+            || !mostly_fits(&binding, column)
         {
             return None;
         }
@@ -163,18 +163,10 @@ fn stored_form(code: &Code, column: &Column) -> StoredForm {
     }
 }
 
-/// Whether most of the texts are short enough for the column.
-fn fits_length(binding: &Binding, column: &Column) -> bool {
-    let length = column
-        .sql_type
-        .as_deref()
-        .and_then(|t| t.split(['(', ')']).nth(1)?.parse().ok());
-    let too_long = |stored: &Literal| matches!((stored, length), (Literal::Text(text), Some(length)) if text.chars().count() > length);
-    binding
+fn mostly_fits(binding: &Binding, column: &Column) -> bool {
+    let misfits = binding
         .values
         .iter()
-        .filter(|value| too_long(&value.stored))
-        .count()
-        * 2
-        <= binding.values.len()
+        .filter(|v| !column.can_hold(&v.stored));
+    binding.list.is_some() || misfits.count() * 2 <= binding.values.len()
 }

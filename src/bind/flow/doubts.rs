@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Context;
-use super::graph::{Facts, Node, Sighting};
+use super::graph::{Facts, Link, Node, Sighting};
 use super::trails::{Adjacency, Step, Trails};
 use crate::bind::naming::names_agree;
 use crate::csharp::CodeListKind;
@@ -14,6 +14,7 @@ use crate::model::{Binding, ForeignKey, Literal, Table, TypeFamily};
 
 const ONLY_SOME_ROWS: &str = "the server numbers this key's rows, and the code names only some";
 const OTHER_VALUES_JOIN: &str = "other values take the same way to the column";
+const DOES_NOT_FIT: &str = "the column cannot hold all of these values";
 pub const ONLY_SOME_VALUES: &str = "the column also takes values that are not among these";
 
 /// A column that is filled from more places than this is taken to hold anything.
@@ -50,7 +51,7 @@ impl<'a> Doubts<'a> {
 
     /// Why the step's claim is set aside, if it is.
     pub fn objection(&self, step: &Step<'a>, binding: &Binding) -> Option<&'static str> {
-        let (_, column) = self.context.table_and_column(step.node)?;
+        let (table, column) = self.context.table_and_column(step.node)?;
         let is_direct = step.previous.is_none();
         let sighting = step.origin.sighting;
         if column.identity
@@ -69,14 +70,31 @@ impl<'a> Doubts<'a> {
         if names_agree_at(self.context, step) {
             return None;
         }
+        let is_record_key = is_primary_key(self.context, step.node) && !table.has_lookup_shape();
+        if is_record_key && sighting == Sighting::Compared {
+            return Some(ONLY_SOME_VALUES);
+        }
+        if binding.list.is_none()
+            && !binding
+                .values
+                .iter()
+                .all(|value| column.can_hold(&value.stored))
+        {
+            return Some(DOES_NOT_FIT);
+        }
         if is_text
             && sighting != Sighting::Cast
             && self.takes_other_values(step.node, step, binding)
         {
             return Some(ONLY_SOME_VALUES);
         }
-        // One comparison of a parameter says little about where else that parameter goes.
-        let is_guess = sighting == Sighting::Compared && !step.goes_backward;
+        // One comparison says little about the other side, or where else a parameter goes.
+        let compares_stored_values = |step: &Step| {
+            (step.previous)
+                .is_some_and(|(_, edge)| edge.link == Link::Comparison && edge.from.is_storage())
+        };
+        let is_guess = sighting == Sighting::Compared && !step.goes_backward
+            || self.trails.way_to(step).any(compares_stored_values);
         let mut on_the_way = merging_nodes(self.trails, step);
         (is_guess || on_the_way.any(|node| self.takes_other_values(node, step, binding)))
             .then_some(OTHER_VALUES_JOIN)

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::context::Context;
+use super::context::{Context, Nature};
 use super::graph::Node;
 use crate::csharp::{Index, MemberId, MemberKind, Type, TypeId};
 
@@ -52,6 +52,7 @@ impl<'a> Reach<'a> {
         let (context, index) = (self.context, self.context.index);
         match node {
             Node::Column(..) => (context.mapped_members(node).iter())
+                .filter(|&&member| context.nature(&index[member].ty) == Nature::Plain)
                 .flat_map(|&member| self.around(Node::Member(member), backward))
                 .collect(),
             Node::Member(member) => {
@@ -91,6 +92,18 @@ impl<'a> Reach<'a> {
         if member.is_extension() {
             return users;
         }
+        if member.modifiers.is_static {
+            let types = [member.owner]
+                .into_iter()
+                .chain(index.derived_types(member.owner));
+            let naming: FxHashSet<_> = types
+                .flat_map(|ty| index.mentioning(&index[ty].name))
+                .collect();
+            users.retain(|user| {
+                naming.contains(user) || index.has_in_scope(index[*user].site.scope, member.owner)
+            });
+            return users;
+        }
         let declarations: Vec<_> = [id].into_iter().chain(index.overridden(id)).collect();
         users.retain(|&user| {
             (declarations.iter())
@@ -128,7 +141,12 @@ fn handlers(
             .map(|&id| &index[id])
         {
             found.insert(member.id);
-            words.insert(&member.name);
+            if member.modifiers.is_static && !member.is_extension() {
+                words.insert(&index[member.owner].name);
+                found.extend(&index[member.owner].members);
+            } else {
+                words.insert(&member.name);
+            }
             match member.kind {
                 MemberKind::PrimaryConstructor => found.extend(&index[member.owner].members),
                 MemberKind::Indexer if seen.insert(member.owner) => pending.push(member.owner),

@@ -9,7 +9,9 @@ use std::collections::VecDeque;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Context;
-use super::graph::{Code, Edge, Link, Node, Origin, Sighting};
+use super::graph::{Code, Edge, Form, Link, Node, Origin, Sighting};
+use crate::csharp::{Type, TypeKind};
+use crate::model::TypeFamily;
 
 pub struct Trails<'a> {
     pub steps: Vec<Step<'a>>,
@@ -134,7 +136,7 @@ impl<'a> Trails<'a> {
     /// An identity key is copied everywhere, and its foreign keys are followed later anyway.
     pub fn leaves(&self, context: &Context, step: &Step) -> bool {
         let is_identity = context.column(step.node).is_some_and(|(_, c)| c.identity);
-        !is_identity && !self.ends.contains(&step.node)
+        !is_identity && could_hold(context, step) && !self.ends.contains(&step.node)
     }
 
     pub fn at(&self, node: Node) -> impl Iterator<Item = &Step<'a>> {
@@ -187,6 +189,25 @@ impl Step<'_> {
         let is_own_variable = self.previous.is_none() && !matches!(self.node, Node::Return(_));
         !self.goes_backward || is_own_variable || self.node.is_storage()
     }
+}
+
+/// A GUID is neither an enum's number nor its name.
+fn could_hold(context: &Context, step: &Step) -> bool {
+    let index = context.index;
+    let is_guid = |ty: &Type| ty.without_nullable().external_name() == Some("Guid");
+    let holds_guid = match step.node {
+        Node::Member(member) | Node::Return(member) => is_guid(&index[member].ty),
+        Node::Parameter(method, position) => index[method]
+            .parameters
+            .get(position)
+            .is_some_and(|p| is_guid(&p.ty)),
+        node => (context.table_and_column(node))
+            .is_some_and(|(_, column)| column.family() == Some(TypeFamily::Guid)),
+    };
+    let code = step.code();
+    !holds_guid
+        || matches!(code.form, Form::Converted(_))
+        || index[code.list].kind != TypeKind::Enum
 }
 
 /// Whether a member or a result comes from members of different names, as an option's `Value`

@@ -53,6 +53,8 @@ struct Reader<'a> {
     returned: Vec<Atoms>,
     /// Nodes whose range has been tested so far.
     ranged: Vec<Node>,
+    /// The numbers that nodes have been compared with so far.
+    singled_out: Vec<(Node, i128)>,
     /// How many callers are waiting on a summary of this member.
     summary_depth: u32,
     /// Inside a part of a string, where strings are not followed: that would take exponential time.
@@ -139,6 +141,7 @@ impl<'a> Reader<'a> {
             branches: 0,
             returned: vec![Vec::new()],
             ranged: Vec::new(),
+            singled_out: Vec::new(),
             summary_depth: 0,
             in_text: false,
             line: 0,

@@ -80,6 +80,7 @@ impl<'a> Reader<'a> {
         match pattern {
             Pattern::Constant(constant) => {
                 let atoms = self.value(constant);
+                self.single_out(subject, constant);
                 self.compare(subject, &atoms);
             }
             Pattern::Relational(..) => self.ranged.extend(nodes(subject)),

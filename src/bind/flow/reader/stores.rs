@@ -177,12 +177,36 @@ impl<'a> Reader<'a> {
 
     fn sight(&mut self, atoms: &[Atom], code: &Code, bare: Sighting) {
         for node in nodes(atoms) {
+            if self.has_own_numbering(node, code) {
+                continue;
+            }
             let sighting = match self.ranged.contains(&node) {
                 true => Sighting::InRange,
                 false => bare,
             };
             self.origin(node, code, sighting);
         }
+    }
+
+    pub(super) fn single_out(&mut self, atoms: &[Atom], value: &Expr) {
+        if let ExprKind::Literal(csharp::Constant::Integer(number @ 1.., _)) = value.kind {
+            self.singled_out
+                .extend(nodes(atoms).into_iter().map(|node| (node, number)));
+        }
+    }
+
+    /// Whether the code has dealt with a number that the enum lacks, as in `day == 7 ? Sunday : …`.
+    fn has_own_numbering(&self, node: Node, code: &Code) -> bool {
+        let is_member = |number| {
+            let list = self.context.code_list(code.list);
+            let mut members = list.iter().flat_map(|list| &list.members);
+            members.any(|m| {
+                m.value
+                    .as_ref()
+                    .is_none_or(|v| v.as_integer() == Some(number))
+            })
+        };
+        (self.singled_out.iter()).any(|&(tested, number)| tested == node && !is_member(number))
     }
 
     fn edge(&mut self, from: Node, to: Node, link: Link) {

@@ -207,7 +207,11 @@ impl<'a> Reader<'a> {
         if operator == Operator::Coalesce {
             return self.either(&[left, right]);
         }
+        let literal = right;
         let (left, right) = (self.value(left), self.value(right));
+        if operator.is_equality() {
+            self.single_out(&left, literal);
+        }
         match operator {
             _ if operator.is_equality() => self.compare(&left, &right),
             _ if operator.is_ordering() => self.ranged.extend(nodes(&[left, right].concat())),
