@@ -18,10 +18,18 @@ impl Lowerer<'_> {
     }
 
     fn known_pattern(&mut self, node: Node, subject: &Type) -> Option<Pattern> {
-        let mut side = |name| Some(Box::new(self.pattern(node.field(name)?, subject)));
         Some(match node.kind() {
-            "and_pattern" => Pattern::And(side("left")?, side("right")?),
-            "or_pattern" => Pattern::Or(side("left")?, side("right")?),
+            kind @ ("and_pattern" | "or_pattern") => {
+                let left = Box::new(self.pattern(node.field("left")?, subject));
+                let right = Box::new(match has_overrun(&left) {
+                    true => Pattern::Other,
+                    false => self.pattern(node.field("right")?, subject),
+                });
+                match kind {
+                    "and_pattern" => Pattern::And(left, right),
+                    _ => Pattern::Or(left, right),
+                }
+            }
             "discard" => Pattern::Any(None),
             "list_pattern" => Pattern::Other,
             "var_pattern" => Pattern::Any(self.designation(node, subject)),
@@ -47,6 +55,9 @@ impl Lowerer<'_> {
             _ => match self.expr(node, subject) {
                 value if matches!(value.kind, ExprKind::TypeName) => {
                     Pattern::Type(value.ty, Vec::new(), None)
+                }
+                value if value.ty == Type::BOOL && !is_name_or_literal(&value) => {
+                    Pattern::Constant(self.at(node, ExprKind::Other(vec![value]), Type::Unknown))
                 }
                 value => Pattern::Constant(value),
             },
@@ -83,4 +94,22 @@ impl Lowerer<'_> {
     fn designation(&mut self, node: Node, ty: &Type) -> Option<LocalId> {
         Some(self.declare(node.field("name")?.name(), ty.clone()))
     }
+}
+
+/// The grammar reads `a is null && b is X or Y` as `a is (null && b is X) or Y`. Whatever follows
+/// such a constant is a test of something else.
+fn has_overrun(pattern: &Pattern) -> bool {
+    match pattern {
+        Pattern::Constant(value) => matches!(value.kind, ExprKind::Other(_)),
+        Pattern::Relational(_, value) => value.ty == Type::BOOL,
+        Pattern::Not(inner) => has_overrun(inner),
+        Pattern::And(left, right) | Pattern::Or(left, right) => {
+            has_overrun(left) || has_overrun(right)
+        }
+        _ => false,
+    }
+}
+
+fn is_name_or_literal(value: &Expr) -> bool {
+    matches!(value.kind, ExprKind::Literal(_) | ExprKind::Member { .. })
 }
