@@ -1,5 +1,7 @@
 //! The steps that the commands which read sources share, with their progress and warnings.
 
+use std::thread;
+
 use anyhow::Result;
 
 use super::terminal;
@@ -31,9 +33,13 @@ pub fn compile_and_render(
     sources: &SourceSettings,
     rendering: &RenderSettings,
 ) -> Result<Rendered> {
-    let compilation = compile(sources)?;
-    // A tokenizer is as large as the code's index, so it is loaded once that is gone.
-    let renderer = Renderer::new(rendering)?;
+    // Loading a tokenizer takes as long as compiling a small application.
+    let (compilation, renderer) = thread::scope(|scope| {
+        let renderer = scope.spawn(|| Renderer::new(rendering));
+        (compile(sources), renderer.join())
+    });
+    let renderer = renderer.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+    let compilation = compilation?;
     let spinner = terminal::spinner().with_message("Rendering and counting tokens");
     let artifacts = Artifacts::render(&compilation.model, &renderer, rendering.budget)?;
     drop(spinner);
