@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Compares the CPU time and peak memory of whole commands, interleaved in one run.
 
-    compare.py "schemagloss build --code src --schema db --out /tmp/out" "OTHER COMMAND"
+    compare.py "schemagloss build --code src --schema db --out out" "OTHER COMMAND"
 
 Prints each command's medians, and their ratios to the first command's. Linux and macOS only.
 """
