@@ -81,7 +81,7 @@ pub fn classify(subject: &Subject, table: &Table, column: &Column) -> Option<Cod
 }
 
 fn likeness(subject: &Subject, table: &Table, column: &Column) -> Option<u32> {
-    let is_own_key = column.identity || table.primary_key == [&*column.name];
+    let is_own_key = column.identity || table.is_sole_key(&column.name);
     if is_own_key || is_linked(table, column) || column.computed.is_some() || column.encrypted {
         return None;
     }

@@ -100,7 +100,7 @@ impl<'a> Names<'a> {
                 let is_home = target.name.schema == table.name.schema;
                 // The `ProductId` of `RelatedProducts` is no key to that table itself.
                 let is_itself = target.name == table.name && !own.ends_with(name);
-                let is_own_key = table.primary_key == [&*column.name];
+                let is_own_key = table.is_sole_key(&column.name);
                 let fit = table_fit(name, &owner, &own).filter(|_| !is_itself || is_own_key)?;
                 Some((
                     (fit, same_name(&key.name, &column.name), is_home),

@@ -2,7 +2,7 @@
 
 use super::index::value_names;
 use super::words::stem;
-use crate::model::{Column, Model, Table};
+use crate::model::{Column, Model, Table, simple_name};
 
 /// Columns that have this name, this enum or a value of this name, in any case or word form.
 ///
@@ -14,8 +14,8 @@ pub fn exact_matches<'a>(model: &'a Model, text: &str) -> Vec<(&'a Table, &'a Co
     };
     let is_match = |&(table, column): &(&Table, &Column)| {
         let binding = column.meaning.binding.as_ref();
-        let enum_name = binding.and_then(|binding| binding.id.rsplit('.').next());
-        let is_key = table.primary_key == [&*column.name];
+        let enum_name = binding.map(|binding| simple_name(&binding.id));
+        let is_key = table.is_sole_key(&column.name);
         let rows = table
             .lookup_rows
             .iter()

@@ -6,7 +6,7 @@ impl Table {
         let meaning = &column.meaning;
         let bound = meaning.binding.iter().flat_map(|binding| &binding.values);
         let listed = meaning.value_list.iter().flat_map(|list| &list.values);
-        let rows = (self.lookup_rows.iter()).filter(|_| self.primary_key == [&*column.name]);
+        let rows = (self.lookup_rows.iter()).filter(|_| self.is_sole_key(&column.name));
         let sources: [Vec<_>; 4] = [
             bound.map(|v| (&v.stored, Some(&*v.name))).collect(),
             listed.map(|v| (&v.stored, v.name.as_deref())).collect(),

@@ -57,6 +57,11 @@ impl fmt::Display for ColumnName {
     }
 }
 
+/// The last part of a dotted name: `Status` of `Shop.Order.Status`.
+pub fn simple_name(full: &str) -> &str {
+    full.rsplit_once('.').map_or(full, |(_, last)| last)
+}
+
 /// Compares identifiers as a case-insensitive collation does.
 pub fn same_name(a: &str, b: &str) -> bool {
     if a.is_ascii() && b.is_ascii() {

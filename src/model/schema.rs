@@ -121,10 +121,20 @@ impl Schema {
 }
 
 impl Table {
-    /// The foreign key, or else the join from code or notes, that is on this column alone.
-    pub fn key_from(&self, column: &str) -> Option<&ForeignKey> {
+    /// Whether this column alone is the primary key.
+    pub fn is_sole_key(&self, column: &str) -> bool {
+        self.primary_key == [column]
+    }
+
+    /// The foreign keys, then the joins from code or notes.
+    pub fn links(&self) -> impl Iterator<Item = &ForeignKey> {
         let joins = self.meaning.joins.iter().map(|join| &join.key);
-        (self.foreign_keys.iter().chain(joins)).find(|key| key.columns == [column])
+        self.foreign_keys.iter().chain(joins)
+    }
+
+    /// The first of the links that is on this column alone.
+    pub fn key_from(&self, column: &str) -> Option<&ForeignKey> {
+        self.links().find(|key| key.columns == [column])
     }
 
     pub fn column(&self, name: &str) -> Option<&Column> {

@@ -49,7 +49,12 @@ pub fn stem(word: &str) -> String {
 }
 
 pub fn is_content(word: &str) -> bool {
-    word.chars().nth(1).is_some() && !GRAMMAR.split(' ').any(|known| known == word)
+    word.chars().nth(1).is_some() && !is_among(GRAMMAR, word)
+}
+
+/// For lists of words that are written as one string.
+pub fn is_among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|entry| entry == word)
 }
 
 #[cfg(test)]

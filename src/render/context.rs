@@ -152,7 +152,7 @@ impl ColumnContext {
 fn own_values(table: &Table, column: &Column, scope: &Scope, detail: &Detail) -> Option<Values> {
     let length = detail.length(Cut::MemberDescriptions, table);
     let values = Values::of(table, column, length)?;
-    let is_lookup = column.meaning.binding.is_none() && table.primary_key != [&*column.name];
+    let is_lookup = column.meaning.binding.is_none() && !table.is_sole_key(&column.name);
     let keys = keys_and_joins(table).filter(|key| is_lookup && key.columns == [&*column.name]);
     let targets = keys.filter_map(|key| {
         scope.column(&key.referenced_table.column(key.referenced_columns.first()?))
@@ -263,7 +263,7 @@ impl Builder<'_> {
                 .filter(|_| keeps(Cut::Types))
                 .map(str::to_owned),
             nullable: keeps(Cut::Nullability).then_some(column.nullable),
-            primary_key: table.primary_key == [&*column.name],
+            primary_key: table.is_sole_key(&column.name),
             unique: self.unique_keys(table).any(|key| *key == [&*column.name]),
             references: keys.map(|key| self.references(key)).collect(),
             default: default.map(str::to_owned),

@@ -129,7 +129,7 @@ fn unknown_form(binding: &Binding, listed: Option<Values>) -> Values {
 
 /// Values from a CHECK constraint, seeded rows, a discriminator, constants or a profile.
 fn listed(table: &Table, column: &Column) -> Option<Values> {
-    let is_key = table.primary_key == [&*column.name];
+    let is_key = table.is_sole_key(&column.name);
     let mut id = table.name.column(&column.name).to_string();
     let (pairs, complete): (Vec<String>, bool) = match &column.meaning.value_list {
         Some(list) => {

@@ -104,7 +104,7 @@ fn of_default(column: &Column, binding: &Binding) -> Option<Finding> {
 
 /// A lookup table's own key answers for the columns that refer to it, if it is bound.
 fn lookup_rows<'a>(subject: &Subject<'a>, table: &'a Table, column: &Column) -> Option<&'a Table> {
-    if table.primary_key == [&*column.name] {
+    if table.is_sole_key(&column.name) {
         return Some(table);
     }
     let key = links(table).find(|key| key.columns == [&*column.name])?;
