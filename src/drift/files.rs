@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use clap::ValueEnum;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::{Change, ChangeKind};
@@ -41,8 +42,9 @@ pub fn outdated_files(
             add(path, "changed");
         }
     }
+    let current: FxHashSet<&str> = fresh.files().map(|(path, _)| path).collect();
     for path in committed.into_iter().flat_map(Manifest::paths) {
-        if fresh.files().all(|(own, _)| own != path) && folder.join(path).is_file() {
+        if !current.contains(path) && folder.join(path).is_file() {
             add(path, "obsolete");
         }
     }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use globset::GlobBuilder;
+use rustc_hash::FxHashSet;
 
 const TEST_PACKAGES: [&str; 9] = [
     "microsoft.net.test.sdk",
@@ -33,7 +34,7 @@ pub struct Project {
     pub(super) references: Vec<PathBuf>,
     is_test: bool,
     /// A classic project compiles only what it lists.
-    listed_files: Option<Vec<String>>,
+    listed_files: Option<FxHashSet<String>>,
     removed_files: Vec<globset::GlobMatcher>,
 }
 
@@ -68,7 +69,7 @@ impl Project {
                 ("Using", Some(names)) => self.add_usings(node, names),
                 ("Compile", Some(path)) if is_classic => {
                     let listed = self.listed_files.get_or_insert_default();
-                    listed.push(path.replace('\\', "/").to_lowercase());
+                    listed.insert(path.replace('\\', "/").to_lowercase());
                 }
                 ("Compile", Some(_)) => self.removed_files.clear(),
                 ("Compile", None) if always => self.remove(node.attribute("Remove")),
@@ -111,7 +112,7 @@ impl Project {
     /// Whether a file, given relative to the project, is compiled into the application.
     pub(super) fn ships(&self, file: &Path) -> bool {
         let spelled = file.to_string_lossy().replace('\\', "/").to_lowercase();
-        let is_listed = |listed: &Vec<String>| listed.contains(&spelled);
+        let is_listed = |listed: &FxHashSet<String>| listed.contains(&spelled);
         !self.is_test
             && self.listed_files.as_ref().is_none_or(is_listed)
             && !self.removed_files.iter().any(|glob| glob.is_match(file))
