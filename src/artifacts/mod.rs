@@ -11,8 +11,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 pub use manifest::{Manifest, ManifestEntry};
 #[cfg(test)]
@@ -21,7 +21,7 @@ pub use write::{Written, previous_manifest, write};
 
 use crate::model::{Model, Table};
 use crate::render::{Counted, CutReport, Renderer, Scope, Templates, Tokenizer, safe_file_names};
-use crate::sources::{check_format_version, read_unicode};
+use crate::sources::{check_format_version, pretty_json, read_unicode};
 
 pub const PROMPT: &str = "prompt.txt";
 pub const CATALOG: &str = "catalog.txt";
@@ -143,7 +143,7 @@ fn is_fragment_path(path: &str) -> bool {
 fn read_json<T: DeserializeOwned>(folder: &Path, name: &str) -> Result<T> {
     #[derive(Deserialize)]
     struct Versioned {
-        format_version: u32,
+        format_version: u64,
     }
 
     let path = folder.join(name);
@@ -157,8 +157,4 @@ fn read_json<T: DeserializeOwned>(folder: &Path, name: &str) -> Result<T> {
     let Versioned { format_version } = serde_json::from_str(&text).with_context(damaged)?;
     check_format_version(&path, format_version, FORMAT_VERSION)?;
     serde_json::from_str(&text).with_context(damaged)
-}
-
-fn pretty_json(value: &impl Serialize) -> Result<String> {
-    Ok(serde_json::to_string_pretty(value)? + "\n")
 }

@@ -76,7 +76,6 @@ pub fn previous_manifest(folder: &Path, warnings: &mut Vec<Warning>) -> Result<O
             let path = path.display();
             format!("{path} was not written by schemagloss; choose another folder with --out")
         })?;
-        let version = version.try_into().unwrap_or(u32::MAX);
         check_format_version(&path, version, FORMAT_VERSION)?;
     }
     let manifest = serde_json::from_str(&text).ok();

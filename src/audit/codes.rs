@@ -2,8 +2,8 @@
 
 use super::Subject;
 use super::likely::Fit;
-use super::subject::{is_among, is_linked};
-use crate::model::{Column, Literal, Table, TypeFamily, words};
+use super::subject::is_linked;
+use crate::model::{Column, Literal, Table, TypeFamily, is_among, words};
 
 /// A name that ends in one of these is a code's.
 const CODE_WORDS: &str = "status state type kind flags mode статус состояние тип вид";
@@ -186,11 +186,7 @@ fn is_word(value: &Literal) -> bool {
 
 /// Whether a description gives values, as `1 = open` and `'A' is active` do.
 fn is_spelled_out(column: &Column) -> bool {
-    let others = &column.meaning.descriptions;
-    let mut texts = [&column.description, &others.from_notes, &others.from_code]
-        .into_iter()
-        .flatten();
-    texts.any(|text| {
+    column.descriptions().any(|text| {
         let is_value = |word: &str| {
             let is_quoted = word.starts_with(['\'', '"']);
             let word = word.trim_matches(|letter: char| !letter.is_alphanumeric());

@@ -94,5 +94,5 @@ impl Counts {
 }
 
 pub fn is_described(column: &Column) -> bool {
-    joined_description(&column.description, &column.meaning.descriptions).is_some()
+    joined_description(column.descriptions()).is_some()
 }

@@ -9,7 +9,6 @@ use serde::Serialize;
 
 use super::Subject;
 use super::codes::{self, Code};
-use super::subject::links;
 use crate::config::DescriptionLength;
 use crate::model::{
     Claim, Column, Descriptions, Evidence, EvidenceKind, ForeignKey, Location, Outcome, Rank,
@@ -235,7 +234,10 @@ impl Inquiry<'_> {
         } else if !column.allowed_values.is_empty() {
             reasons.push(lines.reason("Has values from a CHECK constraint".to_owned(), []));
         }
-        for key in links(table).filter(|key| key.columns.contains(&column.name)) {
+        for key in table
+            .links()
+            .filter(|key| key.columns.contains(&column.name))
+        {
             let join = table.meaning.joins.iter().find(|join| join.key == *key);
             let how = if join.is_some() {
                 ""

@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use super::subject::is_among;
-use crate::model::{Column, EnumDefinition, Table, TableKind, same_name, stem, words};
+use crate::model::{
+    Column, EnumDefinition, Table, TableKind, is_among, same_name, simple_name, stem, words,
+};
 
 const MAX_ENUMS_SUGGESTED: usize = 3;
 /// Endings that say how a thing is stored, and not what it is.
@@ -13,12 +14,13 @@ const STORAGE_WORDS: &str = "id code cd value enum int key";
 /// An enum named so is named after the rest: `GenderType` for `Gender`.
 const KIND_WORDS: &str = "type kind mode option";
 
-type Stems = Vec<String>;
+/// The words of a name, each in the singular.
+type Nouns = Vec<String>;
 
 /// Tables and enums by the words of their names.
 pub struct Names<'a> {
-    tables: FxHashMap<String, Vec<(Stems, &'a Table)>>,
-    enums: Vec<(Stems, &'a EnumDefinition)>,
+    tables: FxHashMap<String, Vec<(Nouns, &'a Table)>>,
+    enums: Vec<(Nouns, &'a EnumDefinition)>,
 }
 
 /// How well a name fits, the best last.
@@ -36,15 +38,13 @@ impl<'a> Names<'a> {
     pub fn new(tables: &'a [Table], enums: &'a [EnumDefinition]) -> Self {
         let mut by_last = FxHashMap::<_, Vec<_>>::default();
         for table in tables.iter().filter(|table| table.kind == TableKind::Table) {
-            let name = table_stems(table);
+            let name = table_nouns(table);
             if let Some(last) = name.last() {
                 by_last.entry(last.clone()).or_default().push((name, table));
             }
         }
-        let named = |definition: &'a EnumDefinition| {
-            let simple = definition.id.rsplit('.').next().unwrap_or_default();
-            (essence(simple), definition)
-        };
+        let named =
+            |definition: &'a EnumDefinition| (essence(simple_name(&definition.id)), definition);
         Self {
             tables: by_last,
             enums: enums.iter().map(named).collect(),
@@ -53,7 +53,7 @@ impl<'a> Names<'a> {
 
     /// The enums whose names fit the column best.
     pub fn enums_for(&self, table: &Table, column: &Column) -> Vec<(Fit, &'a EnumDefinition)> {
-        let (owner, own) = (table_stems(table), essence(&column.name));
+        let (owner, own) = (table_nouns(table), essence(&column.name));
         let mut found: Vec<_> = (self.enums.iter())
             .filter(|(_, definition)| !definition.members.is_empty())
             .filter_map(|(name, definition)| Some((enum_fit(name, &owner, &own)?, *definition)))
@@ -69,7 +69,7 @@ impl<'a> Names<'a> {
 
     /// The key that an `…Id` column is named after, if there is just one.
     pub fn key_for(&self, table: &'a Table, column: &Column) -> Option<(&'a Table, &'a Column)> {
-        let mut own = stems(&column.name);
+        let mut own = nouns(&column.name);
         own.pop_if(|last| last == "id")?;
         let key_of = |target: &'a Table| {
             let [key] = &target.primary_key[..] else {
@@ -80,7 +80,7 @@ impl<'a> Names<'a> {
                 .filter(|key| key.family() == column.family())?;
             Some((target, key))
         };
-        let owner = table_stems(table);
+        let owner = table_nouns(table);
         if matches!(own.split_first(), Some((first, rest)) if first == "parent" && owner.ends_with(rest))
         {
             // Beside a `PropertyId`, a `ParentPropertyId` joins whatever that does.
@@ -89,7 +89,7 @@ impl<'a> Names<'a> {
                 table
                     .columns
                     .iter()
-                    .any(|c| c.name != key.name && stems(&c.name) == twin)
+                    .any(|c| c.name != key.name && nouns(&c.name) == twin)
             };
             return key_of(table).filter(|(_, key)| key.name != column.name && !has_twin(key));
         }
@@ -147,7 +147,7 @@ fn table_fit(name: &[String], table: &[String], column: &[String]) -> Option<(bo
         .then_some((name == column, name.len()))
 }
 
-fn stems(name: &str) -> Stems {
+fn nouns(name: &str) -> Nouns {
     words(name).iter().map(|word| singular(word)).collect()
 }
 
@@ -174,8 +174,8 @@ fn singular(word: &str) -> String {
     }
 }
 
-fn essence(name: &str) -> Stems {
-    let mut name = stems(name);
+fn essence(name: &str) -> Nouns {
+    let mut name = nouns(name);
     if name.len() > 1 {
         name.pop_if(|last| is_among(STORAGE_WORDS, last));
     }
@@ -183,17 +183,17 @@ fn essence(name: &str) -> Stems {
 }
 
 /// Without a prefix such as `tbl` or `shop_`, which no column repeats.
-fn table_stems(table: &Table) -> Stems {
+fn table_nouns(table: &Table) -> Nouns {
     let name = &*table.name.name;
     let is_prefixed = |(prefix, rest): &(&str, &str)| {
         words(prefix).len() == 1
             && prefix.len() <= 5
             && rest.contains(char::is_uppercase)
-            && !stems(prefix)
+            && !nouns(prefix)
                 .iter()
-                .any(|word| table.columns.iter().any(|c| stems(&c.name).contains(word)))
+                .any(|word| table.columns.iter().any(|c| nouns(&c.name).contains(word)))
     };
-    let mut name = stems(
+    let mut name = nouns(
         name.split_once('_')
             .filter(is_prefixed)
             .map_or(name, |(_, rest)| rest),

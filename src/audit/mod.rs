@@ -1,8 +1,8 @@
 //! Which columns lack semantics, what contradicts what, and the fix for each.
 //!
 //! Each file under `rules/` reads a [`Subject`] and gives findings. [`Audit::run`] puts them in
-//! order beside the coverage, and `report` writes that in each format. An [`Explanation`] is the
-//! same knowledge, seen from one column.
+//! order beside the coverage, and `report` writes that in each format. A [`ColumnExplanation`] is
+//! the same knowledge, seen from one column.
 
 mod baseline;
 mod codes;

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::Finding;
 use super::likely::Names;
 use crate::model::{
-    Claim, Column, ColumnName, EnumDefinition, ForeignKey, MappedMember, Model, Noted, ObjectName,
-    Outcome, ProfileFit, Reasoning, Table, TableKind,
+    Claim, Column, ColumnName, EnumDefinition, MappedMember, Model, Noted, ObjectName, Outcome,
+    ProfileFit, Reasoning, Table, TableKind,
 };
 
 /// The most weight that a table's place among the joins adds to a finding.
@@ -28,7 +28,7 @@ impl<'a> Subject<'a> {
         profile: Option<&'a ProfileFit>,
     ) -> Self {
         let mut references = FxHashMap::default();
-        for key in model.tables.iter().flat_map(links) {
+        for key in model.tables.iter().flat_map(Table::links) {
             *references.entry(&key.referenced_table).or_default() += 1;
         }
         let members = reasoning.mapped_members.iter().rev();
@@ -93,16 +93,6 @@ impl<'a> Subject<'a> {
     }
 }
 
-/// Foreign keys, and the joins that the code or the notes add.
-pub fn links(table: &Table) -> impl Iterator<Item = &ForeignKey> {
-    (table.foreign_keys.iter()).chain(table.meaning.joins.iter().map(|join| &join.key))
-}
-
 pub fn is_linked(table: &Table, column: &Column) -> bool {
-    links(table).any(|key| key.columns.contains(&column.name))
-}
-
-/// For lists of words that are written as one string.
-pub fn is_among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|entry| entry == word)
+    table.links().any(|key| key.columns.contains(&column.name))
 }

@@ -1,9 +1,8 @@
 //! `schemagloss audit`
 
-use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
 use super::{Outcome, pipeline, terminal};
@@ -83,9 +82,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
 
     let report = render(args, &config, &sources, &subject, &audit)?;
     match &args.output {
-        Some(path) => {
-            fs::write(path, report).with_context(|| format!("cannot write {}", path.display()))?
-        }
+        Some(path) => terminal::save(path, &report)?,
         None => terminal::print(&report)?,
     }
     let failures = audit.failures(&settings);

@@ -15,6 +15,7 @@ use crate::model::EnumDefinition;
 #[command(after_help = "Example:
   schemagloss enums --code src --format json")]
 pub struct Args {
+    /// The format of the list
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 

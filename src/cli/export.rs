@@ -1,6 +1,5 @@
 //! `schemagloss export`
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -73,7 +72,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
                 .context("bird is a folder of files; name one with --out")?;
             let files = export::bird(&subject, &mut warnings)?;
             for (path, text) in &files {
-                write(&out.join(path), text)?;
+                terminal::save(&out.join(path), text)?;
             }
             terminal::note(format_args!(
                 "wrote {} in {}",
@@ -98,16 +97,10 @@ impl Args {
         match &self.out {
             // Without the mark, SSMS and sqlcmd read a file in the system's code page.
             Some(path) if self.to == Target::Descriptions && !text.is_ascii() => {
-                write(path, &format!("\u{feff}{text}"))
+                terminal::save(path, &format!("\u{feff}{text}"))
             }
-            Some(path) => write(path, text),
+            Some(path) => terminal::save(path, text),
             None => terminal::print(text),
         }
     }
-}
-
-fn write(path: &Path, text: &str) -> Result<()> {
-    (path.parent().map_or(Ok(()), fs::create_dir_all))
-        .and_then(|()| fs::write(path, text))
-        .with_context(|| format!("cannot write {}", path.display()))
 }

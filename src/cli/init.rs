@@ -1,16 +1,15 @@
 //! `schemagloss init`
 
-use std::fs::File;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::Outcome;
 use super::terminal::{self, Format, quantity};
 use crate::config::{Config, FILE_NAME};
 use crate::init::{self, CONNECTION_VARIABLE, Candidate, Survey};
+use crate::sources::replace_file;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
@@ -38,15 +37,11 @@ pub fn run(args: &Args) -> Result<Outcome> {
         "{} already exists; edit it, or delete it to start again",
         shown.display()
     );
-    let encoding = Config::read(None, args.encoding.as_deref())?
-        .code(&Default::default())
-        .encoding;
+    let encoding = Config::read(None, args.encoding.as_deref())?.encoding;
     let spinner = terminal::spinner().with_message("Looking for the code and the schema");
     let survey = init::survey(&args.folder, encoding)?;
     drop(spinner);
-    File::create_new(&path)
-        .and_then(|mut file| file.write_all(survey.configuration().as_bytes()))
-        .with_context(|| format!("cannot write {}", shown.display()))?;
+    replace_file(shown, &survey.configuration())?;
     match args.format {
         Format::Text => terminal::print(&text(&survey, shown))?,
         Format::Json => terminal::print_json(&published(&survey, shown))?,

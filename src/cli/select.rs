@@ -49,6 +49,7 @@ pub struct Args {
     #[arg(long, value_name = "TOKENS")]
     budget: Option<usize>,
 
+    /// Text is the prompt alone; JSON adds its tables and tokens
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 

@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::pipeline::Rendered;
-use super::terminal::{quantity, thousands};
+use super::terminal::{quantity, shown, thousands};
 use crate::artifacts::{self, Written};
 use crate::config::Config;
 use crate::model::{Column, Model, TableKind, Warning};
@@ -195,8 +195,7 @@ impl Coverage {
         let has_list = |c: &Column| {
             !has_enum(c) && (c.meaning.value_list.is_some() || !c.allowed_values.is_empty())
         };
-        let is_described =
-            |c: &Column| joined_description(&c.description, &c.meaning.descriptions).is_some();
+        let is_described = |c: &Column| joined_description(c.descriptions()).is_some();
         Self {
             tables: tables().count(),
             views: model.tables.len() - tables().count(),
@@ -220,8 +219,4 @@ impl fmt::Display for Coverage {
             thousands(self.columns_with_description),
         )
     }
-}
-
-fn shown(path: &Path) -> String {
-    path.display().to_string()
 }

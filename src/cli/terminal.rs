@@ -1,7 +1,9 @@
 //! Results go to stdout; progress, warnings and errors to stderr.
 
 use std::fmt::Display;
+use std::fs;
 use std::io::{self, ErrorKind, Write};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -11,6 +13,7 @@ use indicatif::{ProgressBar, ProgressFinish};
 use serde::Serialize;
 
 use crate::model::Warning;
+use crate::sources::pretty_json;
 
 const SPINNER_TICK: Duration = Duration::from_millis(100);
 
@@ -34,7 +37,14 @@ pub fn print(text: &str) -> Result<()> {
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
-    print(&(serde_json::to_string_pretty(value)? + "\n"))
+    print(&pretty_json(value)?)
+}
+
+/// Writes a result to the file that the user named, in place of stdout.
+pub fn save(path: &Path, text: &str) -> Result<()> {
+    (path.parent().map_or(Ok(()), fs::create_dir_all))
+        .and_then(|()| fs::write(path, text))
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 pub fn error(error: &anyhow::Error) {
@@ -67,6 +77,10 @@ pub fn spinner() -> ProgressBar {
     let spinner = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
     spinner.enable_steady_tick(SPINNER_TICK);
     spinner
+}
+
+pub fn shown(path: &Path) -> String {
+    path.display().to_string()
 }
 
 /// `1 table`, `3,550 columns`

@@ -18,6 +18,7 @@ pub use file::ConfigFile;
 pub use flags::*;
 pub use settings::*;
 
+use crate::model::same_name;
 use crate::sources::Encoding;
 
 pub const FILE_NAME: &str = "schemagloss.toml";
@@ -27,7 +28,7 @@ pub const DEFAULT_OUT: &str = "out";
 pub struct Config {
     pub path: Option<PathBuf>,
     file: ConfigFile,
-    encoding: &'static Encoding,
+    pub encoding: &'static Encoding,
 }
 
 impl Config {
@@ -51,7 +52,10 @@ impl Config {
              connection string, or set `schema` in {FILE_NAME} (`schemagloss init` writes one)"
         );
         let mut variables = self.file.variables.clone();
-        variables.extend(flags.variables.iter().cloned());
+        for (name, value) in &flags.variables {
+            variables.retain(|earlier, _| !same_name(earlier, name));
+            variables.insert(name.clone(), value.clone());
+        }
         Ok(SourceSettings {
             code: self.code(&flags.code),
             schema,

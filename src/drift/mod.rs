@@ -154,7 +154,7 @@ fn of_text(what: &str, old: &Option<String>, new: &Option<String>) -> Option<Dif
 }
 
 fn of_table(old: &Table, new: &Table) -> Vec<Difference> {
-    let description = |t: &Table| joined_description(&t.description, &t.meaning.descriptions);
+    let description = |t: &Table| joined_description(t.descriptions());
     let filters = |table: &Table| -> BTreeSet<_> {
         let conditions = table
             .meaning
@@ -247,7 +247,7 @@ fn of_columns(old_table: &Table, table: &Table) -> Vec<Change> {
 }
 
 fn of_column(old: &Column, new: &Column) -> Vec<Difference> {
-    let description = |c: &Column| joined_description(&c.description, &c.meaning.descriptions);
+    let description = |c: &Column| joined_description(c.descriptions());
     let mut differences =
         Vec::from_iter(of_text("description", &description(old), &description(new)));
     differences.extend(of_text(

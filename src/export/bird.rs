@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::{Subject, key_pairs};
 use crate::model::{Column, Table, Warning, words};
 use crate::render::{safe_file_names, sentences};
+use crate::sources::pretty_json;
 
 const HEADER: [&str; 5] = [
     "original_column_name",
@@ -34,7 +35,7 @@ pub fn bird(subject: &Subject, warnings: &mut Vec<Warning>) -> Result<Vec<(Strin
     let tables = &subject.model.tables;
     let id = safe_file_names([vec![subject.database_id()]].into_iter()).concat();
     let stems = safe_file_names(tables.iter().map(|table| subject.name_parts(&table.name)));
-    let index = serde_json::to_string_pretty(&[Database::new(subject, &id)])? + "\n";
+    let index = pretty_json(&[Database::new(subject, &id)])?;
     let mut files = vec![("tables.json".to_owned(), index)];
     for (table, stem) in tables.iter().zip(stems) {
         if stem != subject.flat_name(&table.name) {

@@ -116,10 +116,7 @@ impl Target<'_> {
         if units(&gloss) <= room {
             return Some(marked(&gloss));
         }
-        let name = &self.table.name;
-        let name = self
-            .column
-            .map_or(name.to_string(), |c| name.column(c).to_string());
+        let name = self.table.name.with_part(self.column);
         warnings.push(Warning::new(format!(
             "{name}: the description was cut to the {MAX_UNITS} characters that SQL Server allows"
         )));

@@ -5,6 +5,7 @@ use serde::{Serialize, Serializer};
 
 use super::{Subject, key_pairs};
 use crate::model::{Column, Table};
+use crate::sources::pretty_json;
 
 #[derive(Serialize)]
 struct Document {
@@ -37,7 +38,7 @@ struct Field {
 }
 
 pub fn m_schema_json(subject: &Subject) -> Result<String> {
-    Ok(serde_json::to_string_pretty(&Document::new(subject))? + "\n")
+    pretty_json(&Document::new(subject))
 }
 
 pub fn m_schema_text(subject: &Subject) -> String {

@@ -20,7 +20,7 @@ use rayon::prelude::*;
 pub use draft::CONNECTION_VARIABLE;
 
 use crate::config::DEFAULT_OUT;
-use crate::model::{ObjectName, TableKind, words};
+use crate::model::{ObjectName, TableKind, is_among, words};
 use crate::schema::{self, ReadOptions, Source};
 use crate::sources::{self, CodeOptions, Encoding, written_by};
 
@@ -81,10 +81,8 @@ impl Candidate {
     }
 
     fn is_aside(&self) -> bool {
-        let is_marked = |word: &String| ASIDE_WORDS.split(' ').any(|aside| aside == word);
-        self.paths
-            .iter()
-            .any(|path| words(path).iter().any(is_marked))
+        let mut words = self.paths.iter().flat_map(|path| words(path));
+        words.any(|word| is_among(ASIDE_WORDS, &word))
     }
 }
 

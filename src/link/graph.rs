@@ -27,8 +27,7 @@ impl JoinGraph {
             tables.iter().map(|t| &t.name).zip(0..).collect();
         let mut known = vec![BTreeSet::new(); tables.len()];
         for (at, table) in tables.iter().enumerate() {
-            let joins = table.meaning.joins.iter().map(|join| &join.key);
-            for key in table.foreign_keys.iter().chain(joins) {
+            for key in table.links() {
                 if let Some(&other) = positions.get(&key.referenced_table) {
                     join(&mut known, at, other);
                 }

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use super::words::{is_content, stem, stems, words};
-use crate::model::{Column, Descriptions, Literal, Table};
+use super::words::stems;
+use crate::model::{Column, Literal, Table, is_content, stem, words};
 
 const TABLE_NAME: f32 = 1.0;
 /// A lookup table is about its rows, as another table is about its name.
@@ -150,7 +150,7 @@ fn compound_stems(name: &str, vocabulary: &FxHashMap<String, usize>) -> Vec<Stri
 }
 
 fn prose_and_values(table: &Table) -> Vec<(&str, f32)> {
-    let own = descriptions(&table.description, &table.meaning.descriptions);
+    let own = table.descriptions();
     let mut texts: Vec<_> = own.map(|text| (text, TABLE_DESCRIPTION)).collect();
     texts.extend(table.lookup_rows.iter().map(|row| (&*row.name, LOOKUP_ROW)));
     for column in &table.columns {
@@ -159,22 +159,13 @@ fn prose_and_values(table: &Table) -> Vec<(&str, f32)> {
             .binding
             .iter()
             .flat_map(|binding| &binding.values);
-        let prose = descriptions(&column.description, &column.meaning.descriptions)
+        let prose = column
+            .descriptions()
             .chain(members.filter_map(|value| value.description.as_deref()));
         texts.extend(prose.map(|text| (text, DESCRIPTION)));
         texts.extend(value_names(column).into_iter().map(|text| (text, VALUE)));
     }
     texts
-}
-
-fn descriptions<'a>(
-    database: &'a Option<String>,
-    others: &'a Descriptions,
-) -> impl Iterator<Item = &'a str> {
-    [database, &others.from_notes, &others.from_code]
-        .into_iter()
-        .flatten()
-        .map(String::as_str)
 }
 
 /// The names and the text literals of a column's known values.
@@ -189,9 +180,13 @@ pub fn value_names(column: &Column) -> Vec<&str> {
         .value_list
         .iter()
         .flat_map(|list| &list.values);
+    let unnamed = column
+        .allowed_values
+        .iter()
+        .chain(&column.meaning.facts.values);
     let values = (members.map(|value| (&value.stored, Some(&*value.name))))
         .chain(listed.map(|value| (&value.stored, value.name.as_deref())))
-        .chain(column.allowed_values.iter().map(|stored| (stored, None)));
+        .chain(unnamed.map(|stored| (stored, None)));
     let mut names = Vec::new();
     for (stored, name) in values {
         names.extend(name);

@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 
 use super::graph::JoinGraph;
 use super::index::WordIndex;
-use super::words::{is_operation, stem, stems, words};
-use crate::model::{Table, TableKind};
+use super::words::{is_operation, stems};
+use crate::model::{Table, TableKind, stem, words};
 
 const MAX_JOINS: usize = 2;
 /// What is left of a score after one join.

@@ -1,8 +1,7 @@
 //! Finds the columns that a short text names outright.
 
 use super::index::value_names;
-use super::words::stem;
-use crate::model::{Column, Model, Table, simple_name};
+use crate::model::{Column, Model, Table, simple_name, stem};
 
 /// Columns that have this name, this enum or a value of this name, in any case or word form.
 ///

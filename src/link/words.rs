@@ -1,6 +1,6 @@
 //! Names and prose as words that can be compared, in English and Russian.
 
-pub use crate::model::{is_content, stem, words};
+use crate::model::{is_content, stem, words};
 
 /// Words that mostly say what a query should do, and only sometimes name a column.
 const OPERATIONS: &str = "ascending average count descending different display distinct find get \

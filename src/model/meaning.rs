@@ -32,6 +32,16 @@ pub struct Descriptions {
     pub from_code: Option<String>,
 }
 
+impl Descriptions {
+    pub(super) fn after<'a>(
+        &'a self,
+        database: &'a Option<String>,
+    ) -> impl Iterator<Item = &'a str> {
+        let texts = [database, &self.from_notes, &self.from_code];
+        texts.into_iter().filter_map(Option::as_deref)
+    }
+}
+
 /// A value exactly as a column stores it.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Literal {

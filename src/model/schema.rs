@@ -121,6 +121,11 @@ impl Schema {
 }
 
 impl Table {
+    /// The database's, the notes', then the code's.
+    pub fn descriptions(&self) -> impl Iterator<Item = &str> {
+        self.meaning.descriptions.after(&self.description)
+    }
+
     /// Whether this column alone is the primary key.
     pub fn is_sole_key(&self, column: &str) -> bool {
         self.primary_key == [column]
@@ -149,6 +154,11 @@ impl Table {
 }
 
 impl Column {
+    /// The database's, the notes', then the code's.
+    pub fn descriptions(&self) -> impl Iterator<Item = &str> {
+        self.meaning.descriptions.after(&self.description)
+    }
+
     /// The type without its length or precision.
     pub fn base_type(&self) -> Option<&str> {
         self.sql_type.as_deref()?.split('(').next()

@@ -136,6 +136,10 @@ impl Context {
             tables,
         }
     }
+
+    pub fn column_count(&self) -> usize {
+        self.tables.iter().map(|table| table.column_count).sum()
+    }
 }
 
 impl ColumnContext {
@@ -153,7 +157,9 @@ fn own_values(table: &Table, column: &Column, scope: &Scope, detail: &Detail) ->
     let length = detail.length(Cut::MemberDescriptions, table);
     let values = Values::of(table, column, length)?;
     let is_lookup = column.meaning.binding.is_none() && !table.is_sole_key(&column.name);
-    let keys = keys_and_joins(table).filter(|key| is_lookup && key.columns == [&*column.name]);
+    let keys = table
+        .links()
+        .filter(|key| is_lookup && key.columns == [&*column.name]);
     let targets = keys.filter_map(|key| {
         scope.column(&key.referenced_table.column(key.referenced_columns.first()?))
     });
@@ -167,11 +173,6 @@ fn own_values(table: &Table, column: &Column, scope: &Scope, detail: &Detail) ->
         .chain(targets)
         .any(is_given_there))
     .then_some(values)
-}
-
-fn keys_and_joins(table: &Table) -> impl Iterator<Item = &ForeignKey> {
-    let joins = table.meaning.joins.iter().map(|join| &join.key);
-    table.foreign_keys.iter().chain(joins)
 }
 
 struct Builder<'a> {
@@ -337,7 +338,7 @@ impl Builder<'_> {
 
 /// The other tables that a table points to, or that a view reads.
 fn related(table: &Table, sources: &ViewSources) -> Vec<String> {
-    let referenced = keys_and_joins(table).map(|key| &key.referenced_table);
+    let referenced = table.links().map(|key| &key.referenced_table);
     let names: BTreeSet<_> = referenced
         .chain(sources.tables.iter().map(|t| &t.name))
         .collect();

@@ -1,7 +1,6 @@
 //! Prose from the database, the notes and the code, made fit for a one-line comment.
 
 use crate::config::DescriptionLength;
-use crate::model::Descriptions;
 
 /// A first sentence that runs on past this is cut at a word.
 const MAX_SHORT_CHARS: usize = 200;
@@ -9,10 +8,9 @@ const ABBREVIATIONS: [&str; 9] = [
     "eg", "ie", "vs", "cf", "approx", "incl", "excl", "max", "min",
 ];
 
-/// Every description whole: the database's, the notes', then the code's.
-pub fn joined_description(database: &Option<String>, others: &Descriptions) -> Option<String> {
-    let parts = [database, &others.from_notes, &others.from_code];
-    let parts = distinct(parts.into_iter().flatten().cloned());
+/// The descriptions of one table or column, each whole, as one text.
+pub fn joined_description<'a>(texts: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let parts = distinct(texts.into_iter().map(str::to_owned));
     (!parts.is_empty()).then(|| sentences(&parts))
 }
 
@@ -22,11 +20,23 @@ pub fn distinct(texts: impl IntoIterator<Item = String>) -> Vec<String> {
     let mut kept: Vec<String> = Vec::new();
     for text in texts {
         let said = plain(&text);
-        if !said.is_empty() && !kept.iter().any(|earlier| plain(earlier).contains(&said)) {
+        if !said.is_empty()
+            && !kept
+                .iter()
+                .any(|earlier| has_phrase(&plain(earlier), &said))
+        {
             kept.push(text);
         }
     }
     kept
+}
+
+/// In whole words: "unpaid" does not say "paid".
+pub fn has_phrase(text: &str, phrase: &str) -> bool {
+    let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    text.match_indices(phrase).any(|(at, _)| {
+        !text[..at].ends_with(is_in_word) && !text[at + phrase.len()..].starts_with(is_in_word)
+    })
 }
 
 /// Joins remarks, with a full stop after each that needs one, apart from the last.
@@ -125,12 +135,18 @@ mod tests {
     }
 
     #[test]
-    fn the_database_comes_first_and_nothing_is_said_twice() {
-        let others = Descriptions {
-            from_notes: Some("In cents".into()),
-            from_code: Some("the total.".into()),
-        };
-        let joined = joined_description(&Some("The total, with tax".into()), &others);
+    fn nothing_is_said_twice() {
+        let joined = joined_description(["The total, with tax", "In cents", "the total."]);
         assert_eq!(joined.unwrap(), "The total, with tax. In cents");
+    }
+
+    #[test]
+    fn part_of_a_word_is_not_said_yet() {
+        for [first, second] in [["Unpaid", "Paid"], ["Kind = 10", "Kind = 1"]] {
+            assert_eq!(
+                joined_description([first, second]).unwrap(),
+                format!("{first}. {second}")
+            );
+        }
     }
 }

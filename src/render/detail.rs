@@ -34,7 +34,6 @@ impl Cut {
         match self {
             Self::Syntax => "T-SQL keywords and type lengths",
             Self::Extras => "defaults, unique keys and computed expressions",
-
             Self::LaterSentences => "the code's comments after their first sentence",
             Self::MemberDescriptions => "descriptions of enum members",
             Self::CodeDescriptions => "descriptions from the code",

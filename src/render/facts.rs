@@ -1,5 +1,6 @@
 //! What a profile showed of the data, in words.
 
+use super::descriptions::has_phrase;
 use super::values::{literal, literals};
 use crate::model::{Column, Dead, Literal, Spellings, Table};
 use crate::tsql::quote_name;
@@ -39,7 +40,8 @@ fn dead(table: &Table, column: &Column, dead: &Dead) -> String {
     };
     // A condition that the application always adds must still be added.
     let mut filters = table.meaning.filters.iter().flat_map(|filter| &filter.sql);
-    let is_unused = *value == Literal::Number(0) && !filters.any(|sql| sql.contains(&column.name));
+    let is_unused =
+        *value == Literal::Number(0) && !filters.any(|sql| has_phrase(sql, &column.name));
     format!(
         "Always {}{}{}",
         literal(value),

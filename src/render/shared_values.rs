@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::descriptions::one_line;
-use super::values::{Values, short_name};
+use super::values::Values;
+use crate::model::simple_name;
 
 /// A list this short stays beside its columns, where a model cannot miss it.
 const MIN_SHARED_CHARS: usize = 100;
@@ -29,7 +30,7 @@ impl SharedValues {
         let mut taken = FxHashMap::<String, usize>::default();
         let shared = uses.into_iter().filter(|&(_, count)| count > 1);
         let named = shared.map(|((id, list), _)| {
-            let name = one_line(short_name(id));
+            let name = one_line(simple_name(id));
             let count = taken.entry(name.clone()).or_default();
             *count += 1;
             let name = if *count == 1 {

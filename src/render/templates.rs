@@ -31,8 +31,10 @@ const BUILT_IN: [(&str, &str); 6] = [
     ),
 ];
 
-/// The built-in templates take about 50 steps a column.
-const MAX_STEPS: u64 = 50_000_000;
+/// Every 64 bytes that a template makes cost a step too, so this also bounds its memory.
+const BASE_STEPS: u64 = 5_000_000;
+/// The built-in templates take about 50.
+const STEPS_PER_COLUMN: u64 = 200;
 const MAX_OUTPUT_BYTES: usize = 64 << 20;
 
 pub struct Templates {
@@ -55,7 +57,6 @@ impl Templates {
         environment.set_syntax(syntax.build()?);
         environment.set_undefined_behavior(UndefinedBehavior::Strict);
         environment.set_auto_escape_callback(|_| AutoEscape::None);
-        environment.set_fuel(Some(MAX_STEPS));
         for (name, source) in BUILT_IN {
             environment.add_template(name, source)?;
         }
@@ -75,7 +76,10 @@ impl Templates {
 
     pub(super) fn render(&self, name: &str, context: &Context) -> Result<String> {
         let mut output = BoundedOutput(Vec::new());
-        let template = self.environment.get_template(name)?;
+        let steps = BASE_STEPS + STEPS_PER_COLUMN * context.column_count() as u64;
+        let mut environment = self.environment.clone();
+        environment.set_fuel(Some(steps));
+        let template = environment.get_template(name)?;
         template
             .render_captured_to(Serde(context), &mut output)
             .map_err(|error| {
@@ -85,7 +89,7 @@ impl Templates {
                     .filter_map(|e| e.downcast_ref())
                     .any(is_out_of_steps);
                 cause.context(match is_runaway {
-                    true => format!("the template {name} passed the limit of {MAX_STEPS} steps"),
+                    true => format!("the template {name} passed the limit of {steps} steps"),
                     false => format!("the template {name} failed"),
                 })
             })?;

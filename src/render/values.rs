@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::descriptions::{is_unprintable, one_line, shortened};
 use crate::config::DescriptionLength;
 use crate::model::{
-    Binding, BoundValue, Column, ListForm, Literal, Storage, Table, ValueListOrigin,
+    Binding, BoundValue, Column, ListForm, Literal, Storage, Table, ValueListOrigin, simple_name,
 };
 
 /// How a cell holds its values, which settles how a query tests for one.
@@ -117,7 +117,7 @@ fn member(aliases: &[&BoundValue], length: DescriptionLength) -> String {
 }
 
 fn unknown_form(binding: &Binding, listed: Option<Values>) -> Values {
-    let name = one_line(short_name(&binding.id));
+    let name = one_line(simple_name(&binding.id));
     Values {
         id: binding.id.clone(),
         form: Form::Unknown,
@@ -134,12 +134,8 @@ fn listed(table: &Table, column: &Column) -> Option<Values> {
     let (pairs, complete): (Vec<String>, bool) = match &column.meaning.value_list {
         Some(list) => {
             if list.origin == ValueListOrigin::Lookup {
-                let mut keys = table
-                    .foreign_keys
-                    .iter()
-                    .filter(|key| key.columns == [&*column.name]);
-                id = keys
-                    .next()
+                let key = table.key_from(&column.name);
+                id = key
                     .map_or(&table.name, |key| &key.referenced_table)
                     .to_string();
             }
@@ -209,10 +205,6 @@ pub fn literal(value: &Literal) -> String {
 pub fn literals(values: &[Literal]) -> String {
     let literals: Vec<_> = values.iter().map(literal).collect();
     literals.join(", ")
-}
-
-pub fn short_name(id: &str) -> &str {
-    id.rsplit('.').next().unwrap_or(id)
 }
 
 fn letters(text: &str) -> String {

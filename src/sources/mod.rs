@@ -10,8 +10,8 @@ mod toml;
 
 pub use code::{CodeOptions, Codebase, SourceFile, load_code};
 pub use format_version::check_format_version;
-pub use json::{check_replaceable, read_json, write_json, written_by};
+pub use json::{check_replaceable, pretty_json, read_json, write_json, written_by};
 pub use project::Project;
 pub use stored::Stored;
-pub use text::{Encoding, read_text, read_toml_text, read_unicode};
+pub use text::{Encoding, read_text, read_toml_text, read_unicode, replace_file};
 pub use toml::{Lines, parse_toml, toml_string};

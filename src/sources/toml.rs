@@ -30,7 +30,7 @@ pub fn parse_toml<T: DeserializeOwned>(
     supported: u32,
 ) -> Result<(T, Lines)> {
     // A newer file is likely to have unknown keys too, and its version is the better message.
-    let version = declared_version(text).unwrap_or(supported);
+    let version = declared_version(text).unwrap_or_default();
     check_format_version(path, version, supported)?;
     let lines = Lines {
         file: path.into(),
@@ -49,7 +49,7 @@ pub fn parse_toml<T: DeserializeOwned>(
     }
 }
 
-fn declared_version(text: &str) -> Option<u32> {
+fn declared_version(text: &str) -> Option<u64> {
     let table: toml::Table = toml::from_str(text).ok()?;
     table.get("format_version")?.as_integer()?.try_into().ok()
 }

@@ -73,7 +73,7 @@ fn the_script_reads_back_and_our_part_is_not_said_twice() {
         .succeeds();
     assert!(!project.read("db/3.sql").contains("$("));
 
-    project.run("build --schema db").succeeds();
+    project.run("build --schema db --strict").succeeds();
     assert_eq!(project.read("out/prompt.txt"), prompt);
 
     project.write("db/1.sql", "CREATE TABLE T (A char(1), B char(2))");

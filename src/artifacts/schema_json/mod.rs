@@ -10,8 +10,9 @@ mod table;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{FORMAT_VERSION, pretty_json};
+use super::FORMAT_VERSION;
 use crate::model;
+use crate::sources::pretty_json;
 
 pub fn to_text(model: &model::Model) -> Result<String> {
     pretty_json(&Document::from(model.clone()))

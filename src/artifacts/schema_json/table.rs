@@ -150,10 +150,10 @@ impl From<model::Table> for Table {
             name: row.name,
         };
         Self {
+            description: joined_description(table.descriptions()),
             schema: table.name.schema,
             name: table.name.name,
             kind: table.kind.into(),
-            description: joined_description(&table.description, &table.meaning.descriptions),
             descriptions: Descriptions::new(table.description, table.meaning.descriptions),
             primary_key: table.primary_key,
             unique_keys: table.unique_keys,
@@ -198,6 +198,7 @@ impl From<Table> for model::Table {
 impl From<model::Column> for Column {
     fn from(column: model::Column) -> Self {
         Self {
+            description: joined_description(column.descriptions()),
             name: column.name,
             sql_type: column.sql_type,
             nullable: column.nullable,
@@ -206,7 +207,6 @@ impl From<model::Column> for Column {
             computed: column.computed,
             masked: column.masked,
             encrypted: column.encrypted,
-            description: joined_description(&column.description, &column.meaning.descriptions),
             descriptions: Descriptions::new(column.description, column.meaning.descriptions),
             obsolete: column.meaning.obsolete,
             passes_through: column.passes_through.map(|source| ColumnName {

@@ -15,6 +15,7 @@ use super::baseline::Effect;
 use super::coverage::Coverage;
 use super::{Audit, Reported};
 use crate::config::Severity;
+use crate::sources::pretty_json;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -78,7 +79,7 @@ impl<'a> PublishedFinding<'a> {
 }
 
 pub fn json(audit: &Audit) -> Result<String> {
-    Ok(serde_json::to_string_pretty(&Published::new(audit))? + "\n")
+    pretty_json(&Published::new(audit))
 }
 
 pub fn csv(audit: &Audit) -> Result<String> {

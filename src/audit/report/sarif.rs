@@ -11,6 +11,7 @@ use super::prose::sentence;
 use crate::audit::{Audit, RULES, Reported};
 use crate::config::Severity;
 use crate::model::Location;
+use crate::sources::pretty_json;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
@@ -44,7 +45,7 @@ pub fn sarif(audit: &Audit, anchor: Option<&Path>) -> Result<String> {
             "results": Vec::from_iter(results),
         }],
     });
-    Ok(serde_json::to_string_pretty(&log)? + "\n")
+    pretty_json(&log)
 }
 
 fn result(found: &Reported, anchor: Option<&Path>, here: &Path) -> Value {

@@ -1,6 +1,5 @@
 //! The database and the code each list a column's values, and the lists differ.
 
-use crate::audit::subject::links;
 use crate::audit::{Finding, Rule, Subject};
 use crate::config::Severity;
 use crate::model::{
@@ -107,7 +106,7 @@ fn lookup_rows<'a>(subject: &Subject<'a>, table: &'a Table, column: &Column) -> 
     if table.is_sole_key(&column.name) {
         return Some(table);
     }
-    let key = links(table).find(|key| key.columns == [&*column.name])?;
+    let key = table.key_from(&column.name)?;
     let lookup = subject.table(&key.referenced_table)?;
     let is_bound = lookup
         .column(key.referenced_columns.first()?)?

@@ -1,10 +1,10 @@
 //! A model chooses tables by their names and descriptions, and cannot read `CSTNO` or `Field3`.
 
 use crate::audit::coverage::is_described;
-use crate::audit::subject::{is_among, is_linked};
+use crate::audit::subject::is_linked;
 use crate::audit::{Finding, Rule, Subject, codes};
 use crate::config::Severity;
-use crate::model::{Column, Table, words};
+use crate::model::{Column, Table, is_among, words};
 use crate::render::joined_description;
 
 pub const RULE: Rule = Rule {
@@ -28,7 +28,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
     let mut findings = Vec::new();
     for table in subject.tables() {
         let weight = 30 + subject.prominence(table);
-        let description = joined_description(&table.description, &table.meaning.descriptions);
+        let description = joined_description(table.descriptions());
         if description.is_none() && !only_joins(table) {
             let finding = Finding::new("The table has no description", FIX).on_table(table);
             findings.push(finding.with_note(NOTE).with_weight(weight));

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use crate::audit::finding::note_name;
-use crate::audit::subject::{is_among, is_linked};
+use crate::audit::subject::is_linked;
 use crate::audit::{Finding, Rule, Subject, codes};
 use crate::config::Severity;
-use crate::model::{Column, Table, TypeFamily, words};
+use crate::model::{Column, Table, TypeFamily, is_among, words};
 use crate::sources::toml_string;
 
 pub const RULE: Rule = Rule {
@@ -84,8 +84,8 @@ fn finding<'a>(subject: &Subject<'a>, table: &'a Table, column: &Column) -> Opti
         );
     }
     let is_key_type = column.is_whole_number() || column.family() == Some(TypeFamily::Guid);
-    let is_own = |key: &Vec<String>| *key == [&*column.name];
-    let is_own = is_own(&table.primary_key) || table.unique_keys.iter().any(is_own);
+    let is_unique = table.unique_keys.iter().any(|key| *key == [&*column.name]);
+    let is_own = is_unique || table.is_sole_key(&column.name);
     let is_outside = name.iter().any(|word| is_among(OUTSIDE_WORDS, word));
     if !is_key_type || is_own || is_outside || has_selector(table, &name) {
         return None;

@@ -23,9 +23,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
 fn finding(subject: &Subject, table: &Table, column: &Column) -> Finding {
     let codes = literals(&column.meaning.facts.unknown_codes);
     let Some(binding) = &column.meaning.binding else {
-        let joins = table.meaning.joins.iter().map(|join| &join.key);
-        let mut keys = table.foreign_keys.iter().chain(joins);
-        let key = keys.find(|key| key.columns == [column.name.as_str()]);
+        let key = table.key_from(&column.name);
         let lookup = key.map_or("its lookup table".to_owned(), |key| {
             key.referenced_table.to_string()
         });
@@ -38,9 +36,5 @@ fn finding(subject: &Subject, table: &Table, column: &Column) -> Finding {
         format!("Some rows hold {codes}, which {} lacks", binding.id),
         "Add the members to the enum, as [Obsolete] if they are retired, or correct the rows",
     );
-    let mut enums = subject.reasoning.enums.iter();
-    match enums.find(|definition| definition.id == binding.id) {
-        Some(definition) => finding.with_place(definition.location.clone(), &binding.id),
-        None => finding,
-    }
+    subject.with_definition(finding, &binding.id)
 }

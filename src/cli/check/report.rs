@@ -1,10 +1,10 @@
 //! What `check` prints. Text and Markdown lay out the same sections.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::cli::terminal::{quantity, thousands};
+use crate::cli::terminal::{quantity, shown, thousands};
 use crate::drift::{Change, ChangeKind, OutdatedFile};
 use crate::model::StaleNote;
 use crate::render::{markdown, one_line};
@@ -261,8 +261,4 @@ impl Comparison {
     fn tokens_json(&self) -> Value {
         json!({ "before": self.tokens_before, "after": self.tokens_after })
     }
-}
-
-fn shown(path: &Path) -> String {
-    path.display().to_string()
 }
