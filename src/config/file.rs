@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::Result;
 use serde::Deserialize;
 
 use super::{DescriptionLength, Percent, Severity, Style, encoding_named};
@@ -99,22 +99,14 @@ impl Deref for OneOrMore {
 }
 
 impl ConfigFile {
-    /// TOML is UTF-8. A file that is not is in the encoding that the flag or the file itself names.
+    /// A file that is not UTF-8 is in the encoding that the flag or the file itself names.
     pub fn read(path: &Path, encoding: Option<&str>) -> Result<Self> {
-        let decode = |encoding, warnings: &mut Vec<_>| -> Result<Self> {
-            let text = read_toml_text(path, encoding, warnings)?;
-            parse_toml(path, &text, FORMAT_VERSION).map(|(file, _)| file)
-        };
-        let mut warnings = Vec::new();
-        let file = decode(encoding_rs::UTF_8, &mut warnings);
-        let Some(undecodable) = warnings.pop() else {
-            return file;
-        };
-        let own = file.ok().and_then(|file| file.encoding);
-        let label = encoding.or(own.as_deref()).context(undecodable)?;
-        let file = decode(encoding_named(label)?, &mut warnings)?;
-        warnings
-            .pop()
-            .map_or(Ok(file), |warning| Err(anyhow!(warning)))
+        let parse =
+            |text: &str| parse_toml::<Self>(path, text, FORMAT_VERSION).map(|(file, _)| file);
+        let text = read_toml_text(path, |garbled| {
+            let own = parse(garbled).ok().and_then(|file| file.encoding);
+            encoding_named(encoding.or(own.as_deref()))
+        })?;
+        parse(&text)
     }
 }

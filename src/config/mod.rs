@@ -36,9 +36,8 @@ impl Config {
     pub fn read(path: Option<PathBuf>, encoding: Option<&str>) -> Result<Self> {
         let file = path.as_deref().map(|path| ConfigFile::read(path, encoding));
         let file = file.transpose()?.unwrap_or_default();
-        let label = encoding.or(file.encoding.as_deref());
         Ok(Self {
-            encoding: label.map_or(Ok(encoding_rs::UTF_8), encoding_named)?,
+            encoding: encoding_named(encoding.or(file.encoding.as_deref()))?,
             path,
             file,
         })
@@ -71,7 +70,6 @@ impl Config {
 
     pub fn code(&self, flags: &CodeFlags) -> CodeSettings {
         let configured: Vec<_> = self.file.code.iter().map(|p| self.resolve(p)).collect();
-
         CodeSettings {
             folders: overridden(&flags.folders, &configured),
             encoding: self.encoding,
@@ -168,7 +166,8 @@ fn overridden<T: Clone>(flags: &[T], configured: &[T]) -> Vec<T> {
     if flags.is_empty() { configured } else { flags }.to_vec()
 }
 
-fn encoding_named(label: &str) -> Result<&'static Encoding> {
+fn encoding_named(label: Option<&str>) -> Result<&'static Encoding> {
+    let label = label.unwrap_or(encoding_rs::UTF_8.name());
     Encoding::for_label_no_replacement(label.as_bytes()).with_context(|| {
         format!("`{label}` is not an encoding; use a name such as windows-1251 or utf-16le")
     })

@@ -117,16 +117,9 @@ impl<T> Entry<T> {
 }
 
 impl Notes {
-    /// TOML is UTF-8. A file that is not is in `encoding`, like the sources beside it.
+    /// A file that is not UTF-8 is in `encoding`, like the sources beside it.
     pub fn read(path: &Path, encoding: &'static Encoding) -> Result<Self> {
-        let mut undecodable = Vec::new();
-        let mut text = read_toml_text(path, encoding_rs::UTF_8, &mut undecodable)?;
-        if undecodable.pop().is_some() {
-            text = read_toml_text(path, encoding, &mut undecodable)?;
-        }
-        if let Some(warning) = undecodable.pop() {
-            bail!(warning);
-        }
+        let text = read_toml_text(path, |_| Ok(encoding))?;
         let (file, lines) = parse_toml::<NotesFile>(path, &text, FORMAT_VERSION)?;
         let terms = in_order(file.terms, &lines).into_iter().map(|entry| Term {
             name: entry.key,

@@ -1,5 +1,7 @@
-use std::fs::{self, File};
-use std::io::{Read, Write};
+//! Bytes as text.
+
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -9,7 +11,6 @@ use crate::model::{Location, Warning};
 
 /// For any file. Kinds that take much more memory to parse than to hold have lower limits.
 const MAX_MEGABYTES: u64 = 200;
-const MAX_TOML_MEGABYTES: u64 = 8;
 
 /// Reads a text file, with every kind of line end as `\n`.
 ///
@@ -73,31 +74,4 @@ pub fn read_unicode(path: &Path) -> Result<String> {
         path.display()
     );
     Ok(text)
-}
-
-/// Text pasted from a web page has no-break spaces, which TOML accepts only inside strings.
-pub fn read_toml_text(
-    path: &Path,
-    encoding: &'static Encoding,
-    warnings: &mut Vec<Warning>,
-) -> Result<String> {
-    let text = read_text_within(MAX_TOML_MEGABYTES, path, encoding, warnings)?;
-    Ok(match text.parse::<toml::Table>() {
-        Ok(_) => text,
-        Err(_) => text.replace('\u{a0}', " "),
-    })
-}
-
-/// Writes the file in one step, so that a failure leaves the old one whole, or none.
-pub fn replace_file(path: &Path, text: &str) -> Result<()> {
-    let replace = || -> Result<()> {
-        let folder = path.parent().context("it names no file")?;
-        fs::create_dir_all(folder)?;
-        // Made as any other file is, so that it does not end up readable by its owner alone.
-        let mut staged = tempfile::Builder::new().make_in(folder, |p| File::create_new(p))?;
-        staged.as_file_mut().write_all(text.as_bytes())?;
-        staged.persist(path).map_err(|failure| failure.error)?;
-        Ok(())
-    };
-    replace().with_context(|| format!("cannot write {}", path.display()))
 }

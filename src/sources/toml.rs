@@ -3,11 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use serde::de::DeserializeOwned;
 
 use super::check_format_version;
+use super::text::{Encoding, read_text_within};
 use crate::model::{Location, closest};
+
+const MAX_MEGABYTES: u64 = 8;
 
 /// Turns the spans of a parsed file into places.
 #[derive(Debug, Clone)]
@@ -20,6 +23,34 @@ impl Lines {
     pub fn at(&self, offset: usize) -> Location {
         let line = self.ends.partition_point(|&end| end < offset) + 1;
         Location::line(self.file.clone(), line as u32)
+    }
+}
+
+/// TOML is UTF-8. For a file that is not, `encoding` is asked, and gets what could be read of it.
+pub fn read_toml_text(
+    path: &Path,
+    encoding: impl FnOnce(&str) -> Result<&'static Encoding>,
+) -> Result<String> {
+    let read = |encoding| -> Result<_> {
+        let mut undecodable = Vec::new();
+        let text = read_text_within(MAX_MEGABYTES, path, encoding, &mut undecodable)?;
+        Ok((with_plain_spaces(text), undecodable.pop()))
+    };
+    let (mut text, mut undecodable) = read(encoding_rs::UTF_8)?;
+    if undecodable.is_some() {
+        (text, undecodable) = read(encoding(&text)?)?;
+    }
+    match undecodable {
+        Some(warning) => bail!(warning),
+        None => Ok(text),
+    }
+}
+
+/// Text pasted from a web page has no-break spaces, which TOML accepts only inside strings.
+fn with_plain_spaces(text: String) -> String {
+    match text.parse::<toml::Table>() {
+        Ok(_) => text,
+        Err(_) => text.replace('\u{a0}', " "),
     }
 }
 
