@@ -2,7 +2,7 @@
 //!
 //! The rule errs towards copying nothing: a table of people looks much like a table of statuses.
 
-use super::{Column, Literal, LookupRow, Table, TableKind, TypeFamily};
+use super::{Column, Literal, LookupRow, Table, TableKind, TypeFamily, is_among, words};
 
 /// A table with more rows than this is data, not a list of codes.
 pub const MAX_LOOKUP_ROWS: usize = 50;
@@ -87,7 +87,8 @@ impl Table {
             has_noun(PRIVATE_TABLES, word)
                 || PERSON_ENDINGS.split(' ').any(|e| singular.ends_with(e))
         };
-        let marked = has(LOOKUP_PREFIXES, first) || has(LOOKUP_PREFIXES, &self.name.schema);
+        let marked = is_among(LOOKUP_PREFIXES, first)
+            || is_among(LOOKUP_PREFIXES, &self.name.schema.to_lowercase());
         // Codes are chosen by hand, and refer to nothing.
         let shaped = !key.identity && self.foreign_keys.is_empty() && self.columns.len() <= 4;
         (marked || shaped) && !words.iter().any(private)
@@ -121,14 +122,9 @@ impl Column {
 
 fn is_private(column: &Column) -> bool {
     let words = words(&column.name);
-    let audit = |word: &String| has("modified updated changed edited", word);
-    let private = |word: &String| has(PRIVATE_WORDS, word);
+    let audit = |word: &String| is_among("modified updated changed edited", word);
+    let private = |word: &String| is_among(PRIVATE_WORDS, word);
     column.masked || column.encrypted || (words.iter().any(private) && !words.iter().any(audit))
-}
-
-fn has(list: &str, word: &str) -> bool {
-    list.split(' ')
-        .any(|entry| entry.eq_ignore_ascii_case(word))
 }
 
 fn has_noun(list: &str, word: &str) -> bool {
@@ -138,19 +134,9 @@ fn has_noun(list: &str, word: &str) -> bool {
         word.strip_suffix("es"),
         from_ies.as_deref(),
     ];
-    has(list, word) || singulars.into_iter().flatten().any(|word| has(list, word))
-}
-
-/// The lower-case words of `OrderStatus`, `order_status` or `ORDER STATUS`.
-fn words(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    let mut previous = ' ';
-    for c in name.chars() {
-        if c.is_uppercase() && previous.is_lowercase() {
-            spaced.push(' ');
-        }
-        spaced.push(if c.is_alphabetic() { c } else { ' ' });
-        previous = c;
-    }
-    spaced.split_whitespace().map(str::to_lowercase).collect()
+    is_among(list, word)
+        || singulars
+            .into_iter()
+            .flatten()
+            .any(|word| is_among(list, word))
 }

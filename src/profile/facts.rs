@@ -66,21 +66,19 @@ impl Profile {
 
     /// Where each saved table is among `tables`, preferring the exact spelling of its name.
     fn positions(&self, tables: &[Table]) -> Vec<Option<usize>> {
-        let folded = |schema: &str, name: &str| (schema.to_lowercase(), name.to_lowercase());
         let mut candidates = FxHashMap::<_, Vec<usize>>::default();
         for (at, table) in tables.iter().enumerate() {
             if table.kind == TableKind::Table {
-                let key = folded(&table.name.schema, &table.name.name);
-                candidates.entry(key).or_default().push(at);
+                candidates.entry(table.name.folded()).or_default().push(at);
             }
         }
-        let position =
-            |saved: &TableProfile| match candidates.get(&folded(&saved.schema, &saved.name))?[..] {
-                [only] => Some(only),
-                ref several => {
-                    (several.iter().copied()).find(|&at| tables[at].name == saved.object_name())
-                }
-            };
+        let position = |saved: &TableProfile| match candidates.get(&saved.object_name().folded())?[..]
+        {
+            [only] => Some(only),
+            ref several => {
+                (several.iter().copied()).find(|&at| tables[at].name == saved.object_name())
+            }
+        };
         self.tables.iter().map(position).collect()
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! [`measure`] makes a `plan` for each table, sends its `sql`, and passes what comes back through
 //! `privacy` into the `file`. [`Profile::apply`] turns that file into facts in the model, and needs
-//! no database. Only this module knows what counts as personal.
+//! no database. Only this module judges which rows of a database are personal.
 
 mod codes;
 mod dead;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::file::Skipped;
 use super::{Estimates, Options, privacy};
-use crate::model::{Column, ForeignKey, ObjectName, Table, TypeFamily};
+use crate::model::{Column, ObjectName, Table, TypeFamily};
 
 /// The keys of a table with more rows are ids, and one that is missing is no unknown code.
 const MAX_CODES: u64 = 300;
@@ -73,7 +73,7 @@ pub fn lookups<'a>(tables: &'a [Table], estimates: &Estimates) -> Lookups<'a> {
     let candidates: Lookups = (tables.iter().filter(is_small))
         .filter_map(|table| Some((&table.name, as_lookup(table)?)))
         .collect();
-    let referenced = tables.iter().flat_map(references);
+    let referenced = tables.iter().flat_map(Table::links);
     referenced
         .filter_map(|key| candidates.get(&key.referenced_table))
         .map(|&lookup| (lookup.table, lookup))
@@ -92,11 +92,6 @@ fn as_lookup(table: &Table) -> Option<Lookup<'_>> {
         key,
         name,
     })
-}
-
-fn references(table: &Table) -> impl Iterator<Item = &ForeignKey> {
-    let joins = table.meaning.joins.iter().map(|join| &join.key);
-    table.foreign_keys.iter().chain(joins)
 }
 
 pub fn skipped(column: &Column) -> Option<Skipped> {
@@ -159,8 +154,8 @@ impl Kind {
 fn listing(table: &Table, column: &Column, is_personal: bool, values: bool) -> Listing {
     let kind = Kind::of(column);
     let is_only = |key: &Vec<String>| key[..] == [column.name.as_str()];
-    let is_unique = is_only(&table.primary_key) || table.unique_keys.iter().any(is_only);
-    let is_reference = references(table).any(|key| key.columns.contains(&column.name));
+    let is_unique = table.is_sole_key(&column.name) || table.unique_keys.iter().any(is_only);
+    let is_reference = table.links().any(|key| key.columns.contains(&column.name));
     let is_id = kind == Kind::Integer && (column.identity || is_reference);
     match &column.meaning.binding {
         _ if !matches!(kind, Kind::Integer | Kind::Text) => Listing::Nothing,
@@ -189,7 +184,7 @@ fn id_column<'a>(table: &'a Table, column: &Column) -> Option<&'a Column> {
         .flat_map(|stem| [format!("{stem}id"), format!("{stem}_id")])
         .filter_map(|id| table.column(&id))
         .filter(|id| matches!(Kind::of(id), Kind::Integer | Kind::Guid))
-        .find(|id| skipped(id).is_none() && table.primary_key != [id.name.as_str()])
+        .find(|id| skipped(id).is_none() && !table.is_sole_key(&id.name))
 }
 
 fn lookup_of<'a>(table: &Table, column: &Column, lookups: &Lookups<'a>) -> Option<Lookup<'a>> {
@@ -197,7 +192,8 @@ fn lookup_of<'a>(table: &Table, column: &Column, lookups: &Lookups<'a>) -> Optio
     if column.meaning.binding.is_some() || !is_number(column) {
         return None;
     }
-    references(table)
+    table
+        .links()
         .filter(|key| key.columns == [column.name.as_str()])
         .find_map(|key| {
             let lookup = *lookups.get(&key.referenced_table)?;

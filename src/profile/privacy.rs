@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use crate::model::{Column, Literal, TypeFamily, words};
+use crate::model::{Column, Literal, TypeFamily, is_among, words};
 
 /// A value in fewer rows than this may point to one person.
 pub const MIN_ROWS_PER_VALUE: u64 = 5;
@@ -84,7 +84,7 @@ pub fn is_personal_value(value: &Literal) -> bool {
     let digits = text.chars().filter(|c| c.is_numeric()).count();
     let has_word = |list| {
         let mut parts = text.split(|c: char| !c.is_alphanumeric());
-        parts.any(|word| is_among(word, list))
+        parts.any(|word| is_among(list, word))
     };
     let is_token = |word: &str| word.len() >= TOKEN_LENGTH && word.contains(char::is_numeric);
     digits >= IDENTIFYING_DIGITS
@@ -123,7 +123,7 @@ impl Name {
     }
 
     fn has_word(&self, list: &str) -> bool {
-        self.words.iter().any(|word| is_among(word, list))
+        self.words.iter().any(|word| is_among(list, word))
     }
 
     fn is_code(&self) -> bool {
@@ -131,10 +131,6 @@ impl Name {
         let stem = name.strip_suffix("id").or(name.strip_suffix("code"));
         ends_with_any(stem.unwrap_or(name), CODE_ENDINGS)
     }
-}
-
-fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
 }
 
 fn ends_with_any(text: &str, endings: &str) -> bool {

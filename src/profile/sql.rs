@@ -1,8 +1,11 @@
 //! The text of every query. Each is one SELECT that takes no row locks and uses one core.
+//!
+//! Names are always in brackets: SQL that runs should not rest on a list of reserved words.
 
 use super::plan::{ColumnPlan, Kind, Lookup, TablePlan};
 use super::series::{MAX_DISTINCT, MAX_SPELLINGS, Series, Subject};
 use crate::model::{Column, Dead, MAX_LOOKUP_ROWS, ObjectName};
+use crate::tsql::bracketed;
 
 /// A column with a longer value holds prose, not codes.
 pub const MAX_VALUE_BYTES: u64 = 200;
@@ -26,7 +29,7 @@ GROUP BY s.name, t.name";
 pub fn counts(plan: &TablePlan, columns: &[ColumnPlan]) -> String {
     let mut items = vec!["COUNT_BIG(*) AS row_count".to_owned()];
     for (at, planned) in columns.iter().enumerate() {
-        let name = quote(&planned.column.name);
+        let name = bracketed(&planned.column.name);
         let count = |condition| format!("COUNT_BIG(CASE WHEN {condition} THEN 1 END)");
         if planned.column.nullable {
             items.push(format!(
@@ -111,8 +114,8 @@ pub fn which_alive(plan: &TablePlan, suspects: &[(&ColumnPlan, Dead)]) -> String
 pub fn lookup_rows(lookup: &Lookup) -> String {
     format!(
         "SELECT TOP ({MAX_LOOKUP_ROWS}) {} AS code, {} AS name\nFROM {}",
-        as_text(&quote(&lookup.key.name)),
-        as_text(&quote(&lookup.name.name)),
+        as_text(&bracketed(&lookup.key.name)),
+        as_text(&bracketed(&lookup.name.name)),
         unlocked(lookup.table)
     )
 }
@@ -120,7 +123,7 @@ pub fn lookup_rows(lookup: &Lookup) -> String {
 /// `cell_N` for each column, as text.
 pub fn sample_rows(plan: &TablePlan, columns: &[&ColumnPlan]) -> String {
     let cell = |(at, planned): (usize, &&ColumnPlan)| {
-        let name = quote(&planned.column.name);
+        let name = bracketed(&planned.column.name);
         match planned.kind {
             Kind::Time => format!("CONVERT(nvarchar(40), {name}, 126) AS cell_{at}"),
             _ => format!("{} AS cell_{at}", as_text(&name)),
@@ -133,7 +136,7 @@ pub fn sample_rows(plan: &TablePlan, columns: &[&ColumnPlan]) -> String {
 
 /// Turns columns into rows of `series`, `meaning` and `value`, so that one scan serves them all.
 fn cells(plan: &TablePlan, limit: u32, series: &[Series]) -> String {
-    let cell = |column: &Column| as_text(&format!("s.{}", quote(&column.name)));
+    let cell = |column: &Column| as_text(&format!("s.{}", bracketed(&column.name)));
     let row = |(at, series): (usize, &Series)| {
         let column = series.planned.column;
         let value = cell(column);
@@ -144,8 +147,8 @@ fn cells(plan: &TablePlan, limit: u32, series: &[Series]) -> String {
                 let is_known = format!(
                     "EXISTS (SELECT 1 FROM {} AS known WITH (NOLOCK) WHERE known.{} = s.{})",
                     quote_table(lookup.table),
-                    quote(&lookup.key.name),
-                    quote(&column.name)
+                    bracketed(&lookup.key.name),
+                    bracketed(&column.name)
                 );
                 let missing = as_text(&format!("CASE WHEN NOT {is_known} THEN {value} END"));
                 (value, missing)
@@ -173,7 +176,7 @@ fn first_rows<'a>(
     limit: u32,
     columns: impl Iterator<Item = &'a Column>,
 ) -> String {
-    let names: Vec<_> = columns.map(|column| quote(&column.name)).collect();
+    let names: Vec<_> = columns.map(|column| bracketed(&column.name)).collect();
     let names = match names.is_empty() {
         true => "1 AS one".to_owned(),
         false => names.join(", "),
@@ -184,7 +187,7 @@ fn first_rows<'a>(
 
 /// An expression that is 0 for a zero, and for text that is empty or only spaces.
 fn size(planned: &ColumnPlan) -> Option<String> {
-    let name = quote(&planned.column.name);
+    let name = bracketed(&planned.column.name);
     match planned.kind {
         Kind::Bit | Kind::Integer | Kind::Fraction => Some(name),
         // Not `= ''`, which older collations also find true of emoji.
@@ -195,7 +198,7 @@ fn size(planned: &ColumnPlan) -> Option<String> {
 }
 
 fn sign_of_life((planned, dead): &(&ColumnPlan, Dead)) -> String {
-    let name = quote(&planned.column.name);
+    let name = bracketed(&planned.column.name);
     match dead {
         Dead::NeverFilled => match (planned.kind, size(planned)) {
             (Kind::Text | Kind::LegacyText, Some(size)) => format!("{size} > 0"),
@@ -215,10 +218,5 @@ fn unlocked(table: &ObjectName) -> String {
 }
 
 fn quote_table(table: &ObjectName) -> String {
-    format!("{}.{}", quote(&table.schema), quote(&table.name))
-}
-
-/// Always in brackets: SQL that runs should not rest on a list of reserved words.
-fn quote(name: &str) -> String {
-    format!("[{}]", name.replace(']', "]]"))
+    format!("{}.{}", bracketed(&table.schema), bracketed(&table.name))
 }

@@ -14,7 +14,7 @@ mod types;
 
 pub use lexer::{Lexer, Token, TokenKind};
 pub use links::{Names, links, read_procedure};
-pub use names::{Name, parse_object_name, quote_name, split_name};
+pub use names::{Name, bracketed, parse_object_name, quote_name, split_name};
 pub use parser::{MAX_NESTING, Parser, SyntaxError, parse_data_type, parse_expression};
 pub use resolve::query_columns;
 pub use types::{TypeUse, builtin_types};

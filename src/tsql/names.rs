@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
-use crate::model::{DEFAULT_SCHEMA, ObjectName};
+use crate::model::{DEFAULT_SCHEMA, ObjectName, same_name};
 
 const RESERVED: &str = "\
     ADD ALL ALTER AND ANY AS ASC AUTHORIZATION BACKUP BEGIN BETWEEN BREAK BROWSE BULK BY CASCADE \
@@ -60,8 +60,13 @@ pub fn quote_name(name: &str) -> Cow<'_, str> {
     if regular && !reserved {
         Cow::Borrowed(name)
     } else {
-        Cow::Owned(format!("[{}]", name.replace(']', "]]")))
+        Cow::Owned(bracketed(name))
     }
+}
+
+/// Puts any name in brackets.
+pub fn bracketed(name: &str) -> String {
+    format!("[{}]", name.replace(']', "]]"))
 }
 
 /// Reads `Orders`, `sales.Orders` or `[db].[sales].[Order Lines]` as its schema and name.
@@ -119,6 +124,10 @@ impl Name {
     /// The object that this names for a user with the usual default schema.
     pub fn object(&self) -> ObjectName {
         ObjectName::new(self.schema.as_deref().unwrap_or(DEFAULT_SCHEMA), &self.name)
+    }
+
+    pub fn stands_for(&self, object: &ObjectName) -> bool {
+        same_name(&self.name, &object.name) && self.object().matches(object)
     }
 
     /// A table variable is named as a temporary table is, since `[@ITEMS]` is an ordinary table.
