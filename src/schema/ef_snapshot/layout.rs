@@ -137,7 +137,7 @@ impl Model<'_> {
         Some(self.prefix(id, at) + name)
     }
 
-    pub fn stated_column<'m>(
+    fn stated_column<'m>(
         &'m self,
         id: EntityId,
         property: &'m Property,

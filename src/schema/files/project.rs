@@ -10,6 +10,7 @@ use roxmltree::Node;
 
 use super::{folder, has_extension, locate, xml};
 use crate::model::{Location, Warning};
+use crate::schema::finish::glob_text;
 use crate::sources::{Encoding, read_text};
 
 const CONTENT_SDK: &str = "MSBuild.Sdk.SqlProj";
@@ -169,12 +170,11 @@ impl Items<'_> {
     }
 
     fn wildcard(&self, pattern: &str) -> Vec<PathBuf> {
-        let literal = globset::escape(
+        let glob = glob_text(
             unescape(pattern)
                 .replace('\\', "/")
                 .trim_start_matches("./"),
         );
-        let glob = literal.replace("[*]", "*").replace("[?]", "?");
         let Ok(glob) = GlobBuilder::new(&glob)
             .case_insensitive(true)
             .literal_separator(true)

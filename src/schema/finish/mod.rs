@@ -7,7 +7,7 @@ mod views;
 
 use rustc_hash::FxHashMap;
 
-pub use selection::{Selection, wildcards};
+pub use selection::{Selection, glob_text, wildcards};
 pub use table::difference;
 
 use super::Draft;
@@ -28,7 +28,7 @@ pub fn finish(draft: Draft, warnings: &mut Vec<Warning>) -> Schema {
     schema.tables.sort_by_cached_key(order);
     schema.tables.iter_mut().for_each(table::normalize);
     resolve_foreign_keys(&mut schema.tables, warnings);
-    schema.synonyms.sort();
+    schema.synonyms.sort_by_cached_key(|s| s.name.folded());
     schema.synonyms.dedup_by(|a, b| a.name.matches(&b.name));
     views::resolve(&mut schema, &draft.view_texts, warnings);
     procedures::resolve(&mut schema, draft.procedure_texts, warnings);

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::model::{Procedure, Schema, Warning};
+use crate::model::{ObjectName, Procedure, Schema, Warning};
 use crate::schema::ModuleText;
 use crate::tsql::read_procedure;
 
@@ -17,15 +17,13 @@ pub fn resolve(schema: &mut Schema, mut texts: Vec<ModuleText>, warnings: &mut V
         .procedures
         .retain(|procedure| seen.insert(procedure.name.folded()));
     texts.retain(|module| seen.insert(module.name.folded()));
+    schema.procedures.sort_by_cached_key(order);
     let read = |module: &ModuleText| read_procedure(&module.name, &module.text, schema);
     let results: Vec<_> = texts.par_iter().map(read).collect();
     let mut callers = Vec::new();
     for (module, result) in texts.iter().zip(results) {
         let unreadable = result.map_or_else(Some, |read| {
-            callers.extend(
-                read.calls_others
-                    .then_some((schema.procedures.len(), module)),
-            );
+            callers.extend(read.calls_others.then_some(module));
             schema.procedures.push(read.procedure);
             read.unreadable
         });
@@ -37,15 +35,21 @@ pub fn resolve(schema: &mut Schema, mut texts: Vec<ModuleText>, warnings: &mut V
             ))
         }));
     }
-    follow_calls(schema, &callers);
-    let order = |procedure: &Procedure| procedure.name.folded();
     schema.procedures.sort_by_cached_key(order);
+    follow_calls(schema, &callers);
+}
+
+fn order(procedure: &Procedure) -> ObjectName {
+    procedure.name.folded()
 }
 
 /// Each round carries links up one more call.
-fn follow_calls(schema: &mut Schema, callers: &[(usize, &ModuleText)]) {
+fn follow_calls(schema: &mut Schema, callers: &[&ModuleText]) {
     for _ in 0..MAX_CALL_DEPTH {
-        let reread = callers.par_iter().filter_map(|&(at, module)| {
+        let reread = callers.par_iter().filter_map(|module| {
+            let at = (schema.procedures)
+                .binary_search_by_key(&module.name.folded(), order)
+                .ok()?;
             let procedure = read_procedure(&module.name, &module.text, schema)
                 .ok()?
                 .procedure;

@@ -100,8 +100,16 @@ impl Pattern {
 
 /// Matches lower-case names, with `*` and `?` as the only wildcards.
 pub fn wildcards(part: &str) -> Result<GlobMatcher> {
-    let literal = globset::escape(&part.to_lowercase());
-    let glob = literal.replace("[*]", "*").replace("[?]", "?");
-    let glob = GlobBuilder::new(&glob).backslash_escape(false).build()?;
-    Ok(glob.compile_matcher())
+    let glob = glob_text(&part.to_lowercase());
+    Ok(GlobBuilder::new(&glob)
+        .backslash_escape(false)
+        .build()?
+        .compile_matcher())
+}
+
+/// Escapes everything in a pattern but `*` and `?`.
+pub fn glob_text(pattern: &str) -> String {
+    globset::escape(pattern)
+        .replace("[*]", "*")
+        .replace("[?]", "?")
 }

@@ -11,6 +11,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::has_extension;
 use crate::model::{self, ColumnName, DEFAULT_SCHEMA, ObjectName, Schema};
 use crate::sources::{check_replaceable, read_json, write_json, written_by};
 use crate::tsql::{parse_object_name, quote_name};
@@ -19,8 +20,7 @@ const COMMAND: &str = "pull";
 const FORMAT_VERSION: u32 = 1;
 
 pub fn is_snapshot_name(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+    has_extension(path, "json")
 }
 
 /// Fails for a path that would not be read back, or that holds somebody else's file.

@@ -157,7 +157,7 @@ impl<'a> Reader<'a> {
     }
 
     fn origin(&self, name: &ColumnName) -> Origin<'a> {
-        let table = self.names.schema.table(&name.table);
+        let table = self.names.table_named(&name.table);
         let column =
             table.and_then(|table| Some(Origin::Column(table, table.column(&name.column)?)));
         column.unwrap_or(Origin::Computed)

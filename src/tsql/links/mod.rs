@@ -4,6 +4,7 @@
 //! ever put in it comes from one place.
 
 mod calls;
+mod names;
 mod slots;
 #[cfg(test)]
 mod tests;
@@ -12,10 +13,12 @@ use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use names::Names;
+
 use super::ast::{Declaration, Definition, Query, SelectItem, Statement, Subject};
 use super::resolve::{Fact, Origin, Resolver, Shape, Tables, Value};
 use super::{Name, Parser, SyntaxError};
-use crate::model::{DEFAULT_SCHEMA, ObjectName, Procedure, Schema, SqlLinks, Table, same_name};
+use crate::model::{DEFAULT_SCHEMA, ObjectName, Procedure, Schema, SqlLinks};
 use slots::Slots;
 
 /// Procedures that call each other could multiply their result sets without end.
@@ -84,72 +87,6 @@ pub fn read_procedure(
             links: reader.finish(),
         },
     })
-}
-
-/// Resolves the names in a module or a command as SQL Server does.
-#[derive(Clone, Copy)]
-pub struct Names<'a> {
-    schema: &'a Schema,
-    /// The schema that is tried first.
-    home: &'a str,
-}
-
-impl<'a> Names<'a> {
-    pub fn new(schema: &'a Schema, home: &'a str) -> Self {
-        Self { schema, home }
-    }
-
-    pub fn table(&self, name: &Name) -> Option<&'a Table> {
-        self.find(&self.schema.tables, |table| &table.name, name)
-    }
-
-    fn procedure(&self, name: &Name) -> Option<&'a Procedure> {
-        self.find(&self.schema.procedures, |procedure| &procedure.name, name)
-    }
-
-    /// A name with a database in it may be another database's, so it finds nothing.
-    fn find<T>(
-        &self,
-        items: &'a [T],
-        name_of: fn(&T) -> &ObjectName,
-        name: &Name,
-    ) -> Option<&'a T> {
-        if name.database.is_some() || name.is_temporary() {
-            return None;
-        }
-        self.best(items, name_of, name).or_else(|| {
-            let synonym = self.best(&self.schema.synonyms, |synonym| &synonym.name, name)?;
-            items
-                .iter()
-                .find(|item| name_of(item).matches(&synonym.target))
-        })
-    }
-
-    fn best<T>(
-        &self,
-        items: &'a [T],
-        name_of: fn(&T) -> &ObjectName,
-        name: &Name,
-    ) -> Option<&'a T> {
-        let mut named: Vec<&T> = items
-            .iter()
-            .filter(|i| same_name(&name_of(i).name, &name.name))
-            .collect();
-        named.sort_by_key(|item| name_of(item).name != name.name);
-        let within = |schema: &str| {
-            named
-                .iter()
-                .find(|item| same_name(&name_of(item).schema, schema))
-        };
-        let found = match &name.schema {
-            Some(schema) => within(schema),
-            // The application's user may have a default schema of its own.
-            None => within(self.home)
-                .or_else(|| within(DEFAULT_SCHEMA))
-                .or(named.first().filter(|_| named.len() == 1)),
-        };
-        found.copied()
-    }
 }
 
 struct Reader<'a> {

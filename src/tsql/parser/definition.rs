@@ -1,10 +1,9 @@
 //! CREATE, ALTER and DROP of everything but a table's own elements.
 
+use super::table::INDEX_KINDS;
 use super::{Parsed, Parser};
 use crate::tsql::ast::{Declaration, Definition, ObjectKind, Query, Statement};
 use crate::tsql::{Name, TokenKind};
-
-const INDEX_KINDS: &[&str] = &["CLUSTERED", "NONCLUSTERED", "COLUMNSTORE"];
 
 impl<'a> Parser<'a> {
     /// Reads a whole CREATE VIEW statement: the names that it gives its columns, and its query.

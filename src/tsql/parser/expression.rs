@@ -223,7 +223,7 @@ impl Parser<'_> {
     /// An ODBC escape, or a placeholder such as `{0}`.
     fn braced(&mut self) -> Parsed<Expr> {
         let start = self.bump().offset;
-        while !self.at_batch_end() && !self.at("}") {
+        while !self.at_batch_end() && !self.at_any(&["{", "}"]) {
             self.bump();
         }
         self.expect("}")?;

@@ -170,10 +170,7 @@ impl Parser<'_> {
             let label = parser.scalar()?;
             parser.expect("IN")?;
             let operands = [&value].into_iter().chain(value.children()).chain([&label]);
-            let outer = operands.filter_map(|operand| match operand {
-                Expr::Column(parts) => parts.last().cloned(),
-                _ => None,
-            });
+            let outer = operands.filter_map(Expr::column_name).cloned();
             Ok((outer.collect(), parser.column_list()?))
         })?;
         let (removed, added) = if spreads {

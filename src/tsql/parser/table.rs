@@ -17,7 +17,7 @@ const CONSTRAINTS: &[&str] = &[
     "DEFAULT",
     "INDEX",
 ];
-const INDEX_KINDS: &[&str] = &["CLUSTERED", "NONCLUSTERED", "COLUMNSTORE", "HASH"];
+pub(super) const INDEX_KINDS: &[&str] = &["CLUSTERED", "NONCLUSTERED", "COLUMNSTORE", "HASH"];
 
 impl Parser<'_> {
     pub(super) fn create_table(&mut self) -> Parsed<Definition> {

@@ -15,7 +15,8 @@ pub use value::{Origin, Value};
 
 use super::Name;
 use super::ast::{
-    Cte, Expr, FromClause, FromItem, Query, Relation, Select, SelectItem, TableElement,
+    ColumnDefinition, Cte, Expr, FromClause, FromItem, Query, Relation, Select, SelectItem,
+    TableElement,
 };
 use crate::model::{Column, Table, same_name};
 use scope::{Bound, Columns};
@@ -258,7 +259,7 @@ impl<'a> Resolver<'a> {
             Relation::Query(query) => self.query(query),
             Relation::Values(values) => self.rows(&values.rows),
             Relation::Function(_, _, columns) if !columns.is_empty() => {
-                Shape::of_names(column_names(columns))
+                Shape::of_names(column_definitions(columns).map(|column| &column.name))
             }
             Relation::Pivot {
                 input,
@@ -296,11 +297,7 @@ impl<'a> Resolver<'a> {
 
     /// Makes a temporary table or a table variable known. Each of its columns is a slot.
     pub fn declare_table(&mut self, name: &str, elements: &[TableElement]) {
-        let columns = elements.iter().filter_map(|element| match element {
-            TableElement::Column(column) => Some(column),
-            _ => None,
-        });
-        let fields = columns.map(|column| {
+        let fields = column_definitions(elements).map(|column| {
             let generated = column.identity.is_some() || column.computed.is_some();
             let value = match generated {
                 true => Value::of(Origin::Generated),
@@ -326,9 +323,9 @@ impl<'a> Resolver<'a> {
     }
 }
 
-fn column_names(elements: &[TableElement]) -> impl Iterator<Item = &String> {
+fn column_definitions(elements: &[TableElement]) -> impl Iterator<Item = &ColumnDefinition> {
     elements.iter().filter_map(|element| match element {
-        TableElement::Column(column) => Some(&column.name),
+        TableElement::Column(column) => Some(column),
         _ => None,
     })
 }
