@@ -204,7 +204,7 @@ impl Catalog {
     pub(super) fn type_waiting_columns(&mut self, name: &ObjectName) {
         let waits = |waiting: &mut UntypedColumn| {
             let data_type = waiting.definition.data_type.as_ref();
-            data_type.is_some_and(|t| t.name.object().matches(name))
+            data_type.is_some_and(|t| t.name.stands_for(name))
         };
         for waiting in self.untyped.extract_if(.., waits).collect::<Vec<_>>() {
             if let Some(table) = self.by_id(waiting.table).map(|o| o.table.name.clone()) {
@@ -256,7 +256,9 @@ impl Catalog {
             trusted,
         };
         object.constraints.retain(|old| !constraint.replaces(old));
-        object.constraints.push(constraint);
+        object.constraints.push(constraint.clone());
+        let table = object.id;
+        self.holders.add_constraint(&constraint, table);
         Ok(())
     }
 }
@@ -299,9 +301,11 @@ fn lists(names: &[String], name: &str) -> bool {
 }
 
 fn mentioned_columns(expr: &Expr, columns: &mut Vec<String>) {
-    if let Expr::Column(parts) = expr {
-        columns.extend(parts.last().filter(|name| !lists(columns, name)).cloned());
-    }
+    columns.extend(
+        expr.column_name()
+            .filter(|name| !lists(columns, name))
+            .cloned(),
+    );
     for child in expr.children() {
         mentioned_columns(child, columns);
     }

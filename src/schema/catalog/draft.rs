@@ -3,9 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Catalog, Constraint, Object, Value};
-use crate::model::{
-    Column, ForeignKey, Literal, LookupRow, ObjectName, Synonym, Table, TableKind, same_name,
-};
+use crate::model::{Column, ForeignKey, Literal, LookupRow, ObjectName, Synonym, Table, TableKind};
 use crate::schema::draft::DESCRIPTIONS;
 use crate::schema::{Draft, ModuleText};
 use crate::tsql::ast::{ConstraintKind, ObjectKind};
@@ -95,12 +93,12 @@ impl Object {
     }
 
     fn description(&self, column: Option<&str>) -> Option<String> {
-        DESCRIPTIONS.iter().find_map(|name| {
-            let mut found = self.properties.iter().filter(|p| p.is_on(column));
-            let property =
-                found.find(|p| same_name(&p.name, name) && !p.value.trim().is_empty())?;
-            Some(property.value.clone())
-        })
+        let mut texts = DESCRIPTIONS
+            .iter()
+            .filter_map(|name| self.property(column, name));
+        texts
+            .find(|text| !text.trim().is_empty())
+            .map(str::to_owned)
     }
 
     fn lookup_rows(&self, table: &Table) -> Option<Vec<LookupRow>> {

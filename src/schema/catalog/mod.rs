@@ -2,13 +2,14 @@
 
 mod alter;
 mod draft;
+mod holders;
 mod rename;
 
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::{Literal, Location, ObjectName, Table, TableKind, same_name};
+use crate::model::{DEFAULT_SCHEMA, Literal, Location, ObjectName, Table, TableKind, same_name};
 use crate::tsql::ast::{Alteration, ConstraintKind, DataType, Definition, ObjectKind};
 use crate::tsql::{Name, TypeUse};
 
@@ -19,6 +20,7 @@ pub type ObjectId = u32;
 pub struct Catalog {
     objects: BTreeMap<ObjectId, Object>,
     ids: FxHashMap<ObjectName, ObjectId>,
+    holders: holders::Holders,
     last_id: ObjectId,
     types: BTreeMap<ObjectName, UserType>,
     /// Columns whose type was not defined yet when they were.
@@ -138,14 +140,6 @@ impl Catalog {
         self.types.get(&name.folded())
     }
 
-    /// The constraint of that name, which is unique in its schema, and its table.
-    pub fn constraint(&self, name: &ObjectName) -> Option<(&Object, &Constraint)> {
-        self.objects().find_map(|object| {
-            let constraint = object.constraint(&name.name).filter(|c| !c.is_index())?;
-            same_name(&object.table.name.schema, &name.schema).then_some((object, constraint))
-        })
-    }
-
     pub fn apply(&mut self, definition: &Definition, location: &Location) -> Result<(), Refusal> {
         match definition {
             Definition::CreateTable(name, _)
@@ -205,6 +199,7 @@ impl Catalog {
             let name = ObjectName::new(self.declare_schema(&name.schema), &name.name);
             let id = self.next_id();
             self.ids.insert(name.folded(), id);
+            self.holders.add_name(&name.name, id);
             self.temporary
                 .extend(is_temporary(&name).then(|| name.folded()));
             self.objects
@@ -242,8 +237,8 @@ impl Catalog {
 
     /// Returns the schema's name as it was first written.
     fn declare_schema(&mut self, name: &str) -> String {
-        if same_name(name, crate::model::DEFAULT_SCHEMA) {
-            return crate::model::DEFAULT_SCHEMA.to_owned();
+        if same_name(name, DEFAULT_SCHEMA) {
+            return DEFAULT_SCHEMA.to_owned();
         }
         if let Some(known) = self.schemas.iter().find(|known| same_name(known, name)) {
             return known.clone();
@@ -299,6 +294,15 @@ impl Object {
         self.constraints.iter().find(|c| same_name(&c.name, name))
     }
 
+    pub fn property(&self, column: Option<&str>, name: &str) -> Option<&str> {
+        let mut properties = self.properties.iter();
+        Some(
+            &properties
+                .find(|p| p.is_on(column) && same_name(&p.name, name))?
+                .value,
+        )
+    }
+
     /// Sets the property, or with no value drops it.
     pub fn set_property(
         &mut self,
@@ -308,12 +312,8 @@ impl Object {
     ) -> Result<(), Refusal> {
         if let Some(column) = column
             && self.kind == ObjectKind::Table
-            && self.table.column(column).is_none()
         {
-            return Err(Refusal::NoColumn(
-                self.table.name.clone(),
-                column.to_owned(),
-            ));
+            self.column_mut(column)?;
         }
         self.properties
             .retain(|p| !(p.is_on(column) && same_name(&p.name, name)));

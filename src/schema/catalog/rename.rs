@@ -71,6 +71,7 @@ impl Catalog {
         let id = object.id;
         self.ids.remove(&old.folded());
         self.ids.insert(new.folded(), id);
+        self.holders.add_name(&new.name, id);
         for object in self.objects.values_mut() {
             let keys = object
                 .constraints
@@ -83,10 +84,7 @@ impl Catalog {
                 .target
                 .iter_mut()
                 .filter(|_| object.kind == ObjectKind::Table);
-            for target in keys
-                .chain(history)
-                .filter(|target| target.object().matches(old))
-            {
+            for target in keys.chain(history).filter(|target| target.stands_for(old)) {
                 *target = Name::from_parts(vec![new.schema.clone(), new.name.clone()]);
             }
         }
@@ -99,8 +97,10 @@ impl Catalog {
         old: &str,
         new: &str,
     ) -> Result<(), Refusal> {
-        let constraints = self.get_mut(table)?.constraints.iter_mut();
-        respell(constraints.map(|constraint| &mut constraint.name), old, new);
+        let object = self.get_mut(table)?;
+        respell(object.constraints.iter_mut().map(|c| &mut c.name), old, new);
+        let id = object.id;
+        self.holders.add_name(new, id);
         Ok(())
     }
 
@@ -123,7 +123,7 @@ impl Catalog {
         );
         for constraint in self.objects.values_mut().flat_map(|o| &mut o.constraints) {
             if let ConstraintKind::ForeignKey(target, columns) = &mut constraint.kind
-                && target.object().matches(table)
+                && target.stands_for(table)
             {
                 respell(columns.iter_mut(), old, new);
             }

@@ -35,6 +35,8 @@ pub(super) struct Batch<'a> {
     pub variables: Variables,
     /// How many blocks and EXECs enclose the current statement.
     pub depth: usize,
+    /// How many descriptions this text has given a part between the marks of `export`.
+    pub exported: usize,
     parser: Parser<'a>,
     place: Place<'a>,
     /// Where the current statement starts.
@@ -55,6 +57,7 @@ impl<'a> Batch<'a> {
             replay,
             variables: Variables::default(),
             depth,
+            exported: 0,
             parser,
             place,
             offset: 0,

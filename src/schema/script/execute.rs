@@ -4,8 +4,9 @@ use super::Edit;
 use super::batch::{Batch, Mode, Place};
 use super::evaluate::{GAP, Variables};
 use super::seeds;
-use crate::model::{ObjectName, same_name};
+use crate::model::{EXPORT_START, ObjectName, same_name, without_exported_part};
 use crate::schema::catalog::Value;
+use crate::schema::draft::DESCRIPTIONS;
 use crate::tsql::ast::{Argument, Definition, Execute, Expr, ObjectKind, Statement};
 use crate::tsql::{Lexer, MAX_NESTING, Name, Parser, parse_data_type, split_name};
 
@@ -29,7 +30,7 @@ impl Batch<'_> {
     pub(super) fn execute(&mut self, execute: &Execute, mode: Mode) {
         let arguments = execute.arguments.as_slice();
         let name = execute.procedure.name.to_lowercase();
-        let edit = match name.as_str() {
+        let mut edit = match name.as_str() {
             "sp_rename" => Some(self.rename(arguments)),
             "sp_addextendedproperty" | "sp_updateextendedproperty" => {
                 self.describe(arguments, true)
@@ -47,8 +48,15 @@ impl Batch<'_> {
                 None
             }
         };
+        if let Some(Some(edit)) = &mut edit
+            && name == "sp_addextendedproperty"
+            && mode == Mode::Assumed
+        {
+            self.keep_what_is_written(edit);
+        }
         match edit {
             Some(Some(edit)) => self.edit(edit, mode),
+            Some(None) if name.ends_with("extendedproperty") && self.has_replaced_exports() => {}
             Some(None) => self.warn(format!(
                 "passed over {name}, whose arguments are known only at run time; write them out, \
                  or read the schema from the database"
@@ -101,7 +109,7 @@ impl Batch<'_> {
             value.as_text().is_none_or(|text| same_name(text, wanted))
         };
         let of_table = kind != Value::Null && (is(&kind, "TABLE") || is(&kind, "VIEW"));
-        let describes = is(&property, "MS_Description") || is(&property, "Description");
+        let describes = DESCRIPTIONS.iter().any(|name| is(&property, name));
         (describes && of_table && is(&part, "COLUMN")).then(|| {
             let optional = |value: &Value| match value {
                 Value::Null => Some(None),
@@ -115,6 +123,37 @@ impl Batch<'_> {
                 value: optional(&value)?,
             })
         })
+    }
+
+    /// Adding a property that exists would fail, so a guard that we could not decide prevents it.
+    /// The script from `export` then puts its marked part beside what is there.
+    fn keep_what_is_written(&mut self, edit: &mut Edit) {
+        let Edit::Describe {
+            object,
+            column,
+            property,
+            value: Some(value),
+        } = edit
+        else {
+            return;
+        };
+        let marked = value.find(EXPORT_START);
+        self.exported += usize::from(marked.is_some());
+        let object = self.replay.catalog.get(object);
+        if let Some(old) = object.and_then(|o| o.property(column.as_deref(), property)) {
+            *value = marked.map_or(old.to_owned(), |at| {
+                let written = without_exported_part(old).unwrap_or_default();
+                format!("{written} {}", &value[at..])
+            });
+        }
+    }
+
+    /// That script ends with a cursor over the marked parts, to replace or remove each. Nothing is
+    /// lost by not following it, unless some part is left from an earlier export.
+    fn has_replaced_exports(&self) -> bool {
+        let properties = self.replay.catalog.objects().flat_map(|o| &o.properties);
+        let marked = properties.filter(|property| property.value.contains(EXPORT_START));
+        self.exported > 0 && marked.count() <= self.exported
     }
 
     fn add_type(&mut self, arguments: &[Argument]) -> Option<Edit> {

@@ -81,6 +81,10 @@ impl Replay {
     }
 
     pub fn warn(&mut self, warning: Warning) {
+        // A quote that is never closed is met inside its statement, and again after it.
+        if self.warnings.last() == Some(&warning) {
+            return;
+        }
         if let Some(location) = &warning.location {
             let count = self
                 .warnings_by_file

@@ -53,6 +53,31 @@ fn long_chains_do_not_nest() {
 }
 
 #[test]
+fn a_guard_looks_only_at_the_table_that_it_names() {
+    // To go through all of these columns for each of the others would pass the limit on rows.
+    let columns: Vec<String> = (0..500).map(|n| format!("C{n} int")).collect();
+    let read = script(&format!(
+        "{A}CREATE TABLE Wide ({})
+         IF EXISTS (SELECT * FROM sys.columns a, sys.columns b, sys.tables t
+           WHERE a.object_id = t.object_id AND OBJECT_NAME(b.object_id) = t.name AND t.name = 'A'
+             AND a.column_id + b.column_id + t.is_ms_shipped > 2) DROP TABLE A
+         DROP TABLE Wide",
+        columns.join(", ")
+    ));
+    read.check(&["A(X int)"], &[]);
+}
+
+#[test]
+fn xml_with_too_many_attributes_is_refused() {
+    let project = format!(
+        "<Project>{}</Project>",
+        r#"<a b="" c=""/>"#.repeat(1_500_001)
+    );
+    let read = read_files(&[("a.sqlproj", project)], &[""], &ReadOptions::default());
+    assert!(read.is_err_and(|error| error.to_string().contains("limit of 3000000 attributes")));
+}
+
+#[test]
 fn cycles_end() {
     folder(&[
         (
@@ -107,7 +132,7 @@ fn a_damaged_file_is_named_and_the_rest_is_read() {
     let files = [
         ("a.sql", A),
         ("b.sql", "CREATE TABLE B (X int,\n Y"),
-        ("c.sql", "PRINT 'open"),
+        ("c.sql", "EXEC P 'open"),
         ("d.sql", "C\0R\0"),
     ];
     let read = read_files(&files, &[""], &ReadOptions::default()).unwrap();

@@ -138,6 +138,14 @@ fn guards_are_answered_from_the_schema_so_far() {
             "(SELECT COUNT(*) FROM sys.columns WHERE object_id = OBJECT_ID('T')) > 3",
             false,
         ),
+        (
+            "EXISTS (SELECT * FROM sys.columns WHERE OBJECT_NAME(object_id) = 't' AND name = 'At')",
+            true,
+        ),
+        (
+            "EXISTS (SELECT * FROM sys.objects WHERE parent_object_id = 0 AND name = 'K')",
+            false,
+        ),
         ("EXISTS (SELECT * FROM T WHERE Id = 1)", true),
         (
             "EXISTS (SELECT * FROM T WHERE Id = 2) OR SCHEMA_ID('x') IS NOT NULL",
@@ -157,6 +165,44 @@ fn guards_are_answered_from_the_schema_so_far() {
         assert_eq!(names, ["T", if holds { "Yes" } else { "Zero" }], "{guard}");
         read.check_warnings(&[]);
     }
+}
+
+#[test]
+fn guards_follow_renames_and_drops() {
+    script(
+        "CREATE TABLE A (X int CONSTRAINT K PRIMARY KEY, Y int CONSTRAINT U UNIQUE)
+         DECLARE @u int = OBJECT_ID('U')
+         EXEC sp_rename 'A', 'B' EXEC sp_rename 'K', 'L' ALTER TABLE B DROP CONSTRAINT U
+         IF EXISTS (SELECT * FROM sys.objects WHERE name = 'A') OR OBJECT_ID('K') IS NOT NULL
+           OR EXISTS (SELECT * FROM sys.objects WHERE object_id = @u) DROP TABLE B
+         IF EXISTS (SELECT * FROM sys.tables WHERE name = 'b') AND OBJECT_NAME(OBJECT_ID('l')) = 'L'
+           ALTER TABLE B ADD Z int",
+    )
+    .check(&["B(X int!, Y int, Z int, pk X)"], &[]);
+}
+
+#[test]
+fn a_guard_that_is_not_decided_does_not_add_over_a_description() {
+    let describe = |verb: &str, text: &str, column: &str| {
+        format!(
+            "IF @@ROWCOUNT = 0 EXEC sp_{verb}extendedproperty 'MS_Description', {text}, 'SCHEMA', dbo, 'TABLE', T, 'COLUMN', {column}\n"
+        )
+    };
+    let start = "CREATE TABLE T (A int, B int)\n".to_owned() + &describe("add", "'Mine.'", "A");
+    let export = |column| {
+        describe("add", "'Old. [schemagloss] 1 [/schemagloss]'", column)
+            + &describe("update", "@text", "@column")
+            + "GO\n"
+    };
+    script(&(start.clone() + &describe("add", "'Other.'", "A")))
+        .check(&["T(A int -- Mine., B int)"], &[]);
+    let exported = start + &export("A") + &export("A");
+    script(&exported).check(
+        &["T(A int -- Mine. [schemagloss] 1 [/schemagloss], B int)"],
+        &[],
+    );
+    // The part on A is now outdated, and only the loop would remove it.
+    script(&(exported + &export("B"))).check_warnings(&["a.sql:10: passed over sp_update"]);
 }
 
 #[test]

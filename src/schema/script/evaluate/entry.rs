@@ -2,7 +2,7 @@
 //!
 //! Views of one kind of thing share their fields, since a script that runs asks only for real ones.
 
-use crate::model::{Column, Literal, same_name};
+use crate::model::Column;
 use crate::schema::catalog::{Catalog, Constraint, Object, Property, UserType, Value};
 use crate::tsql::ast::{ConstraintKind, ObjectKind};
 
@@ -29,20 +29,6 @@ impl<'a> Entry<'a> {
             | Self::KeyColumn(object, ..)
             | Self::Property(object, _) => Some(object),
             Self::Schema(_) | Self::Type(..) => None,
-        }
-    }
-
-    /// A quick test of one of `SystemView::key_fields`.
-    pub fn may_have_key(self, key: &Value) -> bool {
-        let (id, name) = match self {
-            Self::Object(object) => (object.id, &object.table.name.name),
-            Self::Constraint(_, own) | Self::Index(_, own) => (own.id, &own.name),
-            _ => return true,
-        };
-        match key {
-            Value::Known(Literal::Number(number)) => *number == i128::from(id),
-            Value::Known(Literal::Text(text)) => same_name(text.trim_end(), name),
-            _ => false,
         }
     }
 

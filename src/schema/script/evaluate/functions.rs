@@ -5,8 +5,8 @@ use super::system_views;
 use super::{MAX_TEXT_BYTES, Truth};
 use crate::model::{DEFAULT_SCHEMA, Literal, TypeFamily, same_name};
 use crate::schema::catalog::{Catalog, Object, Value};
-use crate::tsql::Name;
 use crate::tsql::ast::Cast;
+use crate::tsql::{Name, bracketed, builtin_types};
 
 /// The functions that need nothing but their arguments.
 pub fn on_values(name: &str, arguments: &[Value]) -> Option<Value> {
@@ -24,9 +24,9 @@ fn text_function(name: &str, arguments: &[Value]) -> Option<Value> {
     let (first, rest) = arguments.split_first()?;
     let text = first.sketch();
     Some(Value::from_sketch(match (name, rest) {
-        ("QUOTENAME", []) => format!("[{}]", text.replace(']', "]]")),
+        ("QUOTENAME", []) => bracketed(&text),
         ("QUOTENAME", [quote]) => match quote.as_text()? {
-            "[" | "]" => format!("[{}]", text.replace(']', "]]")),
+            "[" | "]" => bracketed(&text),
             quote @ ("'" | "\"") => {
                 format!("{quote}{}{quote}", text.replace(quote, &quote.repeat(2)))
             }
@@ -108,7 +108,7 @@ pub fn on_catalog(catalog: &Catalog, name: &str, arguments: &[Value]) -> Option<
         ("TYPE_ID", []) => {
             let name = Name::parse(first.as_text()?)?;
             let exists = catalog.user_type(&name.object()).is_some()
-                || crate::tsql::builtin_types().any(|t| same_name(t, &name.name));
+                || builtin_types().any(|t| same_name(t, &name.name));
             Some(if exists {
                 Value::text(name.name)
             } else {

@@ -153,22 +153,23 @@ impl<'a> Evaluator<'a> {
     fn scan(&mut self, from: &FromClause, visit: &mut dyn FnMut(&mut Self)) -> bool {
         let simple = self.bound.len() + from.items.len() <= MAX_NESTING
             && !from.items.iter().any(|item| item.optional);
-        simple && self.join(&from.items, &from.conditions, visit)
+        simple && self.join(from.items.iter().collect(), &from.conditions, visit)
     }
 
     fn join(
         &mut self,
-        items: &[FromItem],
+        mut rest: Vec<&FromItem>,
         conditions: &[Expr],
         visit: &mut dyn FnMut(&mut Self),
     ) -> bool {
-        let Some((item, rest)) = items.split_first() else {
+        if rest.is_empty() {
             let holds = self.all(conditions).holds();
             if holds == Some(true) {
                 visit(self);
             }
             return holds.is_some();
-        };
+        }
+        let item = rest.remove(self.best_start(&rest, conditions).unwrap_or(0));
         let Some(rows) = self.relation(item, conditions) else {
             return false;
         };
@@ -181,10 +182,24 @@ impl<'a> Evaluator<'a> {
             certain &= self.with_row(item.exposed_name(), row, |evaluator| {
                 // Columns of the tables still to come are unknown, so this prunes only what must fail.
                 let hopeless = !rest.is_empty() && evaluator.all(conditions).holds() == Some(false);
-                hopeless || evaluator.join(rest, conditions, visit)
+                hopeless || evaluator.join(rest.clone(), conditions, visit)
             });
         }
         certain
+    }
+
+    /// The first view whose rows can be looked up. Only a join of system views is reordered, since
+    /// the order of other tables is that of their columns under `*`.
+    fn best_start(&mut self, items: &[&FromItem], conditions: &[Expr]) -> Option<usize> {
+        let view = |item: &&FromItem| match &item.relation {
+            Relation::Table(name) if items.len() > 1 => SystemView::named(name),
+            _ => None,
+        };
+        let views: Vec<SystemView> = items.iter().map(view).collect::<Option<_>>()?;
+        (items.iter().zip(views)).position(|(item, view)| {
+            self.located(view, item.exposed_name(), conditions)
+                .is_some()
+        })
     }
 
     pub fn with_row<T>(
@@ -248,9 +263,8 @@ impl<'a> Evaluator<'a> {
             return None;
         }
         if let Some(view) = SystemView::named(name) {
-            let owner = self.required_value(view.owner_fields(), alias, conditions);
-            let key = self.required_value(view.key_fields(), alias, conditions);
-            let entries = view.entries(self.catalog, owner.as_ref(), key.as_ref())?;
+            let located = self.located(view, alias, conditions);
+            let entries = view.entries(self.catalog, located.as_ref())?;
             return Some(entries.into_iter().map(Row::System).collect());
         }
         let object = self.catalog.get(&name.object());
@@ -267,31 +281,21 @@ impl<'a> Evaluator<'a> {
             .collect()
     }
 
-    /// The known value that the conditions require of one of these fields. It saves a full scan.
-    fn required_value(
-        &mut self,
-        fields: &[&str],
-        alias: &str,
-        conditions: &[Expr],
-    ) -> Option<Value> {
-        let is_field = |expr: &Expr| match expr {
-            Expr::Column(parts) => parts.split_last().is_some_and(|(name, qualifiers)| {
-                fields.iter().any(|field| same_name(field, name)) && answers_to(alias, qualifiers)
-            }),
-            _ => false,
-        };
-        conditions
-            .iter()
-            .flat_map(Expr::conjuncts)
-            .find_map(|condition| {
-                let other = match condition.membership()? {
-                    (field, [other]) | (other, [field]) if is_field(field) => other,
+    /// An id or a name that the conditions require of the view's rows. It saves a full scan.
+    fn located(&mut self, view: SystemView, alias: &str, conditions: &[Expr]) -> Option<Value> {
+        let conjuncts = conditions.iter().flat_map(Expr::conjuncts);
+        let equalities: Vec<_> = conjuncts.filter_map(Expr::membership).collect();
+        view.locating_fields().iter().find_map(|field| {
+            equalities.iter().find_map(|equality| {
+                let other = match *equality {
+                    (own, [other]) | (other, [own]) if is_field(own, alias, field) => other,
                     _ => return None,
                 };
                 // A subquery here would be run again for each level that it is nested.
                 let value = (!matches!(other, Expr::Subquery(_))).then(|| self.value(other))?;
                 matches!(value, Value::Known(_) | Value::Null).then_some(value)
             })
+        })
     }
 
     pub(super) fn column(&self, parts: &[String]) -> Value {
@@ -331,6 +335,17 @@ impl Row<'_> {
                 .zip(set.rows[*at].clone())
                 .collect(),
         }
+    }
+}
+
+/// `OBJECT_NAME(field)` counts too, since an object is found by its name as by its id.
+fn is_field(expr: &Expr, alias: &str, field: &str) -> bool {
+    match expr {
+        Expr::Column(parts) => parts.split_last().is_some_and(|(name, qualifiers)| {
+            same_name(name, field) && answers_to(alias, qualifiers)
+        }),
+        _ => matches!(expr.as_builtin(), Some((function, [id]))
+            if function == "OBJECT_NAME" && is_field(id, alias, field)),
     }
 }
 

@@ -56,75 +56,67 @@ impl SystemView {
         })
     }
 
-    /// The fields that hold the id or the name of the table that an entry belongs to.
-    pub fn owner_fields(self) -> &'static [&'static str] {
+    /// The fields that hold the id or the name of an entry's table, or of the entry itself. Those
+    /// of the table come first, since many tables may have an index of one name.
+    pub fn locating_fields(self) -> &'static [&'static str] {
         match self {
-            Self::Objects(_) | Self::KeyColumns(_) => &["parent_object_id", "table_name"],
-            Self::Columns | Self::Indexes | Self::IndexColumns => {
-                &["object_id", "id", "table_name"]
-            }
+            Self::Objects(_) => &[
+                "parent_object_id",
+                "parent_obj",
+                "table_name",
+                "object_id",
+                "id",
+                "name",
+                "constraint_name",
+                "routine_name",
+                "specific_name",
+            ],
+            Self::KeyColumns(_) => &[
+                "parent_object_id",
+                "table_name",
+                "constraint_object_id",
+                "constraint_name",
+            ],
+            Self::Columns | Self::IndexColumns => &["object_id", "id", "table_name"],
+            Self::Indexes => &["object_id", "id", "name"],
             Self::Properties => &["major_id"],
             Self::Schemas | Self::Types => &[],
         }
     }
 
-    /// The fields that hold an entry's own id or name.
-    pub fn key_fields(self) -> &'static [&'static str] {
-        match self {
-            Self::Objects(_) => &["object_id", "id", "name", "constraint_name"],
-            Self::Indexes => &["name"],
-            _ => &[],
-        }
-    }
-
-    /// The entries, or at least all that belong to `owner` and have `key`.
+    /// The entries, or at least all that have `located` in one of the `locating_fields`.
     pub fn entries<'a>(
         self,
         catalog: &'a Catalog,
-        owner: Option<&Value>,
-        key: Option<&Value>,
+        located: Option<&Value>,
     ) -> Option<Vec<Entry<'a>>> {
-        if key == Some(&Value::Null) {
-            return Some(Vec::new());
-        }
-        let mut entries = self.owned_entries(catalog, owner)?;
-        entries.retain(|entry| key.is_none_or(|key| entry.may_have_key(key)));
-        Some(entries)
-    }
-
-    fn owned_entries<'a>(
-        self,
-        catalog: &'a Catalog,
-        owner: Option<&Value>,
-    ) -> Option<Vec<Entry<'a>>> {
-        let owners = catalog.objects().filter(|object| match owner {
-            _ if object.is_temporary() => false,
-            Some(Value::Known(Literal::Number(id))) => *id == 0 || *id == i128::from(object.id),
-            Some(Value::Known(Literal::Text(name))) => same_name(name, &object.table.name.name),
-            other => other.is_none(),
-        });
-        Some(match self {
-            Self::Schemas => schemas(catalog).map(Entry::Schema).collect(),
-            Self::Types => {
+        let holders = match (self, located) {
+            (Self::Schemas, _) => return Some(schemas(catalog).map(Entry::Schema).collect()),
+            (Self::Types, _) => {
                 let own = catalog.types().map(|t| Entry::Type(&t.name.name, Some(t)));
-                own.chain(builtin_types().map(|name| Entry::Type(name, None)))
-                    .collect()
+                let builtin = builtin_types().map(|name| Entry::Type(name, None));
+                return Some(own.chain(builtin).collect());
             }
-            _ => {
-                let mut entries = Vec::new();
-                for object in owners {
-                    // A view's columns are not worked out until the end.
-                    if matches!(self, Self::Columns)
-                        && owner.is_some()
-                        && object.kind == ObjectKind::View
-                    {
-                        return None;
-                    }
-                    self.add_entries(object, &mut entries);
-                }
-                entries
+            // What belongs to no table has 0 for a parent.
+            (_, None | Some(Value::Known(Literal::Number(0)))) => catalog.objects().collect(),
+            (_, Some(Value::Known(Literal::Number(id)))) => {
+                Vec::from_iter(catalog.holder_of_id(*id))
             }
-        })
+            (_, Some(Value::Known(Literal::Text(name)))) => {
+                catalog.holders_of_name(name.trim_end())
+            }
+            (_, Some(_)) => Vec::new(),
+        };
+        let mut entries = Vec::new();
+        for object in holders.into_iter().filter(|object| !object.is_temporary()) {
+            // A view's columns are not worked out until the end.
+            if matches!(self, Self::Columns) && located.is_some() && object.kind == ObjectKind::View
+            {
+                return None;
+            }
+            self.add_entries(object, &mut entries);
+        }
+        Some(entries)
     }
 
     fn add_entries<'a>(self, object: &'a Object, entries: &mut Vec<Entry<'a>>) {
@@ -183,13 +175,12 @@ pub fn object_by_name<'a>(catalog: &'a Catalog, name: &Name) -> Option<Entry<'a>
 }
 
 pub fn object_by_id(catalog: &Catalog, id: i128) -> Option<Entry<'_>> {
-    let id = u32::try_from(id).ok()?;
-    catalog.by_id(id).map(Entry::Object).or_else(|| {
-        catalog.objects().find_map(|object| {
-            let constraint = object.constraints.iter().find(|c| c.id == id)?;
-            Some(Entry::Constraint(object, constraint))
-        })
-    })
+    let object = catalog.holder_of_id(id)?;
+    if i128::from(object.id) == id {
+        return Some(Entry::Object(object));
+    }
+    let constraint = object.constraints.iter().find(|c| i128::from(c.id) == id)?;
+    Some(Entry::Constraint(object, constraint))
 }
 
 /// `fn_listextendedproperty`, when it asks about one table or one column.
