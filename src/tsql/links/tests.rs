@@ -1,5 +1,5 @@
 use super::*;
-use crate::model::{Column, ColumnName, Synonym};
+use crate::model::{Column, ColumnName, Synonym, Table};
 
 fn schema() -> Schema {
     let table = |name: &str, columns: &str| Table {
