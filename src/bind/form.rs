@@ -49,19 +49,20 @@ fn literals(index: &Index, list: &CodeList, form: &StoredForm) -> (Storage, Vec<
         .map(|m| m.value.as_ref().and_then(stored_value))
         .collect();
     let name = |member: &CodeMember| Some(Literal::Text(index[member.id].name.clone()));
-    let names: Vec<_> = list.members.iter().map(name).collect();
+    let form = match form {
+        StoredForm::Converted(given) => index.plainest_form(list, given.clone()),
+        other => other.clone(),
+    };
     match form {
         StoredForm::Value => (Storage::Value, values),
-        StoredForm::Name => (Storage::Name, names),
+        StoredForm::Name => (Storage::Name, list.members.iter().map(name).collect()),
         StoredForm::Unknown => (Storage::Unknown, Vec::new()),
-        StoredForm::Converted(given) if list.kind == CodeListKind::Instances => {
-            (Storage::Value, given.clone())
+        StoredForm::Converted(given)
+            if list.kind == CodeListKind::Instances || as_text(&given) == as_text(&values) =>
+        {
+            (Storage::Value, given)
         }
-        StoredForm::Converted(given) if *given == names => (Storage::Name, names),
-        StoredForm::Converted(given) if as_text(given) == as_text(&values) => {
-            (Storage::Value, given.clone())
-        }
-        StoredForm::Converted(given) => (Storage::Custom, given.clone()),
+        StoredForm::Converted(given) => (Storage::Custom, given),
     }
 }
 

@@ -337,18 +337,45 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
     }
 
     pub(super) fn enter(&mut self, frame: &Rc<Frame<'i>>, statements: &'i [Stmt]) -> Evaluated<'i> {
-        self.deeper(|evaluator| evaluator.run(frame, statements))
+        let body = statements.as_ptr();
+        if self.endless.contains(&body) {
+            return Ok(self.pass_over());
+        }
+        self.running.push(body);
+        let value = self.deeper(|evaluator| evaluator.run(frame, statements));
+        self.running.pop();
+        self.endless.retain(|body| self.running.contains(body));
+        value
     }
 
     /// Runs a call, unless that would pass the limit on depth.
     pub(super) fn deeper(&mut self, run: impl FnOnce(&mut Self) -> Evaluated<'i>) -> Evaluated<'i> {
-        if self.call_depth >= MAX_CALL_DEPTH || self.exhausted() {
+        if self.exhausted() {
             return Ok(Value::Unknown);
+        }
+        if self.call_depth >= MAX_CALL_DEPTH {
+            self.end_recursion();
+            return Ok(self.pass_over());
         }
         self.call_depth += 1;
         let value = run(self);
         self.call_depth -= 1;
         value
+    }
+
+    /// Without this, a method that calls itself twice would reach the limit on every path.
+    pub(super) fn end_recursion(&mut self) {
+        for (depth, body) in self.running.iter().enumerate() {
+            if self.running[..depth].contains(body) && !self.endless.contains(body) {
+                self.endless.push(*body);
+            }
+        }
+    }
+
+    /// Recursion under an unknown condition always gets here, so that is no fault of the code.
+    fn pass_over(&mut self) -> Value<'i> {
+        self.too_deep |= !self.in_doubt();
+        Value::Unknown
     }
 }
 

@@ -2,7 +2,9 @@
 
 use super::frame::Frame;
 use super::{Evaluated, Evaluator, Host, Value};
-use crate::csharp::{Body, Call, CodeList, Expr, Index, MemberId, StoredForm, Type, TypeId};
+use crate::csharp::{
+    Body, Call, CodeList, CodeListKind, Expr, Index, MemberId, StoredForm, Type, TypeId,
+};
 use crate::model::{ListForm, Literal};
 
 /// Enough for the static tables that a conversion builds before its first answer.
@@ -82,7 +84,7 @@ impl Index {
         let names = members.map(|m| Some(Literal::Text(self[m.id].name.clone())));
         if values.eq(literals.iter().cloned()) {
             StoredForm::Value
-        } else if names.eq(literals.iter().cloned()) && self.is_enum(&self[list.ty].own_type()) {
+        } else if names.eq(literals.iter().cloned()) && list.kind != CodeListKind::Instances {
             StoredForm::Name
         } else {
             StoredForm::Converted(literals)
@@ -101,6 +103,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         list: &CodeList,
         mut convert: impl FnMut(&mut Self, Value<'i>) -> Evaluated<'i>,
     ) -> Option<Literals> {
+        self.too_deep = false;
         let literals = list.members.iter().map(|member| {
             let member = self.static_value(member.id, &Type::Unknown).ok()?;
             match convert(self, member) {
@@ -109,7 +112,8 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             }
         });
         let literals: Literals = literals.collect::<Option<_>>()?;
-        (!self.exhausted() && literals.iter().any(Option::is_some)).then_some(literals)
+        let ran_whole = !self.exhausted() && !self.too_deep;
+        (ran_whole && literals.iter().any(Option::is_some)).then_some(literals)
     }
 
     /// How a function from a collection to text writes each member, and how it joins them.

@@ -16,7 +16,11 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         if let Some(value) = frame.given_value(expr) {
             return Ok(value);
         }
-        if !self.spend(1) || self.nesting >= MAX_NESTING {
+        if !self.spend(1) {
+            return Ok(Value::Unknown);
+        }
+        if self.nesting >= MAX_NESTING {
+            self.end_recursion();
             return Ok(Value::Unknown);
         }
         self.nesting += 1;

@@ -24,10 +24,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use call::PackageCall;
 pub use value::{Item, Value};
 
-use super::{Index, MemberId, Type};
+use super::{Index, MemberId, Stmt, Type};
 
 /// Calls within calls. Real converters and configuration need fewer than ten.
-const MAX_CALL_DEPTH: usize = 32;
+pub const MAX_CALL_DEPTH: usize = 32;
 /// Expressions within expressions, across calls, which is what uses the stack.
 const MAX_NESTING: usize = 400;
 /// Keeps a list that doubles in a loop from exhausting memory.
@@ -75,6 +75,11 @@ pub struct Evaluator<'i, H> {
     steps_left: usize,
     call_depth: usize,
     nesting: usize,
+    /// The bodies that have been entered and not left.
+    running: Vec<*const Stmt>,
+    /// Those of them that called themselves up to a limit, and so are not entered again.
+    endless: Vec<*const Stmt>,
+    too_deep: bool,
     region: Region,
     regions: u32,
     /// Static fields and properties, by the type that they were reached through.
@@ -91,6 +96,9 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             steps_left: steps,
             call_depth: 0,
             nesting: 0,
+            running: Vec::new(),
+            endless: Vec::new(),
+            too_deep: false,
             region: Region::default(),
             regions: 0,
             statics: FxHashMap::default(),
@@ -106,6 +114,11 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
     /// Whether the steps ran out, so that some code was not run.
     pub fn exhausted(&self) -> bool {
         self.steps_left == 0
+    }
+
+    /// Whether a call that certainly runs was passed over for its depth.
+    pub fn went_too_deep(&self) -> bool {
+        self.too_deep
     }
 
     /// Starts a new budget.

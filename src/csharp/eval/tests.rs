@@ -186,6 +186,27 @@ fn endless_code_is_unknown() {
 }
 
 #[test]
+fn recursion_is_followed_as_far_as_the_limit() {
+    let count = |depth: usize| {
+        format!(
+            "int F(Size s) {{ var all = new List<int>(); Fill(all, {depth}); return all.Count; }}
+             void Fill(List<int> all, int n) {{ if (n > 0) {{ all.Add(n); Fill(all, n - 1); }} }}"
+        )
+    };
+    check(&count(20), "20 20 20");
+    check(&count(40), "unknown");
+}
+
+#[test]
+fn a_walk_over_an_unknown_tree_leaves_steps_for_the_rest() {
+    check(
+        "int F(Size s) { Walk(Package.Root); return (int)s; }
+         void Walk(dynamic n) { if (n != null) { Walk(n.Left); Walk(n.Right); } }",
+        "1 2 10",
+    );
+}
+
+#[test]
 fn an_operand_stands_for_each_mention_of_its_place() {
     let index = index_of(
         r#"Size Size { get; set; }

@@ -8,8 +8,8 @@ use crate::csharp::Type;
 use crate::csharp::eval::value::{Collection, CollectionKind, Item};
 use crate::csharp::eval::{Evaluated, Evaluator, Host, PackageCall, Thrown, Value};
 
-/// Comparing this many keys costs about as much as one step.
-const KEYS_PER_STEP: usize = 16;
+/// Comparing or copying this many items costs about as much as one step.
+const ITEMS_PER_STEP: usize = 16;
 
 impl<'i, H: Host<'i>> Evaluator<'i, H> {
     pub fn list(&mut self, items: impl IntoIterator<Item = Item<'i>>) -> Value<'i> {
@@ -37,6 +37,10 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         Value::Collection(Rc::new(collection))
     }
 
+    fn spend_on_pass(&mut self, collection: &Collection<'i>) {
+        self.spend(collection.items.borrow().len() / ITEMS_PER_STEP);
+    }
+
     pub(super) fn entry(&self, key: Value<'i>, value: Value<'i>) -> Value<'i> {
         let entry = self.allocate(Type::named("KeyValuePair", Vec::new()), true);
         let fields = [("Key".to_owned(), key), ("Value".to_owned(), value)];
@@ -56,7 +60,8 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             Value::Collection(map) if map.kind == CollectionKind::Dictionary => {
                 self.look_up(map, key)
             }
-            Value::Collection(_) => {
+            Value::Collection(list) => {
+                self.spend_on_pass(list);
                 let items = target.exact_items().zip(position());
                 items.map(|(items, position)| items.get(position).cloned())
             }
@@ -71,9 +76,8 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
 
     /// The value of the last entry with this key. The outer `None` is unknown.
     fn look_up(&mut self, map: &Collection<'i>, key: &Value<'i>) -> Option<Option<Value<'i>>> {
-        let items = map.items.borrow();
-        self.spend(items.len() / KEYS_PER_STEP);
-        for item in items.iter().rev() {
+        self.spend_on_pass(map);
+        for item in map.items.borrow().iter().rev() {
             let other = item.value.field("Key")?;
             if other.equals(key)? {
                 return item.certain.then(|| item.value.field("Value"));
@@ -100,7 +104,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
                     let other = item.value.field("Key").unwrap_or_default();
                     certain && other.equals(&key) == Some(true)
                 };
-                self.spend(map.items.borrow().len() / KEYS_PER_STEP);
+                self.spend_on_pass(map);
                 map.items.borrow_mut().retain(|item| !replaced(item));
                 map.push(self.entry(key, value), certain);
             }
@@ -115,6 +119,9 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             (_, [key, value]) => self.set_element(target, key.clone(), value.clone()),
             (Value::Collection(collection), [item]) => {
                 let is_set = collection.kind == CollectionKind::Set;
+                if is_set {
+                    self.spend_on_pass(collection);
+                }
                 let same = |other: &Item<'i>| other.value.equals(item) == Some(true);
                 if !(is_set && collection.items.borrow().iter().any(same)) {
                     collection.push(item.clone(), collection.region == self.region);
@@ -129,6 +136,9 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         target: &Value<'i>,
         name: &str,
     ) -> Option<Value<'i>> {
+        if let Value::Collection(collection) = target {
+            self.spend_on_pass(collection);
+        }
         let field = match name {
             "Count" | "Length" => return Some(Value::count(target.exact_items()?.len())),
             "Keys" => "Key",
@@ -161,7 +171,9 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             self.add_item(target, &call.arguments);
             return Some(Ok(Value::Unknown));
         }
-        self.query(target.items(), call)
+        let items = target.items();
+        self.spend(items.len() / ITEMS_PER_STEP);
+        self.query(items, call)
     }
 
     fn dictionary_call(

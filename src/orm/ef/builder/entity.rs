@@ -77,10 +77,13 @@ fn setting<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) -
 }
 
 fn table_name(call: &PackageCall<'_>) -> Option<TableName> {
-    let name = call
-        .named_argument(0, "name")
-        .or(call.named_argument(0, "tableName"));
-    Some(TableName::new(schema_name(call), name?.as_text()?))
+    let name = name_argument(call)?.as_text()?;
+    Some(TableName::new(schema_name(call), name))
+}
+
+fn name_argument<'c, 'i>(call: &'c PackageCall<'i>) -> Option<&'c Value<'i>> {
+    let name = call.named_argument(0, "name");
+    name.or(call.named_argument(0, "tableName"))
 }
 
 fn schema_name(call: &PackageCall<'_>) -> Option<String> {
@@ -93,10 +96,7 @@ fn schema_name(call: &PackageCall<'_>) -> Option<String> {
 fn to_table<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) {
     let in_doubt = builder.in_doubt();
     let draft = &mut builder.host.draft.types[id];
-    match call
-        .named_argument(0, "name")
-        .or(call.named_argument(0, "tableName"))
-    {
+    match name_argument(call) {
         None | Some(Value::Function(_)) => {}
         Some(name) if name.is_null() => draft.tableless |= !in_doubt,
         Some(name) => draft.table.set(name, in_doubt),

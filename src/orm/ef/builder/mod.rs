@@ -15,12 +15,10 @@ use rustc_hash::FxHashMap;
 use super::context::{Context, set_element};
 use super::conversion::{Conversion, Method};
 use super::draft::{Draft, DraftId};
-use crate::csharp::eval::{Evaluator, Host, PackageCall, Value};
+use crate::csharp::eval::{Evaluator, Host, MAX_CALL_DEPTH, PackageCall, Value};
 use crate::csharp::{Constant, ExprKind, Index, Initializer, Type, TypeId, sole_return};
 use crate::model::{Location, Warning};
 
-/// Several times what a model of a thousand entities with loops over all their properties takes.
-const CONFIGURATION_STEPS: usize = 20_000_000;
 /// For evaluating the converters and seeds afterwards.
 const CONVERSION_STEPS: usize = 5_000_000;
 
@@ -65,8 +63,8 @@ enum Handle {
     Inert,
 }
 
-/// Runs all of the context's configuration.
-pub fn configure(index: &Index, context: Context) -> Builder<'_> {
+/// Runs all of the context's configuration, in at most this many steps.
+pub fn configure(index: &Index, context: Context, steps: usize) -> Builder<'_> {
     let class = &index[context.class];
     let ty = class.own_type();
     let library = Library {
@@ -77,7 +75,7 @@ pub fn configure(index: &Index, context: Context) -> Builder<'_> {
         conventions: Vec::new(),
         fragment: Vec::new(),
     };
-    let mut builder = Evaluator::new(index, library, CONFIGURATION_STEPS);
+    let mut builder = Evaluator::new(index, library, steps);
     add_sets(&mut builder.host.draft, &ty);
     let (this, model) = (builder.some_instance(ty), builder.host.value(Handle::Model));
     for method in ["ConfigureConventions", "OnModelCreating"] {
@@ -89,19 +87,20 @@ pub fn configure(index: &Index, context: Context) -> Builder<'_> {
         let arguments = vec![model.clone(), Value::Unknown];
         builder.doubtfully(|b| b.call_named(&convention, "ProcessModelFinalizing", arguments));
     }
-    if builder.exhausted() {
+    if builder.exhausted() || builder.went_too_deep() {
+        let limit = match builder.exhausted() {
+            true => format!("{steps} steps"),
+            false => format!("{MAX_CALL_DEPTH} nested calls"),
+        };
         index.warn(Warning::at(
             index.location(class.sites[0]),
             format!(
-                "this context's configuration passed the limit of {CONFIGURATION_STEPS} steps, \
+                "this context's configuration passed the limit of {limit}, \
                  so the rest of it is unknown; give the missing meanings in notes"
             ),
         ));
-        builder
-            .host
-            .draft
-            .strays
-            .push(Conversion::of_any_type(Method::Unknown));
+        let missed = Conversion::of_any_type(Method::Unknown);
+        builder.host.draft.strays.push(missed);
     }
     builder.allow_steps(CONVERSION_STEPS);
     builder
