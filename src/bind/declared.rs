@@ -62,8 +62,10 @@ pub fn list_discriminators(index: &Index, placed: &[Placed<'_>], schema: &mut Sc
             continue;
         }
         let values = discriminator.values.iter().filter_map(|value| {
-            Some(ListedValue {
-                stored: column.stored(value.stored.clone())?,
+            let stored = column.stored(value.stored.clone())?;
+            // A root without rows of its own keeps its default, which need not fit the column.
+            column.can_hold(&stored).then(|| ListedValue {
+                stored,
                 name: Some(index[value.class].name.clone()),
             })
         });
@@ -73,8 +75,10 @@ pub fn list_discriminators(index: &Index, placed: &[Placed<'_>], schema: &mut Sc
             values: values.collect(),
             evidence: vec![evidence(index, EvidenceKind::Mapping, placed, property)],
         };
+        if list.values.is_empty() {
+            continue;
+        }
         column.meaning.value_list = match column.meaning.value_list.take() {
-            _ if list.values.is_empty() => continue,
             Some(other) if other.origin == list.origin => Some(joined(other, list)),
             _ => Some(list),
         };

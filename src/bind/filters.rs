@@ -246,12 +246,15 @@ impl<'a, 'm> Translator<'a, 'm> {
                 return operator.is_equality().then(|| null_test(&quoted, is_null));
             }
             Operand::Value(_, member) if property.ty.declared().is_some() => {
-                let member = &self.index[(*member)?].name;
+                let member = &self.index[(*member)?];
+                if Some(member.owner) != property.ty.declared() {
+                    return None;
+                }
                 let binding = declared::typed(self.index, entity, property, column)?;
                 binding
                     .values
                     .into_iter()
-                    .find(|v| v.name == *member)?
+                    .find(|v| v.name == member.name)?
                     .stored
             }
             Operand::Value(constant, _) => constant.as_ref().filter(|_| is_plain)?.stored()?,

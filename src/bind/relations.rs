@@ -12,12 +12,11 @@ pub fn add_joins(placed: &[Placed<'_>], schema: &mut Schema) {
                 continue;
             };
             let table = &mut schema.tables[from.table];
-            let joined = table.meaning.joins.iter().map(|join| &join.key);
             let covers = |other: &ForeignKey| {
                 other.columns.len() == key.columns.len()
                     && key.columns.iter().all(|part| other.columns.contains(part))
             };
-            if !table.foreign_keys.iter().chain(joined).any(covers) {
+            if !table.links().any(covers) {
                 let evidence = Evidence {
                     kind: EvidenceKind::Mapping,
                     symbol: reference.symbol.clone(),

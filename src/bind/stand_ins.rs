@@ -8,7 +8,6 @@ use super::mapping::Placed;
 use crate::csharp::{Attribute, Index, Member, TypeDef, TypeId, TypeKind};
 use crate::model::{DEFAULT_SCHEMA, ObjectName, Schema, Table, TableKind, same_name};
 use crate::orm::{Entity, EntityModel, Form, Property, TableName, instance_members, property};
-use crate::tsql::parse_object_name;
 
 const MIN_COLUMNS: usize = 5;
 const MIN_PERCENT: usize = 80;
@@ -61,7 +60,7 @@ fn can_be_stored(class: &TypeDef) -> bool {
 /// The name in an attribute such as `[DbTable("…")]`, or else the class's own.
 fn names(index: &Index, class: &TypeDef) -> Vec<(Option<String>, String)> {
     if let Some((attribute, written)) = stated_name(index, &class.attributes, "Table") {
-        let (schema, name) = parse_object_name(&written).unwrap_or((None, written));
+        let TableName { schema, name } = TableName::parse(written);
         return vec![(
             schema.or(index.attribute_text(attribute, None, "Schema")),
             name,

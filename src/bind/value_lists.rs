@@ -1,5 +1,7 @@
 //! Known values for the columns that hold no enum: some constants, or a lookup table's rows.
 
+use rustc_hash::FxHashSet;
+
 use super::flow::ONLY_SOME_VALUES;
 use crate::model::{
     Claim, Column, Evidence, EvidenceKind, ListedValue, Outcome, Schema, Table, ValueList,
@@ -60,7 +62,10 @@ fn of_constants(claims: &[Claim], table: &Table, column: &Column) -> Option<Valu
     let [claim] = &from[..from.partition_point(|claim| claim.column == name)] else {
         return None;
     };
-    let values = claim.binding.values.iter().map(|value| ListedValue {
+    // A constant such as `Default` repeats another's value.
+    let mut seen = FxHashSet::default();
+    let distinct = (claim.binding.values.iter()).filter(|value| seen.insert(&value.stored));
+    let values = distinct.map(|value| ListedValue {
         stored: value.stored.clone(),
         name: Some(value.name.clone()),
     });

@@ -5,7 +5,6 @@ use super::shared::members::{NUMBER, UNKNOWN_CONVERTER, is_scalar, property, pub
 use super::shared::uses::{Api, used_classes};
 use super::{Entity, EntityModel, Form, TableName};
 use crate::csharp::{Constant, Index, Member, Type, TypeId};
-use crate::tsql::parse_object_name;
 
 const API: Api = Api {
     namespace: "Dapper.Contrib.Extensions",
@@ -48,8 +47,7 @@ fn tables(attributes: Attributes, class: TypeId) -> Vec<TableName> {
         }
         return names;
     };
-    let (schema, name) = parse_object_name(&written).unwrap_or((None, written));
-    vec![TableName::new(schema, name)]
+    vec![TableName::parse(written)]
 }
 
 fn form<'i>(attributes: Attributes<'i>, member: &'i Member, ty: &Type) -> Form {

@@ -247,9 +247,7 @@ impl<'a, 'i> Reader<'a, 'i> {
             let value = condition.attribute("Value").filter(|_| on_column)?;
             Some(DiscriminatorValue {
                 class: *class,
-                stored: value
-                    .parse()
-                    .map_or(Literal::Text(value.to_owned()), Literal::Number),
+                stored: Literal::Text(value.to_owned()),
                 constant: None,
             })
         });

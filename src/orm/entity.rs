@@ -4,6 +4,7 @@
 
 use crate::csharp::{Constant, Expr, MemberId, StoredForm, Type, TypeId};
 use crate::model::{ListForm, Literal, Location};
+use crate::tsql::parse_object_name;
 
 /// The classes that one context, mapping file or library maps.
 #[derive(Debug, Default)]
@@ -103,6 +104,7 @@ pub struct Discriminator {
 #[derive(Debug, Clone)]
 pub struct DiscriminatorValue {
     pub class: TypeId,
+    /// As written. The column's type decides whether it is a number or text.
     pub stored: Literal,
     /// The named constant that gave the value.
     pub constant: Option<MemberId>,
@@ -165,6 +167,12 @@ impl Property {
 impl TableName {
     pub fn new(schema: Option<String>, name: impl Into<String>) -> Self {
         let name = name.into();
+        Self { schema, name }
+    }
+
+    /// A name that is written as in SQL, such as `dbo.[Order Details]`.
+    pub fn parse(written: String) -> Self {
+        let (schema, name) = parse_object_name(&written).unwrap_or((None, written));
         Self { schema, name }
     }
 }

@@ -4,7 +4,6 @@ use super::shared::attributes::Attributes;
 use super::shared::members::{class_of, instance_members, property, sharing};
 use super::{Entity, EntityModel, Form, TableName};
 use crate::csharp::{Index, TypeId};
-use crate::tsql::parse_object_name;
 
 pub fn model(index: &Index) -> EntityModel<'_> {
     let attributes = Attributes {
@@ -30,15 +29,9 @@ pub fn model(index: &Index) -> EntityModel<'_> {
 
 fn table(attributes: Attributes, class: TypeId) -> TableName {
     match attributes.name(attributes.on_class(class, "Table")) {
-        Some(written) => unquoted(written),
+        Some(written) => TableName::parse(written),
         None => TableName::new(None, &attributes.index[class].name),
     }
-}
-
-/// Names are written as in SQL, such as `dbo.[Order Details]`.
-fn unquoted(written: String) -> TableName {
-    let (schema, name) = parse_object_name(&written).unwrap_or((None, written));
-    TableName::new(schema, name)
 }
 
 fn with_members<'i>(attributes: Attributes<'i>, mut entity: Entity<'i>) -> Entity<'i> {
@@ -47,7 +40,9 @@ fn with_members<'i>(attributes: Attributes<'i>, mut entity: Entity<'i>) -> Entit
     for (member, ty) in &members {
         if let Some(column) = attributes.on(member, "Column") {
             let name = attributes.name(Some(column));
-            let name = name.map_or(member.name.clone(), |written| unquoted(written).name);
+            let name = name.map_or(member.name.clone(), |written| {
+                TableName::parse(written).name
+            });
             let mapped = property(index, member, ty.clone(), name, Form::ByColumnType);
             entity.properties.push(mapped);
         }

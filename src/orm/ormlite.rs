@@ -2,11 +2,11 @@
 
 use super::shared::attributes::Attributes;
 use super::shared::members::{
-    NAME, NUMBER, as_characters, is_scalar, property, public_members, reference,
+    NAME, NUMBER, UNKNOWN_CONVERTER, as_characters, is_scalar, property, public_members, reference,
 };
 use super::shared::uses::{Api, library_calls, used_classes};
 use super::{Entity, EntityModel, Form, TableName};
-use crate::csharp::{Index, StoredForm, Type, TypeId};
+use crate::csharp::{Index, Type, TypeId};
 
 const API: Api = Api {
     namespace: "ServiceStack.OrmLite",
@@ -107,7 +107,7 @@ impl<'i> Reader<'i> {
         let has = |name| index[id].attribute(name).is_some();
         let replaced = |c: &&Type| c.declared() == Some(id) || c.external_name() == Some("Enum");
         if self.converted.iter().any(replaced) {
-            Form::Converted(StoredForm::Unknown)
+            UNKNOWN_CONVERTER
         } else if has("Flags") || has("EnumAsInt") {
             NUMBER
         } else if has("EnumAsChar") {

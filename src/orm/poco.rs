@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use super::shared::attributes::Attributes;
 use super::shared::calls::{self, block, construction, mapping_classes, named_type, selected};
 use super::shared::members::{
-    NUMBER, UNKNOWN_CONVERTER, class_of, is_scalar, property, public_members, reference, sharing,
+    NAME, NUMBER, UNKNOWN_CONVERTER, class_of, is_scalar, property, public_members, reference,
+    sharing,
 };
 use super::shared::uses::{Api, used_classes};
 use super::{Entity, EntityModel, Form, TableName};
-use crate::csharp::{Call, Index, Member, MemberId, StoredForm, Type, TypeId};
-use crate::tsql::parse_object_name;
+use crate::csharp::{Call, Index, Member, MemberId, Type, TypeId};
 
 /// Complex properties nested deeper than this are not read.
 const MAX_NESTING: usize = 3;
@@ -116,8 +116,7 @@ impl<'i> Reader<'i> {
         let written = call("TableName").find_map(|call| calls::text(index, call, 0));
         let written = written.or(attributes.name(attributes.on_class(class, "TableName")));
         let written = written.unwrap_or(index[class].name.clone());
-        let (schema, name) = parse_object_name(&written).unwrap_or((None, written));
-        let mut entity = Entity::new(class, vec![TableName::new(schema, name)]);
+        let mut entity = Entity::new(class, vec![TableName::parse(written)]);
         self.add_members(&mut entity, "", MAX_NESTING);
         for chain in call("Columns").flat_map(|columns| block(columns, 0)) {
             configure_column(index, &mut entity, &chain.calls);
@@ -195,9 +194,7 @@ impl<'i> Reader<'i> {
 
 fn form_for(column_type: Option<&Type>) -> Form {
     match column_type {
-        Some(ty) if *ty == Type::STRING || ty.external_name() == Some("AnsiString") => {
-            Form::Default(StoredForm::Name)
-        }
+        Some(ty) if *ty == Type::STRING || ty.external_name() == Some("AnsiString") => NAME,
         _ => NUMBER,
     }
 }

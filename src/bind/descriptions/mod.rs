@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::mapping::Placed;
 use crate::csharp::{Index, Member, Type, TypeId};
-use crate::model::{Binding, Schema};
+use crate::model::{Binding, Schema, simple_name};
 use crate::orm::instance_members;
 use wording::{Siblings, combined, informative};
 
@@ -108,7 +108,7 @@ fn mark_obsolete(index: &Index, placed: &[Placed], schema: &mut Schema) {
 ///
 /// The column plays no part, so that an enum reads the same wherever it is printed.
 pub fn filtered(mut binding: Binding) -> Binding {
-    let name = binding.id.rsplit('.').next().unwrap_or_default();
+    let name = simple_name(&binding.id);
     binding.description = binding
         .description
         .and_then(|text| informative(&text, name));

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::model::{is_content, stem, words};
+use crate::model::{is_among, is_content, stem, words};
 
 /// Openings that only say that this is a property or a class, and what each becomes.
 const OPENINGS: [(&str, &str); 27] = [
@@ -145,7 +145,6 @@ fn adds_content(text: &str, names: &str) -> bool {
 }
 
 fn content_words(text: &str) -> Vec<String> {
-    let is_in = |list: &str, word: &String| list.split(' ').any(|known| known == word);
     let mut words = words(text);
     if let Some(at) = words
         .windows(2)
@@ -153,7 +152,7 @@ fn content_words(text: &str) -> Vec<String> {
     {
         words.remove(at);
     }
-    words.retain(|word| is_in(DECISIVE, word) || is_content(word) && !is_in(FILLER, word));
+    words.retain(|word| is_among(DECISIVE, word) || is_content(word) && !is_among(FILLER, word));
     words
 }
 

@@ -5,7 +5,7 @@ use crate::bind::form;
 use crate::csharp::{CodeList, CodeListKind, Index, StoredForm};
 use crate::model::{
     Binding, BoundValue, Claim, Column, ListForm, Literal, Outcome, Rank, Reasoning, Storage,
-    Table, TypeFamily, closest, same_name,
+    Table, TypeFamily, closest, same_name, simple_name,
 };
 use crate::notes::{ColumnNote, Entry, NameOrFalse, NotedStorage};
 
@@ -67,7 +67,7 @@ fn find_list<'a>(index: Option<&'a Index>, name: &str) -> Result<(&'a Index, Cod
         )
     })?;
     let name = name.replace('+', ".");
-    let simple = name.rsplit('.').next().unwrap_or_default();
+    let simple = simple_name(&name);
     let full_name = |list: &CodeList| index[list.ty].full_name.clone();
     let named = index.types_named(simple).iter();
     let mut lists: Vec<_> = named.filter_map(|&ty| index.code_list(ty)).collect();
@@ -92,7 +92,7 @@ fn find_list<'a>(index: Option<&'a Index>, name: &str) -> Result<(&'a Index, Cod
     }
     lists.pop().map(|list| (index, list)).ok_or_else(|| {
         let ids = index.enums().into_iter().map(|definition| definition.id);
-        let meant = closest(simple, ids, |id| id.rsplit('.').next().unwrap_or(id));
+        let meant = closest(simple, ids, |id| simple_name(id));
         Miss::offering(format!("the code has no enum `{name}`"), meant)
     })
 }
@@ -199,8 +199,10 @@ fn of_values(id: &str, note: &ColumnNote, column: &Column) -> Result<Binding, Mi
 fn literal(written: &str, note: &ColumnNote, column: &Column) -> Result<Literal, Miss> {
     let is_list = note.list().is_some();
     let is_text = matches!(column.family(), Some(TypeFamily::Text | TypeFamily::Guid));
-    let literal = match written.trim().parse() {
-        Ok(number) if is_list || !is_text => Literal::Number(number),
+    let literal = match written.trim().parse::<i128>() {
+        Ok(number) if !is_text || is_list && number.to_string() == written.trim() => {
+            Literal::Number(number)
+        }
         _ => Literal::Text(written.to_owned()),
     };
     let cell = match is_list {

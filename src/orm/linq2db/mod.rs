@@ -3,6 +3,7 @@
 mod fluent;
 mod storage;
 
+use super::ef::set_element;
 use super::shared::attributes::Attributes;
 use super::shared::members::{
     UNKNOWN_CONVERTER, class_of, converted, instance_members, is_scalar, property, sharing,
@@ -40,7 +41,8 @@ pub fn model(index: &Index) -> EntityModel<'_> {
     classes.extend(configured.keys());
     classes.extend(index.members().filter_map(|member| table_of(index, member)));
     // Its EF Core add-on takes the mapping from the EF model.
-    let in_ef: Vec<TypeId> = index.members().filter_map(set_of).collect();
+    let sets = index.members().filter_map(|member| set_element(&member.ty));
+    let in_ef: Vec<TypeId> = sets.filter_map(Type::declared).collect();
     classes
         .retain(|class| !in_ef.contains(class) || attributes.on_class(*class, "Table").is_some());
     let subclasses: Vec<TypeId> = classes
@@ -65,11 +67,6 @@ fn table_of(index: &Index, member: &Member) -> Option<TypeId> {
     let is_table = member.ty.external_name() == Some("ITable")
         && index.comes_from(&member.ty, member.site.scope, API.namespace);
     class_of(index, member.ty.arguments().first().filter(|_| is_table)?)
-}
-
-fn set_of(member: &Member) -> Option<TypeId> {
-    let is_set = member.ty.external_name() == Some("DbSet");
-    member.ty.arguments().first().filter(|_| is_set)?.declared()
 }
 
 struct Reader<'i> {

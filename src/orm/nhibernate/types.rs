@@ -1,6 +1,7 @@
 //! What each of NHibernate's types stores.
 
 use crate::csharp::{Index, StoredForm, Type, TypeId};
+use crate::model::simple_name;
 use crate::orm::Form;
 use crate::orm::shared::members::{
     NAME, NUMBER, UNKNOWN_CONVERTER, as_characters, converted, find_member,
@@ -62,7 +63,7 @@ pub fn named(index: &Index, written: &str, namespace: Option<&str>) -> Type {
         .next()
         .unwrap_or_default();
     let name = name.trim().replace('+', ".");
-    let simple = name.rsplit('.').next().unwrap_or_default();
+    let simple = simple_name(&name);
     let within = namespace.map(|namespace| format!("{namespace}.{name}"));
     let mut candidates = index.types_named(simple).iter().map(|&id| &index[id]);
     let found = candidates.find(|c| c.full_name == name || Some(&c.full_name) == within.as_ref());

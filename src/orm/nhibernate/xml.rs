@@ -42,11 +42,7 @@ impl Reader<'_> {
         let discriminator = discriminator.filter(|node| !is_formula(*node));
         let literal = |value: &str| match value {
             "null" | "not null" => None,
-            _ => Some(
-                value
-                    .parse()
-                    .map_or(Literal::Text(value.to_owned()), Literal::Number),
-            ),
+            _ => Some(Literal::Text(value.to_owned())),
         };
         Some(ClassMap {
             table: node.attribute("table").map(str::to_owned),
