@@ -12,7 +12,8 @@ pub fn drop_superseded_parts(model: &mut Model, has_code: bool) {
             drop_part(&mut table.description);
         }
         for column in &mut table.columns {
-            let is_lookup_key = !table.lookup_rows.is_empty() && table.is_sole_key(&column.name);
+            let is_lookup_key =
+                !table.lookup_rows.is_empty() && table.primary_key == [&*column.name];
             let has_values = is_lookup_key || !column.allowed_values.is_empty();
             if has_code || has_values || column.meaning != ColumnMeaning::default() {
                 drop_part(&mut column.description);
