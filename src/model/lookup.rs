@@ -134,9 +134,6 @@ fn has_noun(list: &str, word: &str) -> bool {
         word.strip_suffix("es"),
         from_ies.as_deref(),
     ];
-    is_among(list, word)
-        || singulars
-            .into_iter()
-            .flatten()
-            .any(|word| is_among(list, word))
+    let mut forms = singulars.into_iter().flatten().chain([word]);
+    forms.any(|form| is_among(list, form))
 }

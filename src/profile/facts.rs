@@ -11,9 +11,7 @@ use super::{codes, privacy};
 use crate::model::{
     Column, ColumnFacts, Dead, Literal, LookupRow, Schema, Spellings, Table, TableKind, same_name,
 };
-
-/// SQL Server's own limit on views within views.
-const MAX_VIEW_DEPTH: usize = 32;
+use crate::schema::MAX_VIEW_DEPTH;
 
 impl Profile {
     /// Puts the saved rows of lookup tables in place of any seeded ones. Comes before binding.
@@ -72,11 +70,11 @@ impl Profile {
                 candidates.entry(table.name.folded()).or_default().push(at);
             }
         }
-        let position = |saved: &TableProfile| match candidates.get(&saved.object_name().folded())?[..]
-        {
-            [only] => Some(only),
-            ref several => {
-                (several.iter().copied()).find(|&at| tables[at].name == saved.object_name())
+        let position = |saved: &TableProfile| {
+            let name = saved.object_name();
+            match &candidates.get(&name.folded())?[..] {
+                [only] => Some(*only),
+                several => several.iter().copied().find(|&at| tables[at].name == name),
             }
         };
         self.tables.iter().map(position).collect()

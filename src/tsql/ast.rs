@@ -353,6 +353,8 @@ pub struct Case {
 pub enum Comparison {
     Equal,
     NotEqual,
+    /// `IS DISTINCT FROM`, to which NULL is a value like any other.
+    Distinct,
     Less,
     LessOrEqual,
     Greater,
@@ -378,61 +380,6 @@ impl FromItem {
             (Some(alias), _) => alias,
             (None, Relation::Table(name)) => &name.name,
             _ => "",
-        }
-    }
-}
-
-impl Expr {
-    pub fn column_name(&self) -> Option<&String> {
-        match self {
-            Self::Column(parts) => parts.last(),
-            _ => None,
-        }
-    }
-
-    /// The upper-case name and the arguments of a call to a built-in function.
-    pub fn as_builtin(&self) -> Option<(String, &[Expr])> {
-        match self {
-            Self::Call(name, arguments) if name.len() == 1 => {
-                Some((name[0].to_ascii_uppercase(), arguments))
-            }
-            _ => None,
-        }
-    }
-
-    /// The expressions directly inside this one. Subqueries are not entered.
-    pub fn children(&self) -> Vec<&Expr> {
-        match self {
-            Self::Call(_, items) | Self::And(items) | Self::Or(items) => items.iter().collect(),
-            Self::Method(value, _, arguments) => {
-                let arguments = arguments.iter().flatten();
-                [&**value].into_iter().chain(arguments).collect()
-            }
-            Self::Cast(cast) => [&cast.value].into_iter().chain(&cast.style).collect(),
-            Self::Unary(_, value)
-            | Self::IsNull(value)
-            | Self::Not(value)
-            | Self::Suffixed(value, _) => vec![value],
-            Self::Arithmetic(first, rest) => {
-                let rest = rest.iter().map(|(_, operand)| operand);
-                [&**first].into_iter().chain(rest).collect()
-            }
-            Self::Compare(left, _, right) | Self::Like(left, right, _) => vec![left, right],
-            Self::In(value, items) => [&**value].into_iter().chain(items).collect(),
-            Self::Case(case) => {
-                let branches = case.branches.iter().flat_map(|(when, then)| [when, then]);
-                let all = case.operand.iter().chain(branches).chain(&case.otherwise);
-                all.collect()
-            }
-            _ => Vec::new(),
-        }
-    }
-
-    /// The conditions that must all hold for this one to.
-    pub fn conjuncts(&self) -> Vec<&Expr> {
-        match self {
-            Self::And(items) => items.iter().flat_map(Self::conjuncts).collect(),
-            other => vec![other],
         }
     }
 }

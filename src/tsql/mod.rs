@@ -4,6 +4,7 @@
 //! a file or knows what running a statement would do.
 
 pub mod ast;
+mod inspect;
 mod lexer;
 mod links;
 mod names;

@@ -28,41 +28,6 @@ impl Expr {
     pub fn canonical(&self, table: &Table) -> String {
         Printer { table }.at(self, Precedence::Or)
     }
-
-    /// The whole number or string that this is.
-    pub fn literal(&self) -> Option<Literal> {
-        match self {
-            Self::Text(text) => Some(Literal::Text(text.clone())),
-            Self::Number(digits) => digits
-                .trim_end_matches('.')
-                .parse()
-                .ok()
-                .map(Literal::Number),
-            _ => None,
-        }
-    }
-
-    /// The alternatives of an OR, however it is nested.
-    pub fn disjuncts(&self) -> Vec<&Expr> {
-        match self {
-            Self::Or(items) => items.iter().flat_map(Self::disjuncts).collect(),
-            other => vec![other],
-        }
-    }
-
-    /// What `x = a` or `x IN (a, b)` tests, and the values that it accepts.
-    pub fn membership(&self) -> Option<(&Expr, &[Expr])> {
-        match self {
-            Self::In(value, items) => Some((value, items)),
-            Self::Compare(left, Comparison::Equal, right) => {
-                Some(match (left.literal(), right.literal()) {
-                    (Some(_), None) => (right, std::slice::from_ref(left)),
-                    _ => (left, std::slice::from_ref(right)),
-                })
-            }
-            _ => None,
-        }
-    }
 }
 
 struct Printer<'a> {
@@ -299,6 +264,7 @@ fn symbol(comparison: Comparison) -> &'static str {
     match comparison {
         Comparison::Equal => "=",
         Comparison::NotEqual => "<>",
+        Comparison::Distinct => "IS DISTINCT FROM",
         Comparison::Less => "<",
         Comparison::LessOrEqual => "<=",
         Comparison::Greater => ">",
@@ -388,6 +354,11 @@ mod tests {
                 "a+b+c*(d-e)",
                 "(([a]+[b])+[c]*([d]-[e]))",
                 "a + b + c * (d - e)",
+            ),
+            (
+                "a is not distinct from b",
+                "(NOT [a] IS DISTINCT FROM [b])",
+                "NOT a IS DISTINCT FROM b",
             ),
             ("year(d)", "(datepart(year,[d]))", "YEAR(d)"),
             (

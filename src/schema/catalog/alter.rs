@@ -9,7 +9,7 @@ use crate::tsql::ast::{
 use crate::tsql::{Name, TypeUse};
 
 /// SQL Server's own limit, for a table with sparse columns.
-const MAX_COLUMNS: usize = 30_000;
+pub const MAX_COLUMNS: usize = 30_000;
 
 #[derive(Debug, Clone)]
 pub struct UntypedColumn {
@@ -131,8 +131,7 @@ impl Catalog {
         let column = self.column(definition);
         let object = self.get_mut(name)?;
         if object.table.columns.len() >= MAX_COLUMNS {
-            let excess = format!("it has more than the limit of {MAX_COLUMNS} columns");
-            return Err(Refusal::Redefined(name.clone(), excess));
+            return Err(Refusal::TooWide(name.clone()));
         }
         if object.table.column(&column.name).is_some() {
             return Ok(());
@@ -301,11 +300,8 @@ fn lists(names: &[String], name: &str) -> bool {
 }
 
 fn mentioned_columns(expr: &Expr, columns: &mut Vec<String>) {
-    columns.extend(
-        expr.column_name()
-            .filter(|name| !lists(columns, name))
-            .cloned(),
-    );
+    let new = expr.column_name().filter(|name| !lists(columns, name));
+    columns.extend(new.cloned());
     for child in expr.children() {
         mentioned_columns(child, columns);
     }

@@ -9,6 +9,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use alter::MAX_COLUMNS;
+
 use crate::model::{DEFAULT_SCHEMA, Literal, Location, ObjectName, Table, TableKind, same_name};
 use crate::tsql::ast::{Alteration, ConstraintKind, DataType, Definition, ObjectKind};
 use crate::tsql::{Name, TypeUse};
@@ -102,6 +104,8 @@ pub enum Refusal {
     NoColumn(ObjectName, String),
     /// The object exists, and differs from this definition in the way described.
     Redefined(ObjectName, String),
+    /// The table has `MAX_COLUMNS` already.
+    TooWide(ObjectName),
 }
 
 impl Catalog {
@@ -295,12 +299,8 @@ impl Object {
     }
 
     pub fn property(&self, column: Option<&str>, name: &str) -> Option<&str> {
-        let mut properties = self.properties.iter();
-        Some(
-            &properties
-                .find(|p| p.is_on(column) && same_name(&p.name, name))?
-                .value,
-        )
+        let is_it = |p: &&Property| p.is_on(column) && same_name(&p.name, name);
+        Some(&self.properties.iter().find(is_it)?.value)
     }
 
     /// Sets the property, or with no value drops it.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 use walkdir::{DirEntry, WalkDir};
 
+use super::relative;
 use crate::model::{Location, Warning};
 
 const BUILD_OUTPUT: [&str; 3] = ["bin", "obj", "node_modules"];
@@ -62,15 +63,6 @@ pub fn orders(folder: &Path, mut scripts: Vec<PathBuf>) -> Vec<Vec<PathBuf>> {
     let mut orders = vec![scripts, by_number];
     orders.dedup();
     orders
-}
-
-/// The path below the folder, with `/` on any system.
-pub fn relative(folder: &Path, path: &Path) -> String {
-    let parts = path.strip_prefix(folder).unwrap_or(path).iter();
-    parts
-        .map(|part| part.to_string_lossy())
-        .collect::<Vec<_>>()
-        .join("/")
 }
 
 fn stem(path: &Path) -> String {

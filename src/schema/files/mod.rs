@@ -2,6 +2,7 @@
 
 mod dacpac;
 mod folder;
+mod paths;
 mod project;
 mod xml;
 
@@ -12,13 +13,15 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-pub use folder::{list, relative};
+pub use folder::list;
+pub use paths::{has_extension, locate, relative};
 pub use project::is_project;
 
 use super::ReadOptions;
 use super::catalog::Catalog;
 use super::script::{Replay, Script};
 use crate::model::{Location, Warning, same_name};
+use paths::parent;
 
 /// Scripts are read ahead in parallel. Longer ones are read again in their turn, to bound memory.
 const MAX_HELD_BYTES: usize = 1 << 20;
@@ -230,42 +233,4 @@ fn load(path: &Path, options: &ReadOptions, warnings: &mut Vec<Warning>) -> Opti
         ))
     };
     loaded.map_err(report).ok()
-}
-
-pub fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension()
-        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
-}
-
-fn parent(path: &Path) -> &Path {
-    path.parent()
-        .filter(|parent| !parent.as_os_str().is_empty())
-        .unwrap_or(Path::new("."))
-}
-
-/// Finds a file by a path written on Windows: with either kind of slash, and in any case.
-pub fn locate(folder: &Path, written: &str) -> Option<PathBuf> {
-    if Path::new(written).is_absolute() && Path::new(written).is_file() {
-        return Some(written.into());
-    }
-    let mut path = folder.to_owned();
-    for part in written
-        .split(['/', '\\'])
-        .filter(|part| !matches!(*part, "" | "."))
-    {
-        if path.join(part).exists() {
-            path.push(part);
-            continue;
-        }
-        let names = fs::read_dir(Path::new(".").join(&path))
-            .ok()?
-            .flatten()
-            .map(|entry| entry.file_name());
-        path.push(
-            names
-                .filter(|name| same_name(&name.to_string_lossy(), part))
-                .min()?,
-        );
-    }
-    path.is_file().then_some(path)
 }

@@ -8,7 +8,8 @@ use anyhow::Result;
 use globset::GlobBuilder;
 use roxmltree::Node;
 
-use super::{folder, has_extension, locate, xml};
+use super::paths::{has_extension, locate, parent, relative};
+use super::{folder, xml};
 use crate::model::{Location, Warning};
 use crate::schema::finish::glob_text;
 use crate::sources::{Encoding, read_text};
@@ -51,7 +52,7 @@ pub fn read(
     let text = read_text(path, encoding, warnings)?;
     let document = xml::parse(&text, path)?;
     let root = document.root_element();
-    let folder = super::parent(path);
+    let folder = parent(path);
     let mut candidates = folder::list(folder, warnings);
     candidates.retain(|file| has_extension(file, "sql"));
     let sdk = root
@@ -183,7 +184,7 @@ impl Items<'_> {
             return Vec::new();
         };
         let matcher = glob.compile_matcher();
-        let matches = |file: &&PathBuf| matcher.is_match(folder::relative(self.folder, file));
+        let matches = |file: &&PathBuf| matcher.is_match(relative(self.folder, file));
         self.candidates.iter().filter(matches).cloned().collect()
     }
 }

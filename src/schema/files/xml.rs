@@ -2,27 +2,28 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use roxmltree::{Document, ParsingOptions};
+use anyhow::{Context, Result, bail};
+use roxmltree::{Document, Error, ParsingOptions};
 
 const MAX_NODES: u32 = 8_000_000;
 /// They take as much memory as nodes, and the parser has no limit for them.
 const MAX_ATTRIBUTES: usize = 3_000_000;
 
 pub fn parse<'a>(text: &'a str, path: &Path) -> Result<Document<'a>> {
-    ensure!(
-        memchr::memchr_iter(b'=', text.as_bytes()).count() <= MAX_ATTRIBUTES,
-        "the XML of {} is past the limit of {MAX_ATTRIBUTES} attributes; give --schema scripts instead",
-        path.display()
-    );
     let options = ParsingOptions {
         nodes_limit: MAX_NODES,
         ..ParsingOptions::default()
     };
-    Document::parse_with_options(text, options).with_context(|| {
-        format!(
-            "cannot read the XML of {}; restore or rebuild it",
-            path.display()
-        )
-    })
+    let parsed = match memchr::memchr_iter(b'=', text.as_bytes()).count() {
+        ..=MAX_ATTRIBUTES => Document::parse_with_options(text, options),
+        _ => Err(Error::AttributesLimitReached),
+    };
+    let path = path.display();
+    if let Err(Error::NodesLimitReached | Error::AttributesLimitReached) = parsed {
+        bail!(
+            "the XML of {path} is past the limit of {MAX_ATTRIBUTES} attributes or {MAX_NODES} \
+             nodes; give --schema scripts instead"
+        );
+    }
+    parsed.with_context(|| format!("cannot read the XML of {path}; restore or rebuild it"))
 }

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 pub use selection::{Selection, glob_text, wildcards};
 pub use table::difference;
+pub use views::MAX_VIEW_DEPTH;
 
 use super::Draft;
 use crate::model::{ForeignKey, ObjectName, Schema, Table, Warning};

@@ -12,7 +12,7 @@ use crate::tsql::ast::Query;
 use crate::tsql::{Name, Names, Parser, query_columns};
 
 /// SQL Server's limit on views over views.
-const MAX_VIEW_DEPTH: usize = 32;
+pub const MAX_VIEW_DEPTH: usize = 32;
 
 struct View<'a> {
     module: &'a ModuleText,

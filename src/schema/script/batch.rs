@@ -35,7 +35,7 @@ pub(super) struct Batch<'a> {
     pub variables: Variables,
     /// How many blocks and EXECs enclose the current statement.
     pub depth: usize,
-    /// How many descriptions this text has given a part between the marks of `export`.
+    /// How many descriptions this batch has given a part between the marks of `export`.
     pub exported: usize,
     parser: Parser<'a>,
     place: Place<'a>,
@@ -91,6 +91,7 @@ impl<'a> Batch<'a> {
             return false;
         };
         self.offset = offset;
+        self.variables.start_statement(mode == Mode::Assumed);
         match statement {
             Statement::If(condition) => self.nested(|batch| batch.branches(condition, mode)),
             // A loop's body is run once, for the sake of the DDL in it.
@@ -103,6 +104,7 @@ impl<'a> Batch<'a> {
             Statement::EndOfBatch => {
                 self.jump = None;
                 self.variables.clear();
+                self.exported = 0;
             }
             Statement::Label(label) => {
                 self.jump
@@ -213,11 +215,11 @@ impl<'a> Batch<'a> {
             }
             Statement::Assign(variable, value) => {
                 let value = self.evaluator().value(&value);
-                self.set(&variable, value);
+                self.variables.set(&variable, value);
             }
-            Statement::Fetch(_, variables) => {
-                variables.iter().for_each(|v| self.set(v, Value::Unknown))
-            }
+            Statement::Fetch(_, variables) => variables
+                .iter()
+                .for_each(|v| self.variables.set(v, Value::Unknown)),
             Statement::Select(query) => self.select(&query, mode),
             Statement::Return if certain => self.jump = Some(Jump::Return),
             Statement::Goto(label) if certain => self.jump = Some(Jump::Goto(label)),
@@ -232,15 +234,11 @@ impl<'a> Batch<'a> {
         }
     }
 
-    pub fn set(&mut self, variable: &str, value: Value) {
-        self.variables.insert(variable.to_lowercase(), value);
-    }
-
     fn declare(&mut self, declaration: Declaration) {
         let value = declaration
             .value
             .map_or(Value::Null, |value| self.evaluator().value(&value));
-        self.set(&declaration.name, value);
+        self.variables.set(&declaration.name, value);
         if let Some(elements) = declaration.table {
             let name = Name::of_table_variable(&declaration.name);
             self.edit(

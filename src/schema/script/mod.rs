@@ -1,6 +1,7 @@
 //! Replays scripts against a `Catalog`, as if they ran on an empty database and nothing failed.
 
 mod batch;
+mod describe;
 mod evaluate;
 mod execute;
 mod seeds;
@@ -10,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 pub use sqlcmd::Script;
 
-use super::catalog::{Catalog, Refusal};
+use super::catalog::{Catalog, MAX_COLUMNS, Refusal};
 use crate::model::{Location, ObjectName, Warning};
 use crate::tsql::ast::{Alteration, Definition, ObjectKind};
 
@@ -167,6 +168,10 @@ impl Replay {
             Refusal::Redefined(name, difference) => {
                 format!("{name} is defined in two different ways: {difference}; remove one of them")
             }
+            Refusal::TooWide(name) => format!(
+                "passed over the rest of {name}, which has more than the limit of {MAX_COLUMNS} \
+                 columns; check its definition"
+            ),
         };
         self.warn(Warning::at(location, message));
     }

@@ -1,10 +1,15 @@
 //! Follows the rows that a script puts in small tables. A change that cannot be followed makes a
 //! table's rows unknown until it is emptied.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashSet;
+
 use super::evaluate::{Evaluator, Row, Variables};
 use crate::model::{ObjectName, Table, same_name};
-use crate::schema::catalog::{Catalog, Rows, Value};
-use crate::tsql::ast::{Action, Change, FromItem, Inserted, Relation, When};
+use crate::schema::catalog::{Catalog, Object, Rows, Value};
+use crate::tsql::ast::{Action, Change, FromItem, Inserted, ObjectKind, Relation, When};
+use crate::tsql::{Name, Parser, query_columns};
 
 /// Tables with more rows are not followed. It is more than a lookup table may have, since guards
 /// also ask about the rows of version tables.
@@ -32,6 +37,9 @@ pub fn apply(change: &Change, certain: bool, catalog: &mut Catalog, variables: &
             .for_each(|table| forget(catalog, &table));
         return;
     };
+    if object.kind != ObjectKind::Table {
+        return forget(catalog, &name);
+    }
     let mut edit = Edit {
         evaluator: Evaluator::new(catalog, variables),
         table: &object.table,
@@ -47,12 +55,8 @@ pub fn apply(change: &Change, certain: bool, catalog: &mut Catalog, variables: &
         certain && !change.limited,
     );
     let mut rows = edit.rows;
-    if followed.is_none()
-        || rows
-            .known
-            .as_ref()
-            .is_some_and(|rows| rows.len() > MAX_FOLLOWED_ROWS)
-    {
+    let count = rows.known.as_ref().map_or(0, Vec::len);
+    if followed.is_none() || variables.used_guess() || count > MAX_FOLLOWED_ROWS {
         (rows.known, rows.next_identity) = (None, None);
     }
     if let Ok(object) = catalog.get_mut(&name) {
@@ -60,10 +64,39 @@ pub fn apply(change: &Change, certain: bool, catalog: &mut Catalog, variables: &
     }
 }
 
-pub fn forget(catalog: &mut Catalog, table: &ObjectName) {
-    if let Ok(object) = catalog.get_mut(table) {
-        (object.rows.known, object.rows.next_identity) = (None, None);
+/// A change to a view or a synonym may reach any table behind it.
+pub fn forget(catalog: &mut Catalog, changed: &ObjectName) {
+    let mut seen = FxHashSet::default();
+    let mut pending = vec![changed.clone()];
+    while let Some(name) = pending.pop() {
+        if let Ok(object) = catalog.get_mut(&name)
+            && seen.insert(object.id)
+        {
+            (object.rows.known, object.rows.next_identity) = (None, None);
+            pending.extend(objects_behind(object));
+        }
     }
+}
+
+fn objects_behind(object: &Object) -> Vec<ObjectName> {
+    let names = RefCell::new(Vec::new());
+    let note = |name: &Name| {
+        // A name with no schema is looked for in the view's own too.
+        let schema = name.schema.as_ref().unwrap_or(&object.table.name.schema);
+        let meanings = [name.object(), ObjectName::new(schema, &name.name)];
+        names.borrow_mut().extend(meanings);
+    };
+    if object.kind == ObjectKind::Synonym {
+        object.target.iter().for_each(note);
+    } else if object.kind == ObjectKind::View
+        && let Ok((_, query)) = Parser::view(&object.text)
+    {
+        query_columns(&query, &[], &|name| {
+            note(name);
+            None
+        });
+    }
+    names.into_inner()
 }
 
 /// The table that changes, and the name that conditions know it by.

@@ -1,7 +1,12 @@
 //! Hostile input ends soon, with a message, and costs only itself.
 
+use std::path::Path;
+
 use super::{ReadOptions, folder, read_files, script};
-use crate::tsql::MAX_NESTING;
+use crate::model::{Column, Location};
+use crate::schema::catalog::{Catalog, MAX_COLUMNS};
+use crate::schema::script::{Replay, Script};
+use crate::tsql::{MAX_NESTING, Name};
 
 const A: &str = "CREATE TABLE A (X int)\nGO\n";
 
@@ -65,6 +70,30 @@ fn a_guard_looks_only_at_the_table_that_it_names() {
         columns.join(", ")
     ));
     read.check(&["A(X int)"], &[]);
+}
+
+#[test]
+fn subqueries_that_are_asked_again_at_each_level_are_cut_off() {
+    let lookup = "ISNULL((SELECT v.name FROM sys.views v, sys.triggers t WHERE v.name = ";
+    let name = nest(lookup, "'V'", "), 'V')", 30);
+    script(&format!("{A}IF {name} = 'V' CREATE TABLE B (X int)"))
+        .check(&["A(X int)", "B(X int)"], &[]);
+}
+
+#[test]
+fn a_table_with_too_many_columns_is_reported() {
+    let mut catalog = Catalog::default();
+    let name = Name::parse("A").unwrap();
+    let columns = vec![Column::default(); MAX_COLUMNS];
+    catalog.create_from_query(&name, columns, &Location::file(Path::new("a.sql")));
+    let mut replay = Replay::new(catalog);
+    let text = "ALTER TABLE A ADD X int".to_owned();
+    replay.run(&Script::from_text(text, Path::new("b.sql")));
+    let mut warnings = Vec::new();
+    replay.finish(&mut warnings);
+    assert!(warnings[0].message.starts_with(
+        "passed over the rest of dbo.A, which has more than the limit of 30000 columns"
+    ));
 }
 
 #[test]

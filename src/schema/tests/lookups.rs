@@ -74,10 +74,35 @@ fn later_changes_are_followed_or_end_the_trust() {
         "IF HOST_NAME() = 'x' UPDATE OrderStatus SET Name = 'X'",
         "; WITH c AS (SELECT * FROM OrderStatus) DELETE c WHERE Id = 1",
         "EXEC ('UPDATE OrderStatus SET Name = ' + HOST_NAME())",
+        "CREATE SYNONYM S FOR OrderStatus UPDATE S SET Name = 'X'",
+        "CREATE VIEW V AS SELECT * FROM (SELECT * FROM OrderStatus) d; DELETE V",
         "INSERT OrderStatus (Id, Name) SELECT Id, Name FROM Elsewhere",
         "DBCC CHECKIDENT ('OrderStatus', RESEED, 7) INSERT OrderStatus (Name) VALUES ('Next')",
     ] {
         after(change, "");
+    }
+}
+
+#[test]
+fn a_variable_that_is_only_guessed_seeds_nothing() {
+    let insert = "INSERT OrderStatus (Id, Name) VALUES (@id, 'New')";
+    let dynamic = "EXEC sp_executesql N'INSERT OrderStatus (Id, Name) VALUES (@n, ''New'')', \
+                   N'@n int', @n = @id";
+    for (steps, expected) in [
+        ("IF 1 = 1 SET @id = 2", "2=New"),
+        ("IF HOST_NAME() = 'x' SET @other = 2", "1=New"),
+        ("IF HOST_NAME() = 'x' SET @id = 2 SET @id = 3", "3=New"),
+        ("IF HOST_NAME() = 'x' SET @id = 2", ""),
+        (
+            "IF HOST_NAME() = 'x' SELECT @other = 2 SET @id = @other",
+            "",
+        ),
+        ("WHILE @id < 4 SET @id += 1", ""),
+    ] {
+        for seed in [insert, dynamic] {
+            let text = format!("DECLARE @id int = 1, @other int = 1 {steps} {seed}");
+            check(&text, expected);
+        }
     }
 }
 

@@ -146,6 +146,8 @@ fn guards_are_answered_from_the_schema_so_far() {
             "EXISTS (SELECT * FROM sys.objects WHERE parent_object_id = 0 AND name = 'K')",
             false,
         ),
+        ("COL_LENGTH('T', 'Missing') IS DISTINCT FROM 4", true),
+        ("OBJECT_ID('Missing') IS NOT DISTINCT FROM NULL", true),
         ("EXISTS (SELECT * FROM T WHERE Id = 1)", true),
         (
             "EXISTS (SELECT * FROM T WHERE Id = 2) OR SCHEMA_ID('x') IS NOT NULL",

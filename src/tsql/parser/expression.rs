@@ -95,7 +95,7 @@ impl Parser<'_> {
         let negatable = is || (self.at("NOT") && self.peek().is_any(&["IN", "LIKE", "BETWEEN"]));
         let negated = negatable && self.eat("NOT");
         let test = if is && self.eat_all(&["DISTINCT", "FROM"]) {
-            compare(left, Comparison::NotEqual, self.scalar()?)
+            compare(left, Comparison::Distinct, self.scalar()?)
         } else if is {
             self.expect("NULL")?;
             Expr::IsNull(left.into())

@@ -133,9 +133,11 @@ impl<'a> Resolver<'a> {
                 self.query(query);
                 Value::computed()
             }
-            Expr::Compare(left, Comparison::Equal | Comparison::NotEqual, right) => {
-                self.compare(left, std::slice::from_ref(right), false)
-            }
+            Expr::Compare(
+                left,
+                Comparison::Equal | Comparison::NotEqual | Comparison::Distinct,
+                right,
+            ) => self.compare(left, std::slice::from_ref(right), false),
             Expr::Arithmetic(left, rest) if matches!(rest.as_slice(), [('&', _)]) => {
                 self.compare(left, std::slice::from_ref(&rest[0].1), false)
             }

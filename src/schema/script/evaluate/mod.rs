@@ -6,6 +6,7 @@ mod entry;
 mod functions;
 mod query;
 mod system_views;
+mod variables;
 
 use std::cmp::Ordering;
 use std::rc::Rc;
@@ -14,6 +15,7 @@ use rustc_hash::FxHashMap;
 
 pub use query::Row;
 use query::RowSet;
+pub use variables::Variables;
 
 use crate::model::{Literal, same_name};
 use crate::schema::catalog::{Catalog, Value};
@@ -26,9 +28,6 @@ pub const GAP: &str = "\u{1}";
 const MAX_TEXT_BYTES: usize = 1 << 20;
 /// How many rows one statement may look at before its answer is unknown.
 const MAX_ROWS_VISITED: usize = 200_000;
-
-/// By lower-case name.
-pub type Variables = FxHashMap<String, Value>;
 
 /// SQL's three truth values and our own ignorance, ordered so that AND is the least of its
 /// operands and OR the greatest.
@@ -61,6 +60,14 @@ impl Truth {
     /// Whether a WHERE or an IF would take it, if that is known.
     pub fn holds(self) -> Option<bool> {
         (self != Self::Unknown).then_some(self == Self::True)
+    }
+
+    fn negated(self) -> Self {
+        match self {
+            Self::True => Self::False,
+            Self::False => Self::True,
+            other => other,
+        }
     }
 }
 
@@ -135,11 +142,7 @@ impl<'a> Evaluator<'a> {
             Expr::Number(_) | Expr::Text(_) => expr.literal().map_or(Value::Unknown, Value::Known),
             // The script is followed as it runs when nothing fails.
             Expr::Variable(name) if name.eq_ignore_ascii_case("@ERROR") => Value::number(0),
-            Expr::Variable(name) => self
-                .variables
-                .get(&name.to_lowercase())
-                .cloned()
-                .unwrap_or(Value::Unknown),
+            Expr::Variable(name) => self.variables.get(name),
             Expr::Column(parts) => self.column(parts),
             Expr::Suffixed(value, clause) if clause.starts_with("COLLATE") => self.value(value),
             Expr::Cast(cast) => functions::cast(self.value(&cast.value), cast),
@@ -170,15 +173,8 @@ impl<'a> Evaluator<'a> {
         match expr {
             Expr::And(operands) => self.all(operands),
             Expr::Or(operands) => any(operands.iter().map(|operand| self.truth(operand))),
-            Expr::Not(operand) => match self.truth(operand) {
-                Truth::True => Truth::False,
-                Truth::False => Truth::True,
-                other => other,
-            },
-            Expr::IsNull(value) => match self.value(value) {
-                Value::Unknown | Value::Partial(_) => Truth::Unknown,
-                value => (value == Value::Null).into(),
-            },
+            Expr::Not(operand) => self.truth(operand).negated(),
+            Expr::IsNull(value) => is_null(&self.value(value)),
             Expr::Compare(left, comparison, right) => {
                 compare(&self.value(left), *comparison, &self.value(right))
             }
@@ -249,11 +245,26 @@ fn any(truths: impl Iterator<Item = Truth>) -> Truth {
     truths.max().unwrap_or(Truth::False)
 }
 
+fn is_null(value: &Value) -> Truth {
+    match value {
+        Value::Unknown | Value::Partial(_) => Truth::Unknown,
+        value => (*value == Value::Null).into(),
+    }
+}
+
+fn compare_with_null(value: &Value, comparison: Comparison) -> Truth {
+    match comparison {
+        Comparison::Distinct => is_null(value).negated(),
+        _ => Truth::Null,
+    }
+}
+
 /// Text compares as in the usual collations: in any case, and without its trailing spaces.
 fn compare(left: &Value, comparison: Comparison, right: &Value) -> Truth {
     let folded = |text| str::trim_end(text).chars().flat_map(char::to_lowercase);
     let ordering = match (left.as_text(), right.as_text()) {
-        _ if *left == Value::Null || *right == Value::Null => return Truth::Null,
+        _ if *left == Value::Null => return compare_with_null(right, comparison),
+        _ if *right == Value::Null => return compare_with_null(left, comparison),
         (Some(left), Some(right)) => Some(folded(left).cmp(folded(right))),
         // `is_nullable` is a bit in `sys`, and 'YES' or 'NO' in INFORMATION_SCHEMA.
         (None, Some(word)) if same_name(word, "YES") || same_name(word, "NO") => left
@@ -266,7 +277,7 @@ fn compare(left: &Value, comparison: Comparison, right: &Value) -> Truth {
     };
     let test = match comparison {
         Comparison::Equal => Ordering::is_eq,
-        Comparison::NotEqual => Ordering::is_ne,
+        Comparison::NotEqual | Comparison::Distinct => Ordering::is_ne,
         Comparison::Less => Ordering::is_lt,
         Comparison::LessOrEqual => Ordering::is_le,
         Comparison::Greater => Ordering::is_gt,

@@ -80,7 +80,7 @@ impl<'a> Evaluator<'a> {
     /// Runs `SELECT @variable = …`, once for each row.
     pub fn assign(&mut self, select: &Select) {
         let assignments = select.items.iter().filter_map(|item| match item {
-            SelectItem::Assign(variable, value) => Some((variable.to_lowercase(), value)),
+            SelectItem::Assign(variable, value) => Some((variable.as_str(), value)),
             _ => None,
         });
         let assignments: Vec<_> = assignments.collect();
@@ -92,7 +92,7 @@ impl<'a> Evaluator<'a> {
         {
             let counted = self.select(select).and_then(|set| set.rows.concat().pop());
             self.variables
-                .insert(variable.clone(), counted.unwrap_or(Value::Unknown));
+                .set(variable, counted.unwrap_or(Value::Unknown));
             return;
         }
         let mut rows = 0;
@@ -100,14 +100,14 @@ impl<'a> Evaluator<'a> {
             rows += 1;
             for (variable, value) in &assignments {
                 let value = evaluator.value(value);
-                evaluator.variables.insert(variable.clone(), value);
+                evaluator.variables.set(variable, value);
             }
         });
         if !certain || (select.top && rows > 1) || select.items.iter().any(is_aggregate) {
             // What the text is made of still tells whether it could change a table.
             for (variable, value) in assignments {
                 let sketch = self.value(value).sketch() + super::GAP;
-                self.variables.insert(variable, Value::from_sketch(sketch));
+                self.variables.set(variable, Value::from_sketch(sketch));
             }
         }
     }
@@ -153,7 +153,15 @@ impl<'a> Evaluator<'a> {
     fn scan(&mut self, from: &FromClause, visit: &mut dyn FnMut(&mut Self)) -> bool {
         let simple = self.bound.len() + from.items.len() <= MAX_NESTING
             && !from.items.iter().any(|item| item.optional);
-        simple && self.join(from.items.iter().collect(), &from.conditions, visit)
+        // A scan costs a row even if it finds none, or nested ones could double at each level.
+        simple && self.take_row() && self.join(from.items.iter().collect(), &from.conditions, visit)
+    }
+
+    /// False once the statement has looked at all the rows that it may.
+    fn take_row(&mut self) -> bool {
+        let allowed = self.rows_left > 0;
+        self.rows_left -= usize::from(allowed);
+        allowed
     }
 
     fn join(
@@ -175,10 +183,9 @@ impl<'a> Evaluator<'a> {
         };
         let mut certain = true;
         for row in rows {
-            if self.rows_left == 0 {
+            if !self.take_row() {
                 return false;
             }
-            self.rows_left -= 1;
             certain &= self.with_row(item.exposed_name(), row, |evaluator| {
                 // Columns of the tables still to come are unknown, so this prunes only what must fail.
                 let hopeless = !rest.is_empty() && evaluator.all(conditions).holds() == Some(false);

@@ -1,0 +1,53 @@
+//! Paths, read and written alike on every system.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::model::same_name;
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension()
+        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+pub fn parent(path: &Path) -> &Path {
+    path.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
+}
+
+/// Finds a file by a path written on Windows: with either kind of slash, and in any case.
+pub fn locate(folder: &Path, written: &str) -> Option<PathBuf> {
+    if Path::new(written).is_absolute() && Path::new(written).is_file() {
+        return Some(written.into());
+    }
+    let mut path = folder.to_owned();
+    for part in written
+        .split(['/', '\\'])
+        .filter(|part| !matches!(*part, "" | "."))
+    {
+        if path.join(part).exists() {
+            path.push(part);
+            continue;
+        }
+        let names = fs::read_dir(Path::new(".").join(&path))
+            .ok()?
+            .flatten()
+            .map(|entry| entry.file_name());
+        path.push(
+            names
+                .filter(|name| same_name(&name.to_string_lossy(), part))
+                .min()?,
+        );
+    }
+    path.is_file().then_some(path)
+}
+
+/// The path below the folder, with `/` on any system.
+pub fn relative(folder: &Path, path: &Path) -> String {
+    let parts = path.strip_prefix(folder).unwrap_or(path).iter();
+    parts
+        .map(|part| part.to_string_lossy())
+        .collect::<Vec<_>>()
+        .join("/")
+}
