@@ -1,8 +1,10 @@
 //! What the ORMs' models add to tables: joins that the schema does not declare, and seeded rows.
 
 use super::mapping::{Placed, first_column};
-use crate::model::{Evidence, EvidenceKind, ForeignKey, Join, Literal, LookupRow, Schema, Table};
-use crate::orm::Reference;
+use crate::model::{
+    Evidence, EvidenceKind, ForeignKey, Join, Literal, LookupRow, Schema, Table, TypeFamily,
+};
+use crate::orm::{Form, Reference};
 
 /// Adds each reference whose columns no declared key, and no earlier join, already covers.
 pub fn add_joins(placed: &[Placed<'_>], schema: &mut Schema) {
@@ -102,9 +104,13 @@ fn lookup_row(
     let cell = |column: &str| {
         let position = table.column_position(column)?;
         let mut cells = cells.iter();
-        let (_, value) =
-            cells.find(|(property, _)| placed.column_of(property) == Some(position))?;
-        table.columns[position].stored(value.clone())
+        let (name, value) = cells.find(|(name, _)| placed.column_of(name) == Some(position))?;
+        let column = &table.columns[position];
+        // An enum was seeded as its number, which text need not hold.
+        let form = &placed.entity.property(name)?.form;
+        let is_unknown = matches!(form, Form::NumberIfNumeric | Form::NumberUnlessText)
+            && column.family() == Some(TypeFamily::Text);
+        column.stored(value.clone()).filter(|_| !is_unknown)
     };
     let Literal::Text(name) = cell(&table.lookup_name_column()?.name)? else {
         return None;

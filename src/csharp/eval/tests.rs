@@ -48,6 +48,8 @@ fn text_and_numbers() {
     check_expression(r#"((int)s).ToString("D3")"#, "'001' '002' '010'");
     check_expression(r#"$"z{(int)s:00}""#, "'z01' 'z02' 'z10'");
     check_expression("Convert.ToInt32(s) * 10 - 1", "9 19 99");
+    check_expression("s.ToString().Substring(5)", "'' 'm' 'Large'");
+    check_expression("s.ToString().Substring(6)", "unknown");
     check_expression(
         "Enum.GetName(typeof(Size), s).Substring(0, 3)",
         "'Sma' 'Med' 'Ext'",
@@ -166,6 +168,15 @@ fn what_depends_on_the_unknown_is_unknown() {
     for members in unknown {
         check(members, "unknown");
     }
+}
+
+#[test]
+fn a_cast_of_a_collection_casts_each_item() {
+    let first = |items: &str| format!("{items}.First().ToString()");
+    check_expression(&first("new[] { s }.Cast<int>()"), "'1' '2' '10'");
+    let names = "'Small' 'Medium' 'ExtraLarge'";
+    check_expression(&first("new[] { (int)s }.Cast<Size>()"), names);
+    check_expression(&first("new[] { s }.Cast<Enum>()"), names);
 }
 
 #[test]

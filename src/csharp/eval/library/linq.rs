@@ -1,5 +1,6 @@
 //! LINQ over collections, some of whose items may not be there.
 
+use crate::csharp::Type;
 use crate::csharp::eval::pattern::{both, either};
 use crate::csharp::eval::value::{CollectionKind, Item};
 use crate::csharp::eval::{Evaluated, Evaluator, Host, PackageCall, Thrown, Value};
@@ -12,7 +13,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
     ) -> Option<Evaluated<'i>> {
         let function = call.arguments.first();
         let items = match (call.name, function) {
-            ("ToList" | "ToArray" | "ToHashSet" | "AsEnumerable" | "AsReadOnly" | "Cast", _)
+            ("ToList" | "ToArray" | "ToHashSet" | "AsEnumerable" | "AsReadOnly", _)
             | ("ToImmutableArray" | "ToImmutableList" | "ToCharArray", None) => {
                 if let Value::Collection(map) = &call.target
                     && call.name == "AsReadOnly"
@@ -24,6 +25,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             ("ToDictionary" | "ToImmutableDictionary" | "ToFrozenDictionary", _) => {
                 return Some(Ok(self.keyed(items, call)));
             }
+            ("Cast", None) => self.cast_each(items, call.type_arguments.first()?),
             ("Where" | "FindAll", Some(test)) => self.filter(items, test),
             ("OfType", None) => {
                 let ty = call.type_arguments.first()?;
@@ -101,6 +103,16 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             }
         });
         results.collect()
+    }
+
+    /// A boxed enum unboxes as its number, and the reverse.
+    fn cast_each(&mut self, mut items: Vec<Item<'i>>, to: &Type) -> Vec<Item<'i>> {
+        for item in &mut items {
+            if item.value.as_number().is_some() || to.primitive().is_some() {
+                item.value = self.cast(item.value.clone(), to).unwrap_or_default();
+            }
+        }
+        items
     }
 
     fn filter(&mut self, items: Vec<Item<'i>>, test: &Value<'i>) -> Vec<Item<'i>> {

@@ -59,7 +59,9 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             ("Trim", 0) => text.trim().to_owned(),
             ("TrimStart", 1) => text.trim_start_matches(&piece(0)?).to_owned(),
             ("TrimEnd", 1) => text.trim_end_matches(&piece(0)?).to_owned(),
-            ("Substring", 1) => characters().skip(number(0)?).collect(),
+            ("Substring", 1) if number(0)? <= characters().count() => {
+                characters().skip(number(0)?).collect()
+            }
             ("Substring", 2) if number(0)?.checked_add(number(1)?)? <= characters().count() => {
                 characters().skip(number(0)?).take(number(1)?).collect()
             }
