@@ -1,5 +1,6 @@
 //! Dapper.Contrib, which writes SQL from a class's own names.
 
+use super::dapper::prefers_enum_handlers;
 use super::shared::attributes::Attributes;
 use super::shared::members::{NUMBER, UNKNOWN_CONVERTER, is_scalar, property, public_members};
 use super::shared::uses::{Api, used_classes};
@@ -64,7 +65,6 @@ fn form<'i>(attributes: Attributes<'i>, member: &'i Member, ty: &Type) -> Form {
     }
 }
 
-/// Dapper ignores an enum's type handler unless it is told to prefer it.
 fn has_preferred_handler(index: &Index, ty: &Type) -> bool {
     let handles = |handler: Type| {
         let handled = handler.arguments().first();
@@ -73,5 +73,5 @@ fn has_preferred_handler(index: &Index, ty: &Type) -> bool {
     let mut handlers = index
         .types()
         .filter_map(|c| index.external_ancestor(&c.own_type(), "TypeHandler"));
-    !index.mentioning("PreferTypeHandlersForEnums").is_empty() && handlers.any(handles)
+    prefers_enum_handlers(index) && handlers.any(handles)
 }

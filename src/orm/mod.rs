@@ -1,5 +1,6 @@
 //! Each data library's rules for which class is which table, and which member is which column.
 
+pub mod dapper;
 mod dapper_contrib;
 mod edmx;
 mod ef;
