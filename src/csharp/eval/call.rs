@@ -5,10 +5,8 @@ use std::rc::Rc;
 use super::frame::{Frame, Receiver, Variable};
 use super::overload::{Given, position_of};
 use super::value::{Function, Item};
-use super::{Evaluated, Evaluator, Host, MAX_CALL_DEPTH, Thrown, Value};
-use crate::csharp::{
-    Argument, Call, Code, Expr, ExprKind, Member, MemberId, Role, Scope, Stmt, Type,
-};
+use super::{Evaluated, Evaluator, Host, Thrown, Value};
+use crate::csharp::{Argument, Call, Code, Expr, ExprKind, Member, MemberId, Role, Scope, Type};
 
 /// A call of a method that the source does not have.
 pub struct PackageCall<'i> {
@@ -334,48 +332,6 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
     pub(super) fn run_code(&mut self, code: &'i Code, receiver: Receiver<'i>) -> Evaluated<'i> {
         let frame = Rc::new(Frame::new(self.index.body(code), receiver));
         self.enter(&frame, &frame.body.statements)
-    }
-
-    pub(super) fn enter(&mut self, frame: &Rc<Frame<'i>>, statements: &'i [Stmt]) -> Evaluated<'i> {
-        let body = statements.as_ptr();
-        if self.endless.contains(&body) {
-            return Ok(self.pass_over());
-        }
-        self.running.push(body);
-        let value = self.deeper(|evaluator| evaluator.run(frame, statements));
-        self.running.pop();
-        self.endless.retain(|body| self.running.contains(body));
-        value
-    }
-
-    /// Runs a call, unless that would pass the limit on depth.
-    pub(super) fn deeper(&mut self, run: impl FnOnce(&mut Self) -> Evaluated<'i>) -> Evaluated<'i> {
-        if self.exhausted() {
-            return Ok(Value::Unknown);
-        }
-        if self.call_depth >= MAX_CALL_DEPTH {
-            self.end_recursion();
-            return Ok(self.pass_over());
-        }
-        self.call_depth += 1;
-        let value = run(self);
-        self.call_depth -= 1;
-        value
-    }
-
-    /// Without this, a method that calls itself twice would reach the limit on every path.
-    pub(super) fn end_recursion(&mut self) {
-        for (depth, body) in self.running.iter().enumerate() {
-            if self.running[..depth].contains(body) && !self.endless.contains(body) {
-                self.endless.push(*body);
-            }
-        }
-    }
-
-    /// Recursion under an unknown condition always gets here, so that is no fault of the code.
-    fn pass_over(&mut self) -> Value<'i> {
-        self.too_deep |= !self.in_doubt();
-        Value::Unknown
     }
 }
 

@@ -6,7 +6,7 @@ use super::frame::{Frame, Variable};
 use super::object::{tuple_name, tuple_parts};
 use super::pattern::{both, either};
 use super::value::{Function, Item};
-use super::{Evaluated, Evaluator, Host, MAX_NESTING, Thrown, Value};
+use super::{Evaluated, Evaluator, Host, Thrown, Value};
 use crate::csharp::{
     Case, Constant, Expr, ExprKind, MemberId, Operator, Primitive, Type, TypeKind,
 };
@@ -16,17 +16,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         if let Some(value) = frame.given_value(expr) {
             return Ok(value);
         }
-        if !self.spend(1) {
-            return Ok(Value::Unknown);
-        }
-        if self.nesting >= MAX_NESTING {
-            self.end_recursion();
-            return Ok(Value::Unknown);
-        }
-        self.nesting += 1;
-        let value = self.evaluate_kind(frame, expr);
-        self.nesting -= 1;
-        value
+        self.nested(|evaluator| evaluator.evaluate_kind(frame, expr))
     }
 
     pub(super) fn evaluate_if_any(

@@ -9,6 +9,7 @@ mod convert;
 mod expression;
 mod frame;
 mod library;
+mod limits;
 mod object;
 mod operators;
 mod overload;
@@ -17,19 +18,18 @@ mod settled;
 mod statement;
 #[cfg(test)]
 mod tests;
+mod types;
 mod value;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use call::PackageCall;
+pub use limits::MAX_CALL_DEPTH;
+pub use types::is_interface_name;
 pub use value::{Item, Value};
 
 use super::{Index, MemberId, Stmt, Type};
 
-/// Calls within calls. Real converters and configuration need fewer than ten.
-pub const MAX_CALL_DEPTH: usize = 32;
-/// Expressions within expressions, across calls, which is what uses the stack.
-const MAX_NESTING: usize = 400;
 /// Keeps a list that doubles in a loop from exhausting memory.
 const MAX_ITEMS: usize = 50_000;
 
@@ -111,21 +111,6 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         self.region != Region::default()
     }
 
-    /// Whether the steps ran out, so that some code was not run.
-    pub fn exhausted(&self) -> bool {
-        self.steps_left == 0
-    }
-
-    /// Whether a call that certainly runs was passed over for its depth.
-    pub fn went_too_deep(&self) -> bool {
-        self.too_deep
-    }
-
-    /// Starts a new budget.
-    pub fn allow_steps(&mut self, steps: usize) {
-        self.steps_left = steps;
-    }
-
     /// Runs code that does not depend on the conditions around it.
     pub fn certainly<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         self.within(Region::default(), run)
@@ -155,11 +140,5 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         let result = run(self);
         self.region = outer;
         result
-    }
-
-    /// Takes steps from the budget, and says whether there were enough.
-    fn spend(&mut self, steps: usize) -> bool {
-        self.steps_left = self.steps_left.saturating_sub(steps);
-        !self.exhausted()
     }
 }

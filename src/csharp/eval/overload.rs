@@ -1,6 +1,6 @@
 //! Chooses the method that a call runs, from the values that it is given.
 
-use super::value::same_definition;
+use super::types::{is_open, same_definition};
 use super::{Evaluator, Host, Value};
 use crate::csharp::{Member, MemberId, Role, Type, TypeKind};
 
@@ -104,7 +104,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         let parameters = method.type_parameters.iter().enumerate();
         parameters
             .map(|(position, parameter)| {
-                let ty = known.get(position).filter(|ty| is_settled(ty)).cloned();
+                let ty = known.get(position).filter(|ty| !is_open(ty)).cloned();
                 let ty = ty.or_else(|| infer(&parameter.name)).unwrap_or_default();
                 (parameter.name.as_str(), ty)
             })
@@ -113,7 +113,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
 
     fn argument_for(&self, name: &str, declared: &Type, actual: &Type) -> Option<Type> {
         match declared {
-            _ if !is_settled(actual) => None,
+            _ if is_open(actual) => None,
             Type::Parameter(parameter) => (**parameter == *name).then(|| actual.clone()),
             Type::Nullable(inner) => self.argument_for(name, inner, actual.without_nullable()),
             _ if declared.arguments().is_empty() => None,
@@ -139,8 +139,4 @@ pub(super) fn position_of(method: &Member, position: usize, name: Option<&str>) 
 
 fn is_partial_declaration(method: &Member) -> bool {
     method.modifiers.is_partial && method.code(Role::Body).is_none()
-}
-
-fn is_settled(ty: &Type) -> bool {
-    !matches!(ty, Type::Unknown | Type::Parameter(_))
 }

@@ -3,9 +3,8 @@
 use std::rc::Rc;
 
 use super::frame::{Frame, Variable};
-use super::value::{same_definition, same_type};
 use super::{Evaluator, Host, Value};
-use crate::csharp::{Case, Constant, Expr, ExprKind, Index, LocalId, Pattern, Primitive, Type};
+use crate::csharp::{Case, Constant, Expr, ExprKind, LocalId, Pattern, Type};
 
 impl<'i, H: Host<'i>> Evaluator<'i, H> {
     pub(super) fn case_matches(
@@ -103,33 +102,6 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             Value::Handle(handle) => self.host.type_of(*handle),
             _ => Type::Unknown,
         }
-    }
-}
-
-impl Index {
-    /// Whether a `from` is a `to`. `None` when a package's type may make it one.
-    pub fn is_assignable(&self, to: &Type, from: &Type) -> Option<bool> {
-        let is_open = |ty: &Type| matches!(ty, Type::Unknown | Type::Parameter(_));
-        if is_open(to) || is_open(from) {
-            return None;
-        }
-        if *to == Type::Primitive(Primitive::Object) {
-            return Some(true);
-        }
-        if to.external_name() == Some("Enum") && from.external_name().is_none() {
-            return Some(self.is_enum(from) && !matches!(from, Type::Nullable(_)));
-        }
-        let mut ancestry = vec![from.clone()];
-        if matches!(from, Type::Declared(..)) {
-            ancestry = self.ancestry(from);
-        }
-        if let Some(ancestor) = ancestry.iter().find(|a| same_definition(a, to)) {
-            // With variance, other type arguments may still fit.
-            return same_type(ancestor, to).filter(|same| *same);
-        }
-        let from_package = |ty: &Type| !matches!(ty, Type::Declared(..));
-        let hidden = to.external_name().is_some() && ancestry.iter().any(from_package);
-        (!hidden).then_some(false)
     }
 }
 

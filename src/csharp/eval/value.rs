@@ -6,6 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::frame::{Frame, Variables};
+use super::types::same_type;
 use super::{MAX_ITEMS, Region};
 use crate::csharp::{Constant, Expr, MemberId, Scope, Type, TypeId};
 
@@ -279,29 +280,5 @@ impl<'i> Item<'i> {
     pub fn certain(value: Value<'i>) -> Self {
         let certain = true;
         Self { value, certain }
-    }
-}
-
-/// A package's types are compared by their simple names.
-pub(super) fn same_type(a: &Type, b: &Type) -> Option<bool> {
-    match (a, b) {
-        (Type::Unknown | Type::Parameter(_), _) | (_, Type::Unknown | Type::Parameter(_)) => None,
-        (Type::Nullable(a), Type::Nullable(b)) | (Type::Array(a), Type::Array(b)) => {
-            same_type(a, b)
-        }
-        _ if !same_definition(a, b) || a.arguments().len() != b.arguments().len() => Some(false),
-        _ => {
-            let mut pairs = a.arguments().iter().zip(b.arguments());
-            pairs.try_fold(true, |same, (a, b)| Some(same && same_type(a, b)?))
-        }
-    }
-}
-
-/// Whether the types are the same but for their type arguments.
-pub(super) fn same_definition(a: &Type, b: &Type) -> bool {
-    match (a, b) {
-        (Type::Declared(a, _), Type::Declared(b, _)) => a == b,
-        (Type::External(_), Type::External(_)) => a.external_name() == b.external_name(),
-        _ => a == b,
     }
 }

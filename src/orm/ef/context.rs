@@ -2,6 +2,7 @@
 
 use super::names::Naming;
 use super::options::Options;
+use crate::csharp::eval::is_interface_name;
 use crate::csharp::{Index, Member, Type, TypeDef, TypeId, TypeKind};
 
 const CONFIGURING_METHODS: [&str; 2] = ["OnModelCreating", "ConfigureConventions"];
@@ -57,13 +58,12 @@ fn package_base(index: &Index, class: &TypeDef) -> Option<Type> {
     }
     let root = &index[index.class_chain(class.id).last()?];
     let name = root.bases.first()?.external_name()?;
-    let is_interface = name.starts_with('I') && name[1..].starts_with(char::is_uppercase);
     let mut members = index.members_of(root.id);
     let is_context = name.ends_with("DbContext")
         || name.ends_with("Context") && adds_to_model(index, root.id)
         || members.any(|member| member.name == "OnModelCreating" && member.modifiers.is_override);
     let base = || index.external_ancestor(&class.own_type(), name);
-    (is_context && !is_interface).then(base)?
+    (is_context && !is_interface_name(name)).then(base)?
 }
 
 fn adds_to_model(index: &Index, class: TypeId) -> bool {

@@ -1,7 +1,7 @@
-//! Which classes are in the model, how they derive from each other, and which members are mapped.
+//! Which classes are in the model, and which of their members are mapped.
 
 use super::context::Version;
-use super::draft::{Draft, DraftId, Ownership, PropertyDraft};
+use super::draft::{Draft, DraftId, Ownership};
 use crate::csharp::{Member, Primitive, Type, TypeId, TypeKind};
 
 /// Owned types within owned types.
@@ -91,70 +91,6 @@ impl<'i> Draft<'i> {
     fn is_owned_class(&self, class: TypeId) -> bool {
         let marked = |name| self.index[class].attribute(name).is_some();
         self.owned_classes.contains(&class) || marked("Owned") || marked("ComplexType")
-    }
-
-    /// The type, then its base classes that are in the model, from the nearest.
-    pub fn lineage(&self, id: DraftId) -> Vec<DraftId> {
-        let mut lineage = vec![id];
-        let draft = &self.types[id];
-        if draft.owner.is_some() || self.index.base_class(self.class(id)).is_none() {
-            return lineage;
-        }
-        for ancestor in self.index.ancestry(&draft.ty).iter().skip(1) {
-            let cut = lineage.last().is_some_and(|last| self.types[*last].is_root);
-            let base = self.find(ancestor).filter(|base| {
-                let draft = &self.types[*base];
-                (draft.live || draft.named)
-                    && !draft.presumed
-                    && !self.ignored_classes.contains(&self.class(*base))
-            });
-            lineage.extend(base.filter(|_| !cut));
-        }
-        lineage
-    }
-
-    pub fn root(&self, id: DraftId) -> DraftId {
-        self.lineage(id).pop().unwrap_or(id)
-    }
-
-    /// The type and those in the model that derive from it.
-    pub fn family(&self, id: DraftId) -> Vec<DraftId> {
-        let derived = self.index.derived_types(self.class(id)).into_iter();
-        let derived = derived.filter_map(|class| self.find(&self.index[class].own_type()));
-        let derived = derived.filter(|d| self.types[*d].live && self.lineage(*d).contains(&id));
-        let mut family: Vec<_> = derived.chain([id]).collect();
-        family.sort_unstable_by_key(|member| (*member != id, *member));
-        family
-    }
-
-    /// The highest type in the hierarchy that has the member.
-    pub fn home(&self, id: DraftId, name: &str) -> DraftId {
-        let has = |id: &DraftId| {
-            self.member(*id, name).is_some() || self.types[*id].find_property(name).is_some()
-        };
-        self.lineage(id)
-            .into_iter()
-            .skip(1)
-            .rfind(has)
-            .unwrap_or(id)
-    }
-
-    /// All that was configured for the property, through any type that shares it.
-    pub fn configuration(&self, id: DraftId, name: &str) -> PropertyDraft<'i> {
-        let mut drafts = vec![id];
-        match &self.types[id].owner {
-            None => drafts.extend(self.family(self.home(id, name))),
-            // EF6 configures a complex type for all its uses at once.
-            Some(_) => drafts.extend(self.find(&self.types[id].ty)),
-        }
-        let mut merged = PropertyDraft::default();
-        for draft in drafts
-            .iter()
-            .filter_map(|id| self.types[*id].find_property(name))
-        {
-            merged.fill_from(draft);
-        }
-        merged
     }
 
     /// The mapped members, inherited ones included.
@@ -273,45 +209,5 @@ impl<'i> Draft<'i> {
         let ty = ty.without_nullable();
         let is_entity = self.find(ty).is_some_and(|id| self.types[id].named);
         self.bulk_rules(ty).conversions.is_set() || self.is_smart_enum(ty) && !is_entity
-    }
-
-    /// A package's base class, such as `IdentityUser`, may declare the key.
-    fn may_have_key(&self, ty: &Type) -> bool {
-        let root = ty
-            .declared()
-            .and_then(|class| self.index.class_chain(class).last());
-        let bases = root.and_then(|root| self.index[root].bases.first()?.external_name());
-        bases.is_some_and(|base| base.starts_with("Identity"))
-            || !self.conventional_key(ty).is_empty()
-    }
-
-    pub fn key(&self, id: DraftId) -> Vec<String> {
-        let root = &self.types[self.root(id)];
-        match root.key.is_empty() {
-            true => self.conventional_key(&root.ty),
-            false => root.key.clone(),
-        }
-    }
-
-    fn conventional_key(&self, ty: &Type) -> Vec<String> {
-        let index = self.index;
-        let members = index.value_members(ty);
-        let members = members.iter().map(|(id, _)| &index[*id]);
-        let marked = members
-            .clone()
-            .filter(|m| self.attribute(m, "Key").is_some());
-        let marked: Vec<_> = marked.map(|member| member.name.clone()).collect();
-        let class = ty.declared().map_or("", |class| &index[class].name);
-        let named = ["Id".to_owned(), format!("{class}Id")]
-            .into_iter()
-            .find_map(|name| {
-                members
-                    .clone()
-                    .find(|member| member.name.eq_ignore_ascii_case(&name))
-            });
-        match named {
-            Some(member) if marked.is_empty() => vec![member.name.clone()],
-            _ => marked,
-        }
     }
 }

@@ -6,7 +6,7 @@ use crate::csharp::Type;
 use crate::model::Literal;
 use crate::orm::{Discriminator, DiscriminatorValue};
 
-const DEFAULT_NAME: &str = "Discriminator";
+pub const DEFAULT_NAME: &str = "Discriminator";
 
 impl Draft<'_> {
     /// Gives each hierarchy in one table the default discriminator, unless it has another.

@@ -1,12 +1,12 @@
 //! Turns a finished draft into entities: one for each class in each table that holds part of it.
 
 use super::builder::Builder;
-use super::conversion::stored_form;
 use super::discovery::{Mapped, Role};
 use super::discriminator::discriminator;
 use super::draft::{Draft, DraftId, PropertyDraft, Strategy};
 use super::foreign_keys::ForeignKey;
 use super::seeds::seeds;
+use super::stored_form::stored_form;
 use crate::orm::{Entity, EntityModel, Property, Reference, TableName};
 
 /// Keys that are foreign keys to keys that are foreign keys.

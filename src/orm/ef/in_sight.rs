@@ -1,7 +1,8 @@
 //! The conversions that are written anywhere in the source, for a member whose configuration
 //! could not be run.
 
-use super::conversion::{CONVERTING_METHODS, is_number};
+use super::conversion::CONVERTING_METHODS;
+use super::stored_form::is_number;
 use crate::csharp::{
     Body, Call, CodeList, Expr, ExprKind, Index, Member, MemberId, Primitive, StoredForm, Type,
     walk,

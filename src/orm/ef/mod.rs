@@ -11,11 +11,14 @@ mod discriminator;
 mod draft;
 mod entities;
 mod foreign_keys;
+mod hierarchy;
 mod in_sight;
 mod names;
 mod options;
 mod plural;
+mod primary_keys;
 mod seeds;
+mod stored_form;
 
 use rayon::prelude::*;
 

@@ -5,7 +5,7 @@ use super::{table_name, types};
 use crate::csharp::{Call, Index, Type, TypeId};
 use crate::orm::Form;
 use crate::orm::shared::calls::{
-    Chain, block, construction, mapping_classes, named_type, selected, text,
+    Chain, block, block_calls, construction, mapping_classes, named_type, selected, text,
 };
 use crate::orm::shared::members::{NUMBER, find_member};
 use crate::orm::shared::uses::library_calls;
@@ -120,13 +120,8 @@ struct Details<'i> {
 
 impl<'i> Details<'i> {
     fn of(index: &'i Index, call: &'i Call, position: usize) -> Self {
-        let calls = block(call, position)
-            .into_iter()
-            .flat_map(|chain| chain.calls);
-        Self {
-            index,
-            calls: calls.collect(),
-        }
+        let calls = block_calls(call, position);
+        Self { index, calls }
     }
 
     fn find(&self, name: &str) -> Option<&'i Call> {

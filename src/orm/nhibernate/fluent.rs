@@ -7,7 +7,7 @@ use super::{automapping, table_name, types};
 use crate::csharp::{Call, Index, Type, TypeId};
 use crate::orm::Form;
 use crate::orm::shared::calls::{
-    Chain, block, construction, mapping_classes, named_type, selected, text,
+    Chain, block, block_calls, construction, mapping_classes, named_type, selected, text,
 };
 use crate::orm::shared::members::{
     NAME, NUMBER, UNKNOWN_CONVERTER, find_member, is_scalar, public_members,
@@ -130,10 +130,9 @@ impl Reader<'_> {
         for chain in chains {
             match chain.calls.split_first() {
                 Some((first, keys)) if first.name == "CompositeId" || first.name == "NaturalId" => {
-                    let keys = keys.iter().filter_map(|key| {
-                        let details = block(key, 1).into_iter().flat_map(|chain| chain.calls);
-                        self.item(key, &details.collect::<Vec<_>>(), class, depth)
-                    });
+                    let keys = keys
+                        .iter()
+                        .filter_map(|key| self.item(key, &block_calls(key, 1), class, depth));
                     items.extend(keys);
                 }
                 Some((first, rest)) => items.extend(self.item(first, rest, class, depth)),
@@ -194,7 +193,7 @@ impl Reader<'_> {
             }
             "HasMany" | "HasManyToMany" => {
                 let element = find(&["Element"])?;
-                let mut details = block(element, 1).into_iter().flat_map(|chain| chain.calls);
+                let mut details = block_calls(element, 1).into_iter();
                 let custom = details.find(|call| call.name == "Type");
                 Item::Elements {
                     table: table_name(stated(&["Schema"]).as_deref(), &stated(&["Table"])?),

@@ -1,6 +1,6 @@
 //! One library's attributes. Several libraries have a `[Table]`, so the namespace decides.
 
-use super::members::{find_member, reference};
+use super::members::reference;
 use crate::csharp::{Attribute, Constant, ExprKind, Index, Member, Type, TypeDef, TypeId};
 use crate::orm::{Discriminator, DiscriminatorValue, Entity, Reference};
 
@@ -105,8 +105,7 @@ impl<'i> Attributes<'i> {
         };
         let values: Vec<DiscriminatorValue> = mappings.iter().filter_map(value).collect();
         let property = entity.properties.iter().find(|property| {
-            let member = find_member(index, entity.class, &property.name);
-            let column = member.and_then(|(id, _)| self.on(&index[id], "Column"));
+            let column = property.member.and_then(|id| self.on(&index[id], "Column"));
             column.is_some_and(|column| self.flag(column, "IsDiscriminator") == Some(true))
         })?;
         // An enum explains its column itself, in the form that it is stored in.

@@ -66,6 +66,12 @@ pub fn block(call: &Call, position: usize) -> Vec<Chain<'_>> {
     }
 }
 
+/// The calls of all those chains.
+pub fn block_calls(call: &Call, position: usize) -> Vec<&Call> {
+    let chains = block(call, position).into_iter();
+    chains.flat_map(|chain| chain.calls).collect()
+}
+
 /// The chains that constructing a mapping class runs, those of its base classes first.
 pub fn construction(index: &Index, class: TypeId) -> Vec<Chain<'_>> {
     let ancestry = index.ancestry(&index[class].own_type());

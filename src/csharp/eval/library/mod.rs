@@ -13,6 +13,7 @@ mod types;
 use super::value::CollectionKind;
 use super::{Evaluated, Evaluator, Host, PackageCall, Value};
 use crate::csharp::{Constant, Type};
+use crate::model::simple_name;
 
 /// Packages' classes, with the property that each constructor argument sets.
 const CONSTRUCTORS: [(&str, &[&str]); 10] = [
@@ -43,7 +44,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
                 self.assembly_types(None, call.name)?
             }
             (Value::Symbol(name), ..) => {
-                return self.static_call(name.rsplit('.').next()?, call);
+                return self.static_call(simple_name(name), call);
             }
             (Value::Unknown, "ForEach" | "SelectMany", _) | (Value::Collection(_), ..) => {
                 return self.collection_call(call);

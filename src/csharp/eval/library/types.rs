@@ -4,6 +4,7 @@ use crate::csharp::eval::frame::Frame;
 use crate::csharp::eval::value::Item;
 use crate::csharp::eval::{Evaluator, Host, PackageCall, Value};
 use crate::csharp::{MemberKind, Primitive, Scope, Type, TypeKind};
+use crate::model::simple_name;
 
 /// The package types that model-building code asks about, none of which is an enum.
 const PLAIN_PACKAGE_TYPES: [&str; 6] = [
@@ -73,7 +74,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
                 (TypeKind::Class, false) => {
                     let first = index.ancestry(ty).into_iter().nth(1)?;
                     let object = Type::Primitive(Primitive::Object);
-                    if self.is_interface(&first) {
+                    if index.seems_interface(&first) {
                         object
                     } else {
                         first
@@ -99,7 +100,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             "MakeGenericType" => Value::of_type(with_arguments(ty, types_given(call)?)),
             "GetInterface" => {
                 let name = call.arguments.first()?.as_text()?;
-                let mut declared = index.types_named(name.rsplit('.').next()?).iter();
+                let mut declared = index.types_named(simple_name(name)).iter();
                 let class = ty.declared().filter(|_| declared.len() > 0)?;
                 let found = declared.find(|id| **id != class && index.derives_from(class, **id));
                 found.map_or(Value::NULL, |id| Value::Type(index[*id].own_type()))
@@ -107,11 +108,12 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             "GetInterfaces" => {
                 ty.declared()?;
                 let ancestors = index.ancestry(ty).into_iter().skip(1);
-                let items = ancestors.filter_map(|ancestor| match self.is_interface(&ancestor) {
-                    true => Some(Item::certain(Value::Type(ancestor))),
-                    // A package's class may have any.
-                    false => ancestor.external_name().map(|_| Item::default()),
-                });
+                let items =
+                    ancestors.filter_map(|ancestor| match index.seems_interface(&ancestor) {
+                        true => Some(Item::certain(Value::Type(ancestor))),
+                        // A package's class may have any.
+                        false => ancestor.external_name().map(|_| Item::default()),
+                    });
                 self.list(items.collect::<Vec<_>>())
             }
             "GetField" | "GetProperty" | "GetMethod" | "GetMember" | "GetRuntimeField"
@@ -136,7 +138,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
     fn members_named(&self, ty: &Type, name: &str) -> Option<Vec<Value<'i>>> {
         let index = self.index;
         let ancestry = index.ancestry(ty);
-        let classes = ancestry.iter().filter(|ty| !self.is_interface(ty));
+        let classes = ancestry.iter().filter(|ty| !index.seems_interface(ty));
         for class in classes {
             let members = index[class.declared()?]
                 .members
@@ -159,18 +161,6 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             _ => ty.arguments(),
         };
         self.list_of(arguments.iter().cloned().map(Value::of_type))
-    }
-
-    /// A package's interface is told by its name.
-    fn is_interface(&self, ty: &Type) -> bool {
-        let named_so = |name: &str| {
-            name.strip_prefix('I')
-                .is_some_and(|rest| rest.starts_with(char::is_uppercase))
-        };
-        match ty.declared() {
-            Some(id) => self.index[id].kind == TypeKind::Interface,
-            None => ty.external_name().is_some_and(named_so),
-        }
     }
 
     /// An assembly that is not known may have any of the source's types, and others.

@@ -1,11 +1,11 @@
 //! Calls on the builder of an entity, an owned type or a complex type.
 
 use super::{
-    Builder, Handle, configure_or_return, location, model, selected_name, selected_names,
+    Builder, Handle, configure_or_return, discriminator, location, selected_name, selected_names,
     selected_path, trees,
 };
+use crate::csharp::Type;
 use crate::csharp::eval::{Item, PackageCall, Value};
-use crate::csharp::{ExprKind, Type};
 use crate::orm::ef::draft::{DraftId, Ownership, Strategy};
 use crate::orm::{QueryFilter, TableName};
 
@@ -21,7 +21,7 @@ pub(super) fn call<'i>(
         "OwnsOne" | "OwnsMany" | "ComplexProperty" | "ComplexCollection" => {
             return Some(owned(builder, id, call));
         }
-        "HasDiscriminator" => return Some(discriminator(builder, id, call)),
+        "HasDiscriminator" => return Some(discriminator::start(builder, id, call)),
         "HasKey" => {
             builder.host.draft.types[id].key = selected_names(builder, &call.arguments);
             // EF6 returns the entity's builder, and nothing that matters follows in EF Core.
@@ -185,59 +185,6 @@ fn filter<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) {
     }
 }
 
-fn discriminator<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) -> Value<'i> {
-    let stated = call
-        .type_arguments
-        .first()
-        .or_else(|| call.arguments.get(1)?.as_type());
-    let name = match call.arguments.first() {
-        Some(selector) => selected_name(builder, selector),
-        None => Some("Discriminator".to_owned()),
-    };
-    let Some(name) = name else {
-        return builder.host.value(Handle::Inert);
-    };
-    let draft = &mut builder.host.draft;
-    let root = draft.root(id);
-    if !call.arguments.is_empty() || draft.types[root].discriminator.is_none() {
-        draft.types[root].property(&name).ty = stated.cloned().unwrap_or(Type::STRING);
-        draft.types[root].discriminator = Some(name);
-    }
-    builder.host.value(Handle::Discriminator(id))
-}
-
-pub(super) fn discriminator_call<'i>(
-    builder: &mut Builder<'i>,
-    id: DraftId,
-    call: &PackageCall<'i>,
-) -> Option<Value<'i>> {
-    let in_doubt = builder.in_doubt();
-    let draft = &mut builder.host.draft;
-    let root = draft.root(id);
-    match call.name {
-        "IsComplete" => {
-            draft.types[root].discriminator_is_open = call.argument(0).as_bool() == Some(false)
-        }
-        "HasValue" => {
-            let subject = match (call.subject_type(), call.arguments.len()) {
-                (Some(ty), _) => draft.named_entity(ty),
-                (None, count) => (count == 1).then_some(id),
-            };
-            let constant = call.syntax.arguments.last()?.value.member();
-            let value = call.arguments.last().filter(|_| !in_doubt).cloned();
-            match subject {
-                Some(subject) => {
-                    draft.types[subject].discriminator_value =
-                        Some((value.unwrap_or_default(), constant))
-                }
-                None => draft.types[root].discriminator_is_open = true,
-            }
-        }
-        _ => return None,
-    }
-    Some(call.target.clone())
-}
-
 /// `SplitToTable` and EF6's `Map`. The properties named inside move to the table; with none
 /// named, the whole type does.
 fn fragment<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) {
@@ -277,27 +224,9 @@ pub(super) fn fragment_call<'i>(
             (call.name == "Property").then(|| property(builder, id, call))
         }
         "Requires" if call.argument(0).as_text().is_some() => {
-            Some(discriminator(builder, id, call))
+            Some(discriminator::start(builder, id, call))
         }
         "Requires" => Some(builder.host.value(Handle::Inert)),
         _ => self::call(builder, id, call),
-    }
-}
-
-/// Applies the class that an entity's `[EntityTypeConfiguration]` names, unless that was done.
-pub(super) fn apply_attributed_configurations(builder: &mut Builder<'_>) {
-    let index = builder.index;
-    for id in builder.host.draft.discover() {
-        let attribute = index[builder.host.draft.class(id)].attribute("EntityTypeConfiguration");
-        let class = attribute.and_then(|attribute| {
-            let argument = index.attribute_argument(attribute, Some(0), "entityConfigurationType");
-            match argument.map(|argument| &argument.kind) {
-                Some(ExprKind::TypeOf(ty)) => ty.declared(),
-                _ => attribute.ty.arguments().first()?.declared(),
-            }
-        });
-        if let Some(class) = class.filter(|class| !builder.host.applied.contains(class)) {
-            model::apply_class(builder, &index[class]);
-        }
     }
 }

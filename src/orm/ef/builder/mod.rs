@@ -3,6 +3,8 @@
 //! A builder and the metadata that it builds are one handle. A call that does not matter here
 //! returns its target, so that a chain goes on.
 
+mod configurations;
+mod discriminator;
 mod entity;
 mod metadata;
 mod model;
@@ -81,7 +83,7 @@ pub fn configure(index: &Index, context: Context, steps: usize) -> Builder<'_> {
     for method in ["ConfigureConventions", "OnModelCreating"] {
         builder.call_named(&this, method, vec![model.clone()]);
     }
-    entity::apply_attributed_configurations(&mut builder);
+    configurations::apply_attributed(&mut builder);
     // A convention yields to explicit configuration, so what it sets is only possible.
     for convention in std::mem::take(&mut builder.host.conventions) {
         let arguments = vec![model.clone(), Value::Unknown];
@@ -171,13 +173,13 @@ impl<'i> Host<'i> for Library<'i> {
         let known = match &handle {
             Handle::Model => model::call(builder, call),
             Handle::Conventions => model::conventions_call(builder, call),
-            Handle::Configurations => model::configurations_call(builder, call),
+            Handle::Configurations => configurations::call(builder, call),
             Handle::EachType(ty) => model::each_type_call(builder, ty, call),
             Handle::Type(id) => entity::call(builder, *id, call)
                 .or_else(|| relationship::start(builder, *id, call))
                 .or_else(|| metadata::type_call(builder, *id, call)),
             Handle::Fragment(id) => entity::fragment_call(builder, *id, call),
-            Handle::Discriminator(id) => entity::discriminator_call(builder, *id, call),
+            Handle::Discriminator(id) => discriminator::call(builder, *id, call),
             Handle::Bulk(_) | Handle::Property(..) | Handle::Element(..) => {
                 property::call(builder, &handle, call)
             }

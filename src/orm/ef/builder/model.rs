@@ -1,15 +1,10 @@
-//! Calls on the model as a whole: naming entities, applying configurations, and conventions.
+//! Calls on the model as a whole: naming entities, and conventions.
 
+use super::configurations::{apply, apply_assembly, apply_visible};
 use super::{Builder, Handle, Library, configure_or_return, property};
 use crate::csharp::eval::{PackageCall, Value};
-use crate::csharp::{Constant, Index, Scope, Type, TypeDef};
+use crate::csharp::{Constant, Type};
 use crate::orm::ef::draft::PropertyDraft;
-
-const CONFIGURATION_BASES: [&str; 3] = [
-    "IEntityTypeConfiguration",
-    "EntityTypeConfiguration",
-    "ComplexTypeConfiguration",
-];
 
 pub(super) fn call<'i>(builder: &mut Builder<'i>, call: &PackageCall<'i>) -> Option<Value<'i>> {
     let in_doubt = builder.in_doubt();
@@ -107,9 +102,7 @@ pub(super) fn unattached_call<'i>(
         _ if call.target.is_known() => None,
         // `ApplyConfiguration`, found by reflection.
         "Invoke" if passes_model(builder) => {
-            apply_all(builder, |index, class| {
-                index.can_see(call.scope, class.scope())
-            });
+            apply_visible(builder, call.scope);
             Some(Value::Unknown)
         }
         _ => {
@@ -139,18 +132,6 @@ pub(super) fn conventions_call<'i>(
     Some(call.target.clone())
 }
 
-pub(super) fn configurations_call<'i>(
-    builder: &mut Builder<'i>,
-    call: &PackageCall<'i>,
-) -> Option<Value<'i>> {
-    match call.name {
-        "Add" => apply(builder, &call.argument(0), call.scope),
-        "AddFromAssembly" => apply_assembly(builder, call),
-        _ => return None,
-    }
-    Some(call.target.clone())
-}
-
 /// EF6's `Types().Configure(…)`. Explicit configuration beats it, so what it sets is only possible.
 pub(super) fn each_type_call<'i>(
     builder: &mut Builder<'i>,
@@ -170,86 +151,4 @@ pub(super) fn each_type_call<'i>(
         }
     }
     Some(Value::Unknown)
-}
-
-/// Applies a configuration object. One that is unknown may be any that the code can see.
-pub(super) fn apply<'i>(builder: &mut Builder<'i>, configuration: &Value<'i>, scope: Scope) {
-    let Value::Object(object) = configuration else {
-        return apply_all(builder, |index, class| index.can_see(scope, class.scope()));
-    };
-    builder.host.applied.extend(object.ty.declared());
-    for ty in configured_types(builder.index, &object.ty) {
-        let entity = builder.host.entity(Some(&ty));
-        builder.call_named(configuration, "Configure", vec![entity]);
-    }
-}
-
-fn apply_assembly<'i>(builder: &mut Builder<'i>, call: &PackageCall<'i>) {
-    let Value::Assembly(assembly) = call.argument(0) else {
-        let context = builder.index[builder.host.draft.context.class].scope();
-        return apply_all(builder, |index, class| {
-            index.can_see(context, class.scope())
-        });
-    };
-    let index = builder.index;
-    let project = index.project_id(assembly);
-    for class in configuration_classes(index).filter(|c| index.project_id(c.scope()) == project) {
-        let wanted = match call.arguments.get(1).filter(|test| !test.is_null()) {
-            Some(test) => builder.invoke(test, vec![Value::Type(class.own_type())]),
-            None => Ok(Value::bool(true)),
-        };
-        match wanted.unwrap_or_default().as_bool() {
-            Some(true) => apply_class(builder, class),
-            Some(false) => {}
-            None => builder.doubtfully(|builder| apply_class(builder, class)),
-        }
-    }
-}
-
-/// Applies each class that has not been applied yet, and leaves it to the schema to check them.
-fn apply_all(builder: &mut Builder<'_>, wanted: impl Fn(&Index, &TypeDef) -> bool) {
-    let index = builder.index;
-    let classes = configuration_classes(index).filter(|class| wanted(index, class));
-    let classes: Vec<_> = classes
-        .map(|c| (c, configured_types(index, &c.own_type())))
-        .collect();
-    for (class, types) in &classes {
-        let has_rival = classes
-            .iter()
-            .any(|(other, theirs)| other.id != class.id && theirs == types);
-        if builder.host.applied.contains(&class.id) {
-            continue;
-        }
-        match has_rival {
-            true => builder.doubtfully(|builder| apply_class(builder, class)),
-            false => builder.certainly(|builder| apply_class(builder, class)),
-        }
-    }
-}
-
-pub(super) fn apply_class(builder: &mut Builder<'_>, class: &TypeDef) {
-    if let Ok(configuration @ Value::Object(_)) = builder.instantiate(class.own_type()) {
-        apply(builder, &configuration, class.scope());
-    }
-}
-
-fn configuration_classes(index: &Index) -> impl Iterator<Item = &TypeDef> {
-    index.types().filter(|class| {
-        let is_concrete = !class.modifiers.is_abstract && class.type_parameters.is_empty();
-        is_concrete
-            && !class.bases.is_empty()
-            && !configured_types(index, &class.own_type()).is_empty()
-    })
-}
-
-fn configured_types(index: &Index, configuration: &Type) -> Vec<Type> {
-    let is_base = |ty: &&Type| {
-        ty.external_name()
-            .is_some_and(|name| CONFIGURATION_BASES.contains(&name))
-    };
-    let ancestry = index.ancestry(configuration);
-    let bases = ancestry.iter().filter(is_base);
-    bases
-        .filter_map(|base| base.arguments().first().cloned())
-        .collect()
 }
