@@ -33,6 +33,8 @@ const BUILT_IN: [(&str, &str); 6] = [
 
 /// Every 64 bytes that a template makes cost a step too, so this also bounds its memory.
 const BASE_STEPS: u64 = 5_000_000;
+/// Lower, since every core renders one at the same time.
+const BASE_FRAGMENT_STEPS: u64 = 500_000;
 /// The built-in templates take about 50.
 const STEPS_PER_COLUMN: u64 = 200;
 const MAX_OUTPUT_BYTES: usize = 64 << 20;
@@ -76,7 +78,12 @@ impl Templates {
 
     pub(super) fn render(&self, name: &str, context: &Context) -> Result<String> {
         let mut output = BoundedOutput(Vec::new());
-        let steps = BASE_STEPS + STEPS_PER_COLUMN * context.column_count() as u64;
+        let base = if name == FRAGMENT {
+            BASE_FRAGMENT_STEPS
+        } else {
+            BASE_STEPS
+        };
+        let steps = base + STEPS_PER_COLUMN * context.column_count() as u64;
         let mut environment = self.environment.clone();
         environment.set_fuel(Some(steps));
         let template = environment.get_template(name)?;
@@ -89,7 +96,7 @@ impl Templates {
                     .filter_map(|e| e.downcast_ref())
                     .any(is_out_of_steps);
                 cause.context(match is_runaway {
-                    true => format!("the template {name} passed the limit of {steps} steps"),
+                    true => format!("the template {name} passed the limit of {steps} steps; make it loop less, or build less text"),
                     false => format!("the template {name} failed"),
                 })
             })?;
