@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::Subject;
 use super::codes::{self, Code};
-use crate::model::{Column, Table};
-use crate::render::joined_description;
+use crate::model::Table;
+use crate::render::is_described;
 
 #[derive(Serialize)]
 pub struct Coverage {
@@ -91,8 +91,4 @@ impl Counts {
     pub fn reaches(&self, percent: f64) -> bool {
         self.explained as f64 * 100.0 >= percent * self.code_like as f64
     }
-}
-
-pub fn is_described(column: &Column) -> bool {
-    joined_description(column.descriptions()).is_some()
 }

@@ -12,7 +12,7 @@ use super::terminal::{quantity, shown, thousands};
 use crate::artifacts::{self, Written};
 use crate::config::Config;
 use crate::model::{Column, Model, TableKind, Warning};
-use crate::render::{CutReport, Scope, joined_description};
+use crate::render::{CutReport, Scope, is_described};
 
 const COSTLIEST_SHOWN: usize = 5;
 
@@ -195,7 +195,6 @@ impl Coverage {
         let has_list = |c: &Column| {
             !has_enum(c) && (c.meaning.value_list.is_some() || !c.allowed_values.is_empty())
         };
-        let is_described = |c: &Column| joined_description(c.descriptions()).is_some();
         Self {
             tables: tables().count(),
             views: model.tables.len() - tables().count(),

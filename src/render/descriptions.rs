@@ -1,6 +1,7 @@
 //! Prose from the database, the notes and the code, made fit for a one-line comment.
 
 use crate::config::DescriptionLength;
+use crate::model::Column;
 
 /// A first sentence that runs on past this is cut at a word.
 const MAX_SHORT_CHARS: usize = 200;
@@ -14,27 +15,33 @@ pub fn joined_description<'a>(texts: impl IntoIterator<Item = &'a str>) -> Optio
     (!parts.is_empty()).then(|| sentences(&parts))
 }
 
-/// Leaves out the texts that are blank, or that an earlier one already says.
+pub fn is_described(column: &Column) -> bool {
+    joined_description(column.descriptions()).is_some()
+}
+
+/// Leaves out the texts that are blank, or that open a sentence of an earlier one. The middle of a
+/// sentence does not count: "not in use" does not say "in use".
 pub fn distinct(texts: impl IntoIterator<Item = String>) -> Vec<String> {
     let plain = |text: &str| one_line(text).trim_end_matches('.').to_lowercase();
     let mut kept: Vec<String> = Vec::new();
     for text in texts {
         let said = plain(&text);
-        if !said.is_empty()
-            && !kept
-                .iter()
-                .any(|earlier| has_phrase(&plain(earlier), &said))
-        {
+        let says_it = |earlier: &String| {
+            let earlier = plain(earlier);
+            whole_matches(&earlier, &said).any(|at| at == 0 || earlier[..at].ends_with(". "))
+        };
+        if !said.is_empty() && !kept.iter().any(says_it) {
             kept.push(text);
         }
     }
     kept
 }
 
-/// In whole words: "unpaid" does not say "paid".
-pub fn has_phrase(text: &str, phrase: &str) -> bool {
+/// Where the phrase starts in the text, other than as part of a longer word.
+pub fn whole_matches(text: &str, phrase: &str) -> impl Iterator<Item = usize> {
     let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
-    text.match_indices(phrase).any(|(at, _)| {
+    let starts = text.match_indices(phrase).map(|(at, _)| at);
+    starts.filter(move |&at| {
         !text[..at].ends_with(is_in_word) && !text[at + phrase.len()..].starts_with(is_in_word)
     })
 }
@@ -141,8 +148,12 @@ mod tests {
     }
 
     #[test]
-    fn part_of_a_word_is_not_said_yet() {
-        for [first, second] in [["Unpaid", "Paid"], ["Kind = 10", "Kind = 1"]] {
+    fn part_of_a_word_or_of_a_claim_is_not_said_yet() {
+        for [first, second] in [
+            ["Unpaid", "Paid"],
+            ["Kind = 10", "Kind = 1"],
+            ["Not in use", "In use"],
+        ] {
             assert_eq!(
                 joined_description([first, second]).unwrap(),
                 format!("{first}. {second}")

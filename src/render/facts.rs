@@ -1,6 +1,6 @@
 //! What a profile showed of the data, in words.
 
-use super::descriptions::has_phrase;
+use super::descriptions::whole_matches;
 use super::values::{literal, literals};
 use crate::model::{Column, Dead, Literal, Spellings, Table};
 use crate::tsql::quote_name;
@@ -40,8 +40,8 @@ fn dead(table: &Table, column: &Column, dead: &Dead) -> String {
     };
     // A condition that the application always adds must still be added.
     let mut filters = table.meaning.filters.iter().flat_map(|filter| &filter.sql);
-    let is_unused =
-        *value == Literal::Number(0) && !filters.any(|sql| has_phrase(sql, &column.name));
+    let is_filtered = filters.any(|sql| whole_matches(sql, &column.name).next().is_some());
+    let is_unused = *value == Literal::Number(0) && !is_filtered;
     format!(
         "Always {}{}{}",
         literal(value),
@@ -76,4 +76,37 @@ fn unknown_codes(codes: &[Literal]) -> Option<String> {
 fn shapes(shapes: &[String]) -> Option<String> {
     let shapes: Vec<_> = shapes.iter().cloned().map(Literal::Text).collect();
     (!shapes.is_empty()).then(|| format!("Shaped like {} (x: letter, 9: digit)", literals(&shapes)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Evidence, EvidenceKind, RowFilter};
+
+    #[test]
+    fn only_the_column_that_a_filter_names_stays_in_use() {
+        let mut table = Table::default();
+        table.meaning.filters.push(RowFilter {
+            sql: Some("IsDeleted = 0".into()),
+            evidence: Evidence {
+                kind: EvidenceKind::Mapping,
+                symbol: String::new(),
+                location: None,
+            },
+        });
+        let zero = Dead::Always {
+            value: Literal::Number(0),
+            or_null: false,
+        };
+        for (name, remark) in [
+            ("IsDeleted", "Always 0"),
+            ("Deleted", "Always 0: do not use"),
+        ] {
+            let column = Column {
+                name: name.into(),
+                ..Column::default()
+            };
+            assert_eq!(dead(&table, &column, &zero), remark);
+        }
+    }
 }

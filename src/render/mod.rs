@@ -23,7 +23,7 @@ mod view_sources;
 use anyhow::Result;
 
 pub use budget::CutReport;
-pub use descriptions::{joined_description, one_line, sentences};
+pub use descriptions::{is_described, joined_description, one_line, sentences};
 use detail::Detail;
 pub use file_names::safe_file_names;
 pub use gloss::Gloss;

@@ -1,11 +1,10 @@
 //! A model chooses tables by their names and descriptions, and cannot read `CSTNO` or `Field3`.
 
-use crate::audit::coverage::is_described;
 use crate::audit::subject::is_linked;
 use crate::audit::{Finding, Rule, Subject, codes};
 use crate::config::Severity;
 use crate::model::{Column, Table, is_among, words};
-use crate::render::joined_description;
+use crate::render::{is_described, joined_description};
 
 pub const RULE: Rule = Rule {
     name: "undescribed",
