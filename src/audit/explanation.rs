@@ -1,23 +1,15 @@
 //! What a table or column means and why, as `explain` and the audit's page show it.
 
-use std::cell::RefCell;
-use std::path::Path;
-use std::sync::Arc;
-
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::Subject;
 use super::codes::{self, Code};
+use super::{SourceLines, Subject};
 use crate::config::DescriptionLength;
 use crate::model::{
     Claim, Column, Descriptions, Evidence, EvidenceKind, ForeignKey, Location, Outcome, Rank,
     Table, TableKind, ValueListOrigin,
 };
-use crate::render::{Gloss, literal, one_line};
-use crate::sources::{Encoding, read_text};
-
-const MAX_SOURCE_CHARS: usize = 160;
+use crate::render::{Gloss, literal};
 
 #[derive(Serialize)]
 pub struct TableExplanation {
@@ -79,29 +71,7 @@ pub struct Step {
     pub source: Option<String>,
 }
 
-/// Reads the lines that evidence points to, each file once.
-pub struct SourceLines {
-    encoding: &'static Encoding,
-    files: RefCell<FxHashMap<Arc<Path>, String>>,
-}
-
 impl SourceLines {
-    pub fn new(encoding: &'static Encoding) -> Self {
-        let files = RefCell::default();
-        Self { encoding, files }
-    }
-
-    fn line(&self, location: &Location) -> Option<String> {
-        let read = || read_text(&location.file, self.encoding, &mut Vec::new()).unwrap_or_default();
-        let mut files = self.files.borrow_mut();
-        let text = files.entry(location.file.clone()).or_insert_with(read);
-        let line = one_line(text.lines().nth(location.line?.checked_sub(1)? as usize)?);
-        Some(match line.char_indices().nth(MAX_SOURCE_CHARS) {
-            Some((end, _)) => format!("{}…", &line[..end]),
-            None => line,
-        })
-    }
-
     fn step(&self, kind: &'static str, symbol: &str, location: Option<&Location>) -> Step {
         Step {
             kind,

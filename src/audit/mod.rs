@@ -12,16 +12,16 @@ mod finding;
 mod likely;
 pub mod report;
 mod rules;
+mod source_lines;
 mod subject;
 
 use std::cmp::Reverse;
 
 pub use baseline::Baseline;
-pub use explanation::{
-    ColumnExplanation, Description, Reason, SourceLines, Step, TableExplanation,
-};
+pub use explanation::{ColumnExplanation, Description, Reason, Step, TableExplanation};
 pub use finding::{Finding, Rule};
 pub use rules::{RULES, rule_named};
+pub use source_lines::SourceLines;
 pub use subject::Subject;
 
 use crate::config::{AuditSettings, Severity};
