@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use same_file::Handle;
 
 use super::{
-    Artifacts, FORMAT_VERSION, FRAGMENTS, MANIFEST, Manifest, TOKENIZER, is_fragment_path,
+    Artifacts, FORMAT_VERSION, FRAGMENTS, MANIFEST, Manifest, SCHEMA, TOKENIZER, is_fragment_path,
 };
 use crate::model::{Location, Warning};
 use crate::sources::{check_format_version, read_text};
@@ -29,6 +29,9 @@ pub fn write(folder: &Path, artifacts: &Artifacts, warnings: &mut Vec<Warning>) 
     let workspace = Workspace::lock(folder).with_context(cannot_write)?;
     let current: FxHashSet<&str> = artifacts.files().map(|(path, _)| path).collect();
     let previous = previous_manifest(folder, warnings)?;
+    if previous.is_none() {
+        read_replaceable(&folder.join(SCHEMA))?;
+    }
     let outdated: Vec<&str> = (previous.iter().flat_map(Manifest::paths))
         .filter(|path| !current.contains(path))
         .filter(|path| is_fragment_path(path) || *path == TOKENIZER)
@@ -64,20 +67,12 @@ pub fn write(folder: &Path, artifacts: &Artifacts, warnings: &mut Vec<Warning>) 
     })
 }
 
-/// A manifest that a merge has broken can be replaced. Another program's, or a newer one, cannot.
+/// `None` when there is none, or a merge has broken it.
 pub fn previous_manifest(folder: &Path, warnings: &mut Vec<Warning>) -> Result<Option<Manifest>> {
     let path = folder.join(MANIFEST);
-    if !path.is_file() {
+    let Some(text) = read_replaceable(&path)? else {
         return Ok(None);
-    }
-    let text = read_text(&path, encoding_rs::UTF_8, &mut Vec::new())?;
-    if let Ok(json) = serde_json::from_str::<serde_json::Value>(&text) {
-        let version = json["format_version"].as_u64().with_context(|| {
-            let path = path.display();
-            format!("{path} was not written by schemagloss; choose another folder with --out")
-        })?;
-        check_format_version(&path, version, FORMAT_VERSION)?;
-    }
+    };
     let manifest = serde_json::from_str(&text).ok();
     if manifest.is_none() {
         warnings.push(Warning::at(
@@ -89,6 +84,23 @@ pub fn previous_manifest(folder: &Path, warnings: &mut Vec<Warning>) -> Result<O
         ));
     }
     Ok(manifest)
+}
+
+/// Broken JSON can be replaced. Another program's, another command's or a newer one's cannot.
+fn read_replaceable(path: &Path) -> Result<Option<String>> {
+    if !path.is_file() {
+        return Ok(None);
+    }
+    let text = read_text(path, encoding_rs::UTF_8, &mut Vec::new())?;
+    if let Ok(json) = serde_json::from_str::<serde_json::Value>(&text) {
+        let is_artifact = json["written_by"].is_null();
+        let version = (json["format_version"].as_u64().filter(|_| is_artifact)).with_context(|| {
+            let path = path.display();
+            format!("{path} was not written by `schemagloss build`; choose another folder with --out")
+        })?;
+        check_format_version(path, version, FORMAT_VERSION)?;
+    }
+    Ok(Some(text))
 }
 
 /// The lock on an output folder and the staging folder inside it. Neither outlives the build.

@@ -6,10 +6,11 @@ mod paging;
 mod tools;
 
 use std::fs;
+use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
     Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -23,7 +24,7 @@ use tools::Toolbox;
 const WITHOUT_NOTES: &str = "Describes a Microsoft SQL Server database, with what its coded \
     columns mean. Find tables with db_search, and read them with db_describe before writing T-SQL.";
 
-/// Serves until the client closes stdin.
+/// Serves until the client goes away.
 pub fn serve(folder: PathBuf) -> Result<()> {
     let server = Server {
         folder,
@@ -37,6 +38,12 @@ pub fn serve(folder: PathBuf) -> Result<()> {
         match server.serve(rmcp::transport::stdio()).await {
             Ok(running) => Ok(running.waiting().await.map(drop)?),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(ServerInitializeError::TransportError { error, .. }) => {
+                match error.error.downcast_ref().map(io::Error::kind) {
+                    Some(ErrorKind::BrokenPipe) => Ok(()),
+                    _ => bail!("cannot write to standard output: {}", error.error),
+                }
+            }
             Err(error) => Err(error).context("the client did not start an MCP session"),
         }
     });

@@ -163,7 +163,7 @@ fn only_its_own_manifest_is_replaced() {
     project.write("out/manifest.json", r#"{"name": "A web app"}"#);
     project
         .run(BUILD)
-        .fails_with("was not written by schemagloss");
+        .fails_with("was not written by `schemagloss build`");
     project.write("out/manifest.json", r#"{"format_version": 2}"#);
     project.run(BUILD).fails_with("install a newer schemagloss");
     project.write("out/manifest.json", "<<<<<<< HEAD");
@@ -171,6 +171,26 @@ fn only_its_own_manifest_is_replaced() {
         &project.run(BUILD).succeeds().stderr,
         "the old manifest is damaged",
     );
+}
+
+#[test]
+fn a_schema_json_is_replaced_only_if_a_build_wrote_it() {
+    let project = built();
+    fs::remove_file(project.path("out/manifest.json")).unwrap();
+    project.run(BUILD).succeeds();
+
+    project
+        .run("pull --schema db.sql --out db/schema.json")
+        .succeeds();
+    project.write("api/schema.json", r#"{"title": "An order"}"#);
+    for folder in ["db", "api"] {
+        let file = format!("{folder}/schema.json");
+        let before = project.read(&file);
+        let run = project.run(&format!("build --schema db/schema.json --out {folder}"));
+        run.fails_with("schema.json was not written by `schemagloss build`");
+        assert_eq!(project.read(&file), before);
+        assert_eq!(listing(&project, folder), ["schema.json"]);
+    }
 }
 
 #[test]
@@ -209,35 +229,4 @@ fn strict_makes_a_warning_fatal_before_anything_is_written() {
         .fails_with("--strict makes warnings fatal");
     assert!(!project.path("out").exists());
     assert_contains(&project.run(BUILD).succeeds().stderr, "warning: db.sql");
-}
-
-#[test]
-fn a_closed_pipe_ends_quietly() {
-    let project = Project::new(&[("db.sql", TWO_TABLES)]);
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let output = project.command(BUILD).stdout(writer).output().unwrap();
-    assert_eq!((output.status.code(), &*output.stderr), (Some(0), &[][..]));
-}
-
-#[test]
-fn every_command_has_an_example_in_its_help() {
-    let project = Project::new(&[]);
-    let help = project.run("--help").succeeds().stdout;
-    let listed = help
-        .split("Commands:\n")
-        .nth(1)
-        .unwrap()
-        .lines()
-        .take_while(|line| !line.is_empty());
-    for command in listed
-        .filter_map(|line| line.split_whitespace().next())
-        .filter(|&c| c != "help")
-    {
-        let help = project.run(&format!("{command} --help")).succeeds().stdout;
-        assert_contains(
-            help.split("Example").nth(1).unwrap_or(&help),
-            &format!("schemagloss {command}"),
-        );
-    }
 }

@@ -9,6 +9,7 @@ mod completions;
 mod config;
 mod descriptions;
 mod ef_snapshot;
+mod every_command;
 mod explain;
 mod export;
 mod init;
