@@ -214,8 +214,11 @@ fn reordering_an_enum_that_is_stored_by_name_changes_nothing() {
 }
 
 #[test]
-fn a_migrated_column_can_be_accepted() {
+fn a_migrated_column_can_be_accepted_with_the_views_that_show_it() {
     let project = small_shop();
+    let views =
+        "CREATE VIEW A AS SELECT Status AS Stage FROM Orders\nGO\nCREATE VIEW B AS SELECT * FROM A";
+    project.write("db.sql", project.read("db.sql") + views);
     project
         .run("check --against base")
         .fails_with("the target branch's artifacts");

@@ -2,6 +2,7 @@
 
 mod report;
 
+use std::iter;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -12,7 +13,7 @@ use crate::artifacts::{self, Manifest};
 use crate::config::{OutputFlags, SourceFlags};
 use crate::drift::{self, ChangeKind};
 use crate::link;
-use crate::model::Model;
+use crate::model::{ColumnName, Model};
 use report::{Against, Comparison, Report};
 
 #[derive(clap::Args)]
@@ -139,11 +140,19 @@ fn against(
     let accepted = (accept.iter())
         .map(|name| link::find_table_or_column(&model.tables, name).context("in --accept"))
         .collect::<Result<Vec<_>>>()?;
-    let is_accepted = |change: &&drift::Change| {
+    let is_named = |name: ColumnName| {
         accepted.iter().any(|(table, column)| {
-            change.table.as_ref() == Some(&table.name)
-                && column.is_none_or(|column| change.column.as_ref() == Some(&column.name))
+            name.table == table.name && column.is_none_or(|column| name.column == column.name)
         })
+    };
+    // A view has no rows of its own, so it is migrated with the column that it shows.
+    let source = |name: &ColumnName| {
+        let view = model.tables.iter().find(|table| table.name == name.table)?;
+        view.column(&name.column)?.passes_through.clone()
+    };
+    let is_accepted = |change: &&drift::Change| {
+        let own = (change.table.as_ref().zip(change.column.as_ref())).map(|(t, c)| t.column(c));
+        (iter::successors(own, source).take(model.tables.len())).any(is_named)
     };
     let changed = (comparison.changes.iter()).filter(|c| c.kind == ChangeKind::MeaningChanged);
     Ok(Against {
