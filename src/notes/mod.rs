@@ -152,7 +152,7 @@ impl ColumnNote {
 
     pub fn list(&self) -> Option<ListForm> {
         self.list.as_deref().map(|list| match list {
-            "json" => ListForm::JsonArray,
+            _ if list.eq_ignore_ascii_case("json") => ListForm::JsonArray,
             separator => ListForm::Delimited(separator.to_owned()),
         })
     }

@@ -99,6 +99,10 @@ fn hint(message: &str, before: &str, after: &str) -> Option<String> {
     if before[line_start..].starts_with("```") || after.starts_with("```") {
         return Some("remove the ``` lines, which are Markdown's".into());
     }
+    let is_bare = ["f64", "u32", "usize", "a boolean"].map(|kind| message.ends_with(kind));
+    if message.starts_with("invalid type: string") && is_bare.contains(&true) {
+        return Some("write a number, true or false without quotes".into());
+    }
     if message.starts_with("duplicate key") {
         return Some("merge it with the earlier one".into());
     }

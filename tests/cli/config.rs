@@ -35,7 +35,7 @@ fn is_found_above_and_its_paths_are_relative_to_itself() {
 fn flags_override_it_and_are_relative_to_the_working_folder() {
     let project = configured("schema = ['db']\nstyle = 'compact'\n[variables]\nName = 'FromFile'");
     let mut command =
-        project.command("build --schema b.sql --style ddl --var Name=FromFlag --out here");
+        project.command("build --schema b.sql --style ddl --var NAME=FromFlag --out here");
     Run::of(command.current_dir(project.path("src/deep"))).succeeds();
     assert_contains(
         &project.read("src/deep/here/prompt.txt"),
@@ -63,6 +63,7 @@ fn a_mistake_is_named_with_its_line() {
             "schemagloss.toml:2: unknown field `styles`",
         ),
         ("style = 'tiny'", "expected `ddl` or `compact`"),
+        ("budget = '900'", "without quotes"),
         ("schema = 3", "a string or a list of strings"),
         (
             "schema = \"db\\main\"",

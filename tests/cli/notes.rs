@@ -191,3 +191,9 @@ fn a_note_that_does_not_fit_is_a_warning_with_what_was_meant() {
         assert_contains(&warnings, &format!("notes.toml:{warning}"));
     }
 }
+
+#[test]
+fn a_json_list_is_named_in_any_case() {
+    let project = built("[columns.'Orders.Channel']\nenum = 'OrderStatus'\nlist = 'JSON'");
+    assert_contains(&project.read("out/prompt.txt"), "JSON array of: 0=New");
+}
