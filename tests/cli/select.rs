@@ -94,6 +94,17 @@ fn a_question_is_matched_with_members_descriptions_and_terms() {
 }
 
 #[test]
+fn a_question_is_matched_with_profiled_values() {
+    let project = built("CREATE TABLE Cars (Paint varchar(9)); CREATE TABLE Vans (Id int)");
+    let facts = r#""name": "Paint", "facts": { "values": ["crimson", "teal"] },"#;
+    project.edit("out/schema.json", r#""name": "Paint","#, facts);
+    assert_eq!(
+        picked(&project, "the teal ones", 5)["tables"],
+        json!(["dbo.Cars"])
+    );
+}
+
+#[test]
 fn russian_is_stemmed_and_run_together_names_are_split() {
     let project = built(
         "CREATE TABLE Заказы (Сумма int); CREATE TABLE Склады (Адрес int);
