@@ -225,3 +225,20 @@ fn described(column: &Column) -> String {
         None => format!("the column {}", column.name),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_element_of_a_list_keeps_its_leading_zeros() {
+        let note: ColumnNote = toml::from_str("list = ','").unwrap();
+        let column = Column {
+            sql_type: Some("varchar(20)".to_owned()),
+            ..Column::default()
+        };
+        let stored = |written| literal(written, &note, &column).ok();
+        assert_eq!(stored("7"), Some(Literal::Number(7)));
+        assert_eq!(stored("07"), Some(Literal::Text("07".to_owned())));
+    }
+}
