@@ -89,23 +89,23 @@ impl Templates {
         let template = environment.get_template(name)?;
         template
             .render_captured_to(Serde(context), &mut output)
-            .map_err(|error| {
-                let cause = anyhow!(error);
-                let is_runaway = cause
-                    .chain()
-                    .filter_map(|e| e.downcast_ref())
-                    .any(is_out_of_steps);
-                cause.context(match is_runaway {
-                    true => format!("the template {name} passed the limit of {steps} steps; make it loop less, or build less text"),
-                    false => format!("the template {name} failed"),
-                })
-            })?;
+            .map_err(|error| failure(name, steps, error))?;
         Ok(String::from_utf8(output.0)?)
     }
 }
 
-fn is_out_of_steps(error: &minijinja::Error) -> bool {
-    error.kind() == minijinja::ErrorKind::OutOfFuel
+fn failure(name: &str, steps: u64, error: minijinja::Error) -> anyhow::Error {
+    let error = anyhow!(error);
+    let mut kinds =
+        (error.chain()).filter_map(|cause| cause.downcast_ref().map(minijinja::Error::kind));
+    let what = match kinds.any(|kind| kind == minijinja::ErrorKind::OutOfFuel) {
+        true => format!("passed the limit of {steps} steps; make it loop less, or build less text"),
+        false => "failed".to_owned(),
+    };
+    // A template that includes itself gives the same cause at every level.
+    let mut causes: Vec<_> = error.chain().map(ToString::to_string).collect();
+    causes.dedup();
+    anyhow!("the template {name} {what}: {}", causes.join(": "))
 }
 
 /// Reads every `.jinja` file, so that a replacement can include files of its own.

@@ -135,6 +135,16 @@ fn a_template_that_doubles_a_text_in_memory_is_stopped() {
     }
 }
 
+#[test]
+fn a_template_that_includes_itself_is_named_briefly() {
+    let project = small_shop();
+    project.write("mine/prompt.jinja", "{% include 'prompt.jinja' %}");
+    let run = project
+        .run("build --templates mine")
+        .fails_with("recursion limit");
+    assert_eq!(run.stderr.matches("could not render include").count(), 1);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_write_that_fails_half_way_leaves_the_old_artifacts() {
