@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::index::File;
 use super::outline::{self, Outline, Problem};
+use super::syntax::Parser;
 use super::*;
 use crate::model::Warning;
 use crate::sources::{Codebase, Project, SourceFile};
@@ -19,7 +20,7 @@ const MAX_BASE_CLASSES: usize = 100;
 
 impl Index {
     pub fn new(codebase: Codebase, warnings: &mut Vec<Warning>) -> Self {
-        let index = on_deep_stack(|| Self::assemble(codebase, true));
+        let index = on_deep_stack(|| Self::assemble(codebase, Parser::default()));
         warnings.extend(index.take_warnings());
         index
     }
@@ -36,7 +37,7 @@ impl Index {
         index
     }
 
-    pub(super) fn assemble(mut codebase: Codebase, cut_bodies: bool) -> Self {
+    pub(super) fn assemble(mut codebase: Codebase, parser: Parser) -> Self {
         codebase.files.push(SourceFile {
             path: Path::new("System").into(),
             project: codebase.projects.len() - 1,
@@ -46,12 +47,14 @@ impl Index {
         let outlines: Vec<_> = (codebase.files.into_par_iter())
             .map(|mut file| {
                 let unsettled = directives::apply(&mut file.text, &projects[file.project].symbols);
-                (outline::read(&file.text, cut_bodies), file, unsettled)
+                (outline::read(&file.text, &parser), file, unsettled)
             })
             .collect();
-        let usings = |project: &Project| outline::read(&project.global_usings, false).global_usings;
+        let usings =
+            |project: &Project| outline::read(&project.global_usings, &parser).global_usings;
         let mut index = Self {
             global_usings: projects.iter().map(usings).collect(),
+            parser,
             projects: codebase.projects,
             mapping_files: codebase.mapping_files,
             model_snapshots: codebase.model_snapshots,

@@ -15,6 +15,7 @@ use crate::sources::{Project, SourceFile};
 
 #[derive(Default)]
 pub struct Index {
+    pub(super) parser: syntax::Parser,
     pub(super) projects: Vec<Project>,
     /// For each project.
     pub(super) global_usings: Vec<Vec<Using>>,

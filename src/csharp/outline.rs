@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use super::declarations::Shape;
 use super::names::{Level, Using};
 use super::skeleton::Skeleton;
-use super::syntax::{self, Node};
+use super::syntax::{Node, Parser};
 use super::*;
 
 const MAX_DECLARATION_NESTING: u32 = 100;
@@ -34,8 +34,8 @@ pub(super) struct Reader {
     pub skeleton: Skeleton,
 }
 
-pub fn read(source: &str, cut_bodies: bool) -> Outline {
-    let mut skeleton = Skeleton::new(source, cut_bodies);
+pub fn read(source: &str, parser: &Parser) -> Outline {
+    let mut skeleton = Skeleton::new(source, parser.takes_shortcuts());
     let text = std::mem::take(&mut skeleton.text);
     let outline = Outline {
         levels: vec![Level::default()],
@@ -43,9 +43,9 @@ pub fn read(source: &str, cut_bodies: bool) -> Outline {
         ..Outline::default()
     };
     let mut reader = Reader { outline, skeleton };
-    match syntax::parse(&text) {
+    match parser.parse(&text) {
         Ok(tree) => {
-            let error = tree.first_error();
+            let error = tree.first_error;
             let error = error.map(|offset| reader.skeleton.original_start(offset));
             reader.outline.problem = error.map(Problem::Syntax);
             reader.declarations(tree.root(), Scope::default(), 0);
@@ -175,8 +175,8 @@ impl Reader {
 
     /// They become `Program.Main`, as they do for the compiler.
     fn top_level_statements(&mut self, root: Node) {
-        let statements = root.children_of_kind("global_statement");
-        let (Some(&first), Some(last)) = (statements.first(), statements.last()) else {
+        let statements = || root.children_of_kind("global_statement");
+        let (Some(first), Some(last)) = (statements().next(), statements().last()) else {
             return;
         };
         let scope = self.add_type(first, "Program", TypeKind::Class, Scope::default());
@@ -207,7 +207,7 @@ impl Reader {
 
     pub(super) fn attributes(&self, declaration: Node, scope: Scope) -> Vec<Attribute> {
         let lists = declaration.children_of_kind("attribute_list");
-        let nodes = lists.iter().flat_map(|l| l.children_of_kind("attribute"));
+        let nodes = lists.flat_map(|l| l.children_of_kind("attribute"));
         let attributes = nodes.filter_map(|node| {
             let ty = node.field("name")?.written_type();
             let name = ty.external_name()?;
@@ -222,8 +222,8 @@ impl Reader {
 }
 
 pub(super) fn modifiers(declaration: Node) -> Modifiers {
-    let written = declaration.children_of_kind("modifier");
-    let has = |keyword| written.iter().any(|modifier| modifier.text() == keyword);
+    let written: Vec<_> = (declaration.children_of_kind("modifier").map(Node::text)).collect();
+    let has = |keyword| written.contains(&keyword);
     Modifiers {
         is_public: has("public"),
         is_private: !has("public") && !has("internal"),
@@ -242,10 +242,10 @@ pub(super) fn type_parameters(declaration: Node) -> Vec<TypeParameter> {
     let Some(list) = declaration.child("type_parameter_list") else {
         return Vec::new();
     };
-    let clauses = declaration.children_of_kind("type_parameter_constraints_clause");
     let parameter = |node: Node| {
         let name = node.field_name();
-        let own = (clauses.iter()).filter(|c| c.child("identifier").map(Node::name) == Some(name));
+        let clauses = declaration.children_of_kind("type_parameter_constraints_clause");
+        let own = clauses.filter(|c| c.child("identifier").map(Node::name) == Some(name));
         let constraints = own.flat_map(|c| c.children_of_kind("type_parameter_constraint"));
         TypeParameter {
             name: name.to_owned(),

@@ -105,7 +105,7 @@ impl Reader {
         if declaration.kind() != "record_declaration" {
             return;
         }
-        for (position, node) in list.children_of_kind("parameter").into_iter().enumerate() {
+        for (position, node) in list.children_of_kind("parameter").enumerate() {
             let kind = MemberKind::Positional(position);
             if let Some(mut property) = self.member(node, node.field_name(), kind, scope) {
                 let accessor = Some(Accessor { is_public: true });
@@ -153,18 +153,16 @@ impl Reader {
 
     fn parameters(&self, list: Node, scope: Scope) -> Vec<Parameter> {
         let parameter = |node: Node, is_params| {
-            let tokens = node.tokens();
-            let has = |keyword| tokens.iter().any(|token| token.text() == keyword);
             let default = node.assigned_value();
             Parameter {
                 name: node.field_name().to_owned(),
                 ty: (node.field("type").map(Node::written_type)).unwrap_or_default(),
-                is_this: has("this"),
+                is_this: node.tokens().any(|token| token.text() == "this"),
                 is_params,
                 default: default.map(|value| Box::new(self.value(value, scope))),
             }
         };
-        let plain = list.children_of_kind("parameter").into_iter();
+        let plain = list.children_of_kind("parameter");
         // The grammar puts the name and type of a `params` array on the list itself.
         let rest = list.field("name").map(|_| parameter(list, true));
         plain.map(|p| parameter(p, false)).chain(rest).collect()

@@ -1,6 +1,7 @@
 use std::path::Path;
 
 use super::assemble::single_file;
+use super::syntax::Parser;
 use super::*;
 
 /// The type of each variable that `Probe`'s first method declares.
@@ -159,9 +160,9 @@ fn deep_nesting_is_reported_and_overflows_no_stack() {
 }
 
 #[test]
-fn cutting_bodies_changes_no_declaration_and_no_body() {
-    let describe = |text: &str, cut| {
-        let index = Index::assemble(single_file(Path::new("a.cs"), text.to_owned()), cut);
+fn shortcuts_change_no_declaration_and_no_body() {
+    let describe = |text: &str, parser| {
+        let index = Index::assemble(single_file(Path::new("a.cs"), text.to_owned()), parser);
         let members = index.members().map(|member| {
             let bodies: Vec<_> = member.code.iter().map(|code| index.body(code)).collect();
             let (symbol, location) = (index.symbol(member.id), index.location(member.site));
@@ -169,22 +170,28 @@ fn cutting_bodies_changes_no_declaration_and_no_body() {
         });
         members.collect::<Vec<_>>()
     };
+    for (name, text) in sample_files() {
+        let plain = describe(&text, Parser::plain());
+        assert_eq!(describe(&text, Parser::default()), plain, "{name}");
+    }
+}
+
+/// The C# of the test cases with where each is from, or that of the folder that `CODE` names.
+pub(super) fn sample_files() -> Vec<(String, String)> {
     let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases");
-    let mut compared = 0;
-    for entry in walkdir::WalkDir::new(cases).into_iter().flatten() {
-        let case = std::fs::read_to_string(entry.path()).unwrap_or_default();
-        for (_, text) in case
-            .split("\n-- ")
-            .filter_map(|file| file.split_once(".cs --\n"))
-        {
-            assert_eq!(
-                describe(text, true),
-                describe(text, false),
-                "{}",
-                entry.path().display()
-            );
-            compared += 1;
+    let folder = std::env::var_os("CODE").map_or(cases, Into::into);
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(folder).into_iter().flatten() {
+        let name = entry.path().display().to_string();
+        let text = std::fs::read_to_string(entry.path()).unwrap_or_default();
+        let text = text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n");
+        if name.ends_with(".case") {
+            let parts = text.split("\n-- ").filter_map(|f| f.split_once(".cs --\n"));
+            files.extend(parts.map(|(_, text)| (name.clone(), text.to_owned())));
+        } else if name.ends_with(".cs") && !name.ends_with(".Designer.cs") {
+            files.push((name, text));
         }
     }
-    assert!(compared > 0);
+    assert!(!files.is_empty());
+    files
 }

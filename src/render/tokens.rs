@@ -1,11 +1,10 @@
 //! Counts tokens.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use sha2::{Digest, Sha256};
-use tiktoken_rs::CoreBPE;
+use tiktoken::CoreBpe;
 
 use crate::config::TokenizerChoice;
 use crate::sources::read_unicode;
@@ -25,7 +24,7 @@ pub struct Tokenizer {
 }
 
 enum Engine {
-    Tiktoken(&'static CoreBPE),
+    Tiktoken(&'static CoreBpe),
     HuggingFace {
         tokenizer: Box<tokenizers::Tokenizer>,
         definition: String,
@@ -34,14 +33,12 @@ enum Engine {
 
 impl Tokenizer {
     pub fn load(choice: &TokenizerChoice) -> Result<Self> {
-        let (name, bpe) = match choice {
-            TokenizerChoice::O200k => (TokenizerChoice::O200K, tiktoken_rs::o200k_base_singleton()),
-            TokenizerChoice::Cl100k => (
-                TokenizerChoice::CL100K,
-                tiktoken_rs::cl100k_base_singleton(),
-            ),
+        let name = match choice {
+            TokenizerChoice::O200k => TokenizerChoice::O200K,
+            TokenizerChoice::Cl100k => TokenizerChoice::CL100K,
             TokenizerChoice::File(path) => return Self::from_file(path),
         };
+        let bpe = tiktoken::get_encoding(name).expect("both vocabularies are built in");
         Ok(Self {
             name: name.to_owned(),
             engine: Engine::Tiktoken(bpe),
@@ -99,8 +96,7 @@ impl Tokenizer {
 
     pub fn count(&self, text: &str) -> Result<usize> {
         match &self.engine {
-            // Unlike `count_ordinary`, this returns an error where the other panics.
-            Engine::Tiktoken(bpe) => bpe.count(text, &HashSet::new()),
+            Engine::Tiktoken(bpe) => Ok(bpe.count(text)),
             Engine::HuggingFace { tokenizer, .. } => (tokenizer.encode_fast(text, false))
                 .map(|encoding| encoding.len())
                 .map_err(|error| anyhow!(error)),

@@ -139,7 +139,7 @@ impl Lowerer<'_> {
 
     pub(super) fn pending_arguments<'t>(&mut self, nodes: &[Node<'t>]) -> Vec<Pending<'t>> {
         let pending = nodes.iter().filter_map(|argument| {
-            let tokens = argument.tokens();
+            let tokens: Vec<_> = argument.tokens().collect();
             let node = *tokens.last()?;
             let waits = matches!(
                 node.kind(),

@@ -143,7 +143,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn anonymous_object(&mut self, node: Node) -> Expr {
-        let tokens = node.tokens();
+        let tokens: Vec<_> = node.tokens().collect();
         let mut fields = Vec::new();
         for declarator in tokens.split(|t| matches!(t.kind(), "new" | "{" | "," | "}")) {
             let (name, value) = match *declarator {

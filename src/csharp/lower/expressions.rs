@@ -139,7 +139,6 @@ impl Lowerer<'_> {
     fn unary(&mut self, node: Node) -> Option<Expr> {
         let token = node
             .tokens()
-            .into_iter()
             .find(|t| Operator::from_token(t.text()).is_some())?;
         let operator = Operator::from_token(token.text())?;
         let operand = self.boxed(node.last_operand(), &Type::Unknown)?;

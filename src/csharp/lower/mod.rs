@@ -100,14 +100,14 @@ impl Lowerer<'_> {
             Shape::Attribute => ("class C{[", "]C f;}"),
         };
         let source = [before, text, after].concat();
-        let tree = match syntax::parse(&source) {
+        let tree = match self.index.parser.parse(&source) {
             Ok(tree) => tree,
             Err(limit) => {
                 self.index.report(start, Problem::Limit(limit));
                 return Vec::new();
             }
         };
-        if let Some(offset) = tree.first_error() {
+        if let Some(offset) = tree.first_error {
             let offset = start.offset + offset.saturating_sub(before.len()).min(text.len());
             self.index.report(start, Problem::Syntax(offset));
         }

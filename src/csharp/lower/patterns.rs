@@ -41,7 +41,7 @@ impl Lowerer<'_> {
             }
             "type_pattern" => self.pattern(node.field("type")?, subject),
             "relational_pattern" => {
-                let operator = Operator::from_token(node.tokens().first()?.text())?;
+                let operator = Operator::from_token(node.tokens().next()?.text())?;
                 Pattern::Relational(operator, self.value(node.last_operand()?))
             }
             "declaration_pattern" if node.field("type")?.text() == "var" => {

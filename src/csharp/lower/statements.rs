@@ -247,8 +247,10 @@ impl Lowerer<'_> {
 
 pub fn lambda_parameters(lambda: Node) -> Vec<Node> {
     match lambda.field("parameters") {
-        Some(list) if list.kind() == "parameter_list" => list.children_of_kind("parameter"),
-        _ => lambda.children_of_kind("implicit_parameter"),
+        Some(list) if list.kind() == "parameter_list" => {
+            list.children_of_kind("parameter").collect()
+        }
+        _ => lambda.children_of_kind("implicit_parameter").collect(),
     }
 }
 

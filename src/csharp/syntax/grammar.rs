@@ -1,0 +1,139 @@
+//! The only file that touches tree-sitter.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::ops::ControlFlow;
+use std::sync::LazyLock;
+use std::time::Instant;
+
+use tree_sitter::{Language, ParseOptions, Parser, Tree};
+
+use super::Entry;
+
+/// The grammar's names by their numbers. The library would measure a C string at each call.
+struct Names {
+    kinds: Vec<(String, bool)>,
+    fields: Vec<String>,
+}
+
+static NAMES: LazyLock<Names> = LazyLock::new(|| {
+    let language = Language::from(tree_sitter_c_sharp::LANGUAGE);
+    let kind = |id| {
+        let name = language.node_kind_for_id(id).unwrap_or_default();
+        (name.to_owned(), language.node_kind_is_named(id))
+    };
+    let field = |id| language.field_name_for_id(id).unwrap_or_default().into();
+    Names {
+        kinds: (0..language.node_kind_count() as u16).map(kind).collect(),
+        fields: (0..=language.field_count() as u16).map(field).collect(),
+    }
+});
+
+thread_local! {
+    static PARSER: RefCell<Parser> = RefCell::new({
+        let mut parser = Parser::new();
+        let language = tree_sitter_c_sharp::LANGUAGE.into();
+        parser.set_language(&language).expect("the grammar is built with the parser");
+        parser
+    });
+}
+
+impl Entry {
+    pub fn kind(self) -> &'static str {
+        let known = NAMES.kinds.get(usize::from(self.kind));
+        known.map_or("ERROR", |kind| &kind.0)
+    }
+
+    pub fn is_named(self) -> bool {
+        (NAMES.kinds.get(usize::from(self.kind))).is_none_or(|kind| kind.1)
+    }
+
+    pub fn field(self) -> &'static str {
+        &NAMES.fields[usize::from(self.field)]
+    }
+}
+
+/// The keywords and marks that are nodes of their own.
+pub fn unnamed_kinds() -> impl Iterator<Item = &'static str> {
+    let unnamed = NAMES.kinds.iter().filter(|kind| !kind.1);
+    unnamed.map(|kind| &*kind.0)
+}
+
+pub fn kind_number(name: &str) -> u16 {
+    (NAMES.kinds.iter().position(|kind| kind.0 == name)).unwrap_or_default() as u16
+}
+
+/// The nodes in the order of the text and the offset of the first error, or `None` past the deadline.
+pub fn parse(source: &str, deadline: Instant) -> Option<(Vec<Entry>, Option<usize>)> {
+    let mut in_time = |_: &_| match Instant::now() < deadline {
+        true => ControlFlow::Continue(()),
+        false => ControlFlow::Break(()),
+    };
+    let options = ParseOptions::new().progress_callback(&mut in_time);
+    let plain = without_no_break_spaces(source);
+    let mut read = |offset, _| plain.as_bytes().get(offset..).unwrap_or_default();
+    let tree = PARSER.with_borrow_mut(|parser| {
+        // Otherwise a parse that was cancelled would resume on this text.
+        parser.reset();
+        parser.parse_with_options(&mut read, None, Some(options))
+    })?;
+    Some((flattened(&tree), first_error(&tree)))
+}
+
+/// The grammar misses a raw string that follows one. Offsets are kept, so nodes have the true text.
+fn without_no_break_spaces(source: &str) -> Cow<'_, str> {
+    const CHARACTER: &str = "'\u{A0}'";
+    if source.is_ascii() {
+        return source.into();
+    }
+    let pieces = source.split(CHARACTER).map(|p| p.replace('\u{A0}', "  "));
+    pieces.collect::<Vec<_>>().join(CHARACTER).into()
+}
+
+fn first_error(tree: &Tree) -> Option<usize> {
+    let mut node = Some(tree.root_node()).filter(tree_sitter::Node::has_error)?;
+    while let Some(child) = node.children(&mut node.walk()).find(|c| c.has_error()) {
+        node = child;
+    }
+    Some(node.start_byte())
+}
+
+/// Without comments, directives and the insides of plain strings.
+fn flattened(tree: &Tree) -> Vec<Entry> {
+    let mut entries: Vec<Entry> = Vec::with_capacity(tree.root_node().descendant_count());
+    let mut cursor = tree.walk();
+    let mut parents: Vec<usize> = Vec::new();
+    let mut previous: Option<usize> = None;
+    loop {
+        let node = cursor.node();
+        if !node.is_extra() || node.is_error() {
+            let at = entries.len();
+            match (previous, parents.last()) {
+                (Some(previous), _) => entries[previous].next = (at - previous) as i32,
+                (None, Some(&parent)) => entries[parent].has_children = true,
+                (None, None) => {}
+            }
+            entries.push(Entry {
+                start: node.start_byte() as u32,
+                end: node.end_byte() as u32,
+                kind: node.kind_id(),
+                field: cursor.field_id().map_or(0, |id| id.get() as u8),
+                ..Entry::default()
+            });
+            previous = Some(at);
+            let kind = entries[at].kind();
+            if !matches!(kind, "string_literal" | "verbatim_string_literal")
+                && cursor.goto_first_child()
+            {
+                parents.extend(previous.take());
+                continue;
+            }
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return entries;
+            }
+            previous = parents.pop();
+        }
+    }
+}

@@ -1,0 +1,86 @@
+use std::time::{Duration, Instant};
+
+use super::tokens::Tokens;
+use super::*;
+use crate::csharp::directives;
+use crate::csharp::tests::sample_files;
+
+/// Every node but the root, whose range holds the space around the code.
+fn nodes(tree: &Tree) -> Vec<String> {
+    let (mut found, mut pending) = (Vec::new(), vec![(0, 0)]);
+    while let Some((at, depth)) = pending.pop() {
+        let entry = tree.entries[at];
+        let (kind, field) = (entry.kind(), entry.field());
+        found.push(format!(
+            "{depth} {field} {kind} {}..{}",
+            entry.start, entry.end
+        ));
+        let children = siblings(&tree.entries, entry.has_children.then_some(at + 1));
+        pending.extend(children.map(|child| (child, depth + 1)));
+    }
+    found.split_off(1)
+}
+
+/// Returns whether the text was parsed in pieces.
+fn assert_same_tree(parser: &Parser, source: &str, name: &str) -> bool {
+    let (whole, pieced) = (Parser::plain().parse(source), parser.parse(source));
+    let (whole, pieced) = (whole.unwrap(), pieced.unwrap());
+    assert_eq!(whole.first_error, pieced.first_error, "{name}");
+    let (whole, pieced) = (nodes(&whole), nodes(&pieced));
+    let difference = whole.iter().zip(&pieced).find(|pair| pair.0 != pair.1);
+    assert_eq!((difference, whole.len()), (None, pieced.len()), "{name}");
+    let deadline = Instant::now() + Duration::from_secs(MAX_PARSE_SECONDS);
+    (Tokens::new(source).unwrap().zip(parser.forms.as_ref()))
+        .is_some_and(|(tokens, forms)| pieces::parse(&tokens, forms, deadline).is_some())
+}
+
+#[test]
+fn pieces_give_the_tree_of_the_whole_file() {
+    let parser = Parser::default();
+    let (mut files, mut pieced) = (0, 0);
+    for (name, mut text) in sample_files() {
+        directives::apply(&mut text, &[]);
+        files += 1;
+        pieced += usize::from(assert_same_tree(&parser, &text, &name));
+    }
+    assert!(pieced * 10 > files * 9, "{pieced} of {files}");
+}
+
+#[test]
+fn code_that_only_looks_like_a_list_keeps_its_tree() {
+    let parser = Parser::default();
+    for statement in [
+        "F(a < b, c > d, new Map<K, V>(), G<K, V>(1.5m, 2, 0x1F), \"x\"u8);",
+        "F(from a in b orderby a.X, a.Y select a, 2);",
+        "var x = p is Point(var a, var b, > 3) { X: 1, Y: 2 } q && G(a, b, c);",
+        "var x = k switch { Pair(A.B, C.D) => F(1, 2, 3), _ => new { A = 1, B = 2 } };",
+        "if (a) F(1, 2, 3); else { G(); H(); } do { G(); H(); } while (b); I();",
+        "try { F(); G(); } catch (E e) when (e.X) { throw; } finally { H(); I(); } J();",
+        "switch (a) { case 1: { F(); break; } case Of(1, 2, 3): default: return; } G();",
+        "var m = new Map { { 1, 2, 3 }, { 4, 5, 6 }, } as Other; int[] n = { 1, 2, 3 };",
+        "int Local(int a, params int[] b) { return a > (b[0] + b[1]) ? a : b?[0] ?? 0; }",
+        "F($\"{a,3:x} {(b ? \"c\" : G(1, 2, 3))}\", @\"d\"\"\", \"\"\"e\"\"\", '\"', @class);",
+        "F(\n#region r\n a, /* b */ c, d // e\n#endregion\n);",
+    ] {
+        let source = format!("using A; namespace B; class C {{ void M() {{ {statement} }} }}");
+        assert!(assert_same_tree(&parser, &source, statement), "{statement}");
+    }
+}
+
+#[test]
+fn broken_code_is_parsed_whole() {
+    for source in [
+        "class C { void M() { F(1, , 2, 3); } }",
+        "class C { int A; int B C; int D; }",
+        "class C { void M() { F(1; } }",
+    ] {
+        assert!(!assert_same_tree(&Parser::default(), source, source));
+    }
+}
+
+#[test]
+fn a_chain_of_open_angles_is_refused_before_it_is_parsed() {
+    let source = format!("var x = {}a;", "a < ".repeat(40_000));
+    let limit = Parser::default().parse(&source).err();
+    assert_eq!(limit.as_deref(), Some("1000 levels of nesting"));
+}
