@@ -76,6 +76,7 @@ impl Index {
         }
         index.qualify_usings();
         index.resolve_bases();
+        (index.lookups).resize_with(index.types.len(), OnceLock::new);
         index.resolve_signatures();
         index
     }

@@ -1,11 +1,21 @@
 //! Inheritance: what a type derives from, and which members it has.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashSet;
 
 use super::*;
 
 /// Generic interfaces can expand without end; real types have a few dozen ancestors.
 const MAX_ANCESTORS: usize = 200;
+
+/// What each name in a body asks of the types around it.
+pub(super) struct Lookup {
+    members_by_name: Vec<MemberId>,
+    /// With the type's own parameters for arguments.
+    member_sources: Vec<Type>,
+    is_collection: bool,
+}
 
 impl Index {
     /// The type itself, its base classes from the nearest, then its interfaces.
@@ -78,23 +88,22 @@ impl Index {
     pub fn value_members(&self, ty: &Type) -> Vec<(MemberId, Type)> {
         let mut seen = FxHashSet::default();
         let mut found = Vec::new();
-        for owner in self.member_sources(ty) {
+        for owner in self.member_sources(ty).iter() {
             let members = owner
                 .declared()
                 .into_iter()
                 .flat_map(|id| self.members_of(id));
             let values = members.filter(|m| m.holds_value() && !m.modifiers.is_explicit);
             let visible = values.filter(|m| seen.insert(&m.name));
-            found.extend(visible.map(|m| (m.id, self.as_member_of(&m.ty, &owner))));
+            found.extend(visible.map(|m| (m.id, self.as_member_of(&m.ty, owner))));
         }
         found
     }
 
     pub fn find_value(&self, ty: &Type, name: &str) -> Option<(MemberId, Type)> {
         let in_type = |owner: &Type, explicit: bool| {
-            let members = self.members_of(owner.declared()?);
-            let mut named = members.filter(|m| m.name == name && m.holds_value());
-            let member = named.find(|m| m.modifiers.is_explicit == explicit)?;
+            let mut named = self.members_named(owner.declared()?, name);
+            let member = named.find(|m| m.holds_value() && m.modifiers.is_explicit == explicit)?;
             Some((member.id, self.as_member_of(&member.ty, owner)))
         };
         in_type(ty, false).or_else(|| {
@@ -107,23 +116,47 @@ impl Index {
     /// Each with the type that declares it, the most derived first.
     pub fn methods_named(&self, ty: &Type, name: &str) -> Vec<(MemberId, Type)> {
         let mut found = Vec::new();
-        for owner in self.member_sources(ty) {
-            let members = owner
-                .declared()
-                .into_iter()
-                .flat_map(|id| self.members_of(id));
-            let named = members.filter(|m| m.name == name && !m.holds_value());
-            found.extend(named.map(|m| (m.id, owner.clone())));
+        for owner in self.member_sources(ty).iter() {
+            let named = (owner.declared().into_iter()).flat_map(|id| self.members_named(id, name));
+            let methods = named.filter(|m| !m.holds_value());
+            found.extend(methods.map(|m| (m.id, owner.clone())));
         }
         found
     }
 
-    /// A class does not inherit its interfaces' members.
-    fn member_sources(&self, ty: &Type) -> Vec<Type> {
-        if ty.declared().is_none() {
-            return Vec::new();
+    /// The type's own, in declaration order.
+    fn members_named(&self, ty: TypeId, name: &str) -> impl Iterator<Item = &Member> {
+        let all = &self.lookup_of(ty).members_by_name;
+        let from = &all[all.partition_point(|&id| *self[id].name < *name)..];
+        (from.iter().map(|&id| &self[id])).take_while(move |member| member.name == name)
+    }
+
+    fn lookup_of(&self, ty: TypeId) -> &Lookup {
+        self.lookups[ty.0 as usize].get_or_init(|| {
+            let own = self[ty].own_type();
+            let ancestors = self.ancestry(&own);
+            let mut members_by_name = self[ty].members.clone();
+            members_by_name.sort_by_key(|&id| &self[id].name);
+            Lookup {
+                members_by_name,
+                is_collection: ancestors.iter().any(|a| library::element_type(a).is_some()),
+                member_sources: self.passing_on_members(&own, ancestors),
+            }
+        })
+    }
+
+    fn member_sources(&self, ty: &Type) -> Cow<'_, [Type]> {
+        match ty.without_nullable() {
+            Type::Declared(id, _) if self[*id].type_parameters.is_empty() => {
+                Cow::Borrowed(&self.lookup_of(*id).member_sources)
+            }
+            Type::Declared(..) => self.passing_on_members(ty, self.ancestry(ty)).into(),
+            _ => Cow::default(),
         }
-        let mut ancestors = self.ancestry(ty);
+    }
+
+    /// A class does not inherit its interfaces' members.
+    fn passing_on_members(&self, ty: &Type, mut ancestors: Vec<Type>) -> Vec<Type> {
         if !self.is_interface(ty) {
             ancestors.retain(|ancestor| !self.is_interface(ancestor));
         }
@@ -156,8 +189,8 @@ impl Index {
         let derived = self.derived_types(member.owner).into_iter();
         // A class can implement an interface with a method that it inherits.
         let providers = derived.flat_map(|ty| self.class_chain(ty));
-        let mut found: Vec<_> = (providers.flat_map(|ty| self.members_of(ty)))
-            .filter(|other| other.name == member.name && self.overrides(other, member))
+        let mut found: Vec<_> = (providers.flat_map(|ty| self.members_named(ty, &member.name)))
+            .filter(|other| self.overrides(other, member))
             .map(|other| other.id)
             .collect();
         found.sort_unstable();
@@ -170,9 +203,8 @@ impl Index {
         let member = &self[member];
         let ancestors = self.ancestry(&self[member.owner].own_type());
         let above = ancestors.iter().skip(1).filter_map(Type::declared);
-        (above.flat_map(|ty| self.members_of(ty)))
-            .filter(|base| base.name == member.name && self.can_be_overridden(base))
-            .filter(|base| self.overrides(member, base))
+        (above.flat_map(|ty| self.members_named(ty, &member.name)))
+            .filter(|base| self.can_be_overridden(base) && self.overrides(member, base))
             .map(|base| base.id)
             .collect()
     }
@@ -210,6 +242,7 @@ impl Index {
     pub fn element_type(&self, ty: &Type) -> Option<Type> {
         match ty {
             Type::Array(element) => Some(Type::clone(element)),
+            Type::Declared(id, _) if !self.lookup_of(*id).is_collection => None,
             Type::Declared(..) => self.ancestry(ty).iter().find_map(library::element_type),
             _ => library::element_type(ty),
         }

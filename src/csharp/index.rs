@@ -25,10 +25,13 @@ pub struct Index {
     pub(super) types: Vec<TypeDef>,
     pub(super) members: Vec<Member>,
     pub(super) types_by_name: FxHashMap<String, Vec<TypeId>>,
-    pub(super) namespaces: FxHashSet<String>,
+    /// The full names, by their last part.
+    pub(super) namespaces: FxHashMap<String, FxHashSet<String>>,
     pub(super) extensions_by_name: FxHashMap<String, Vec<MemberId>>,
     /// For each type, those that list it as a base.
     pub(super) subtypes: Vec<Vec<TypeId>>,
+    /// For each type, worked out when it is first asked for.
+    pub(super) lookups: Vec<OnceLock<hierarchy::Lookup>>,
     pub(super) constants: Mutex<FxHashMap<MemberId, Option<folding::Folded>>>,
     pub(super) mentions: OnceLock<Mentions>,
     pub(super) warnings: Mutex<Vec<Warning>>,

@@ -3,28 +3,38 @@
 use std::borrow::Cow;
 use std::hash::BuildHasher;
 
+use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
 use super::lexer::{Lexer, Token, is_word_byte};
 use super::*;
 
-/// Hashes of words with the members that have them, sorted. A collision only parses more.
-pub(super) struct Mentions(Vec<(u32, MemberId)>);
+/// Hashes of words, sorted, and beside each a member that has it. A collision only parses more.
+pub(super) struct Mentions(Vec<u32>, Vec<MemberId>);
 
 impl Index {
     /// The members whose code has this word, in strings too.
     pub fn mentioning(&self, word: &str) -> Vec<MemberId> {
-        self.members_with(hash(word.as_bytes()))
+        self.members_with(hash(word.as_bytes())).to_vec()
+    }
+
+    /// The same, out of these, in the time that the shorter list takes. Both lists are sorted.
+    pub fn mentioning_among(&self, word: &str, members: &[MemberId]) -> Vec<MemberId> {
+        let mut lists = [self.members_with(hash(word.as_bytes())), members];
+        lists.sort_by_key(|list| list.len());
+        let [short, long] = lists;
+        let shared = short.iter().filter(|id| long.binary_search(id).is_ok());
+        shared.copied().collect()
     }
 
     /// The members whose code has what looks like a cast to this type.
     pub fn casting_to(&self, type_name: &str) -> Vec<MemberId> {
-        self.members_with(!hash(type_name.as_bytes()))
+        self.members_with(!hash(type_name.as_bytes())).to_vec()
     }
 
     /// The members whose code has this word inside a string, in any case.
     pub fn quoting(&self, word: &str) -> Vec<MemberId> {
-        self.members_with(quoted_hash(word.as_bytes()))
+        self.members_with(quoted_hash(word.as_bytes())).to_vec()
     }
 
     /// The text of each of the member's bodies, for tests that are cheaper than parsing it.
@@ -32,17 +42,19 @@ impl Index {
         (self[member].code.iter()).map(|code| &self.file(code.scope).text[code.range.clone()])
     }
 
-    fn members_with(&self, key: u32) -> Vec<MemberId> {
-        let Mentions(all) = self.mentions.get_or_init(|| {
-            let mut all: Vec<_> = (self.members.iter())
-                .flat_map(|member| self.keys(member).into_iter().map(|key| (key, member.id)))
-                .collect();
-            all.sort_unstable();
-            Mentions(all)
+    fn members_with(&self, key: u32) -> &[MemberId] {
+        let Mentions(keys, members) = self.mentions.get().unwrap_or_else(|| {
+            // Not inside `get_or_init`: a thread that waits for parallel work takes on other work.
+            let keyed = |member: &Member| {
+                let id = member.id;
+                self.keys(member).into_iter().map(move |key| (key, id))
+            };
+            let mut all: Vec<_> = self.members.par_iter().flat_map_iter(keyed).collect();
+            all.par_sort_unstable();
+            let (keys, members) = all.into_iter().unzip();
+            self.mentions.get_or_init(|| Mentions(keys, members))
         });
-        let from = &all[all.partition_point(|entry| entry.0 < key)..];
-        let matching = from.iter().take_while(|entry| entry.0 == key);
-        matching.map(|entry| entry.1).collect()
+        &members[keys.partition_point(|&k| k < key)..keys.partition_point(|&k| k <= key)]
     }
 
     fn keys(&self, member: &Member) -> Vec<u32> {
@@ -88,9 +100,9 @@ fn add_words(text: &[u8], keys: &mut Vec<u32>) {
 
 /// A no-break space parts words, in C# and in the SQL inside it.
 fn with_plain_spaces(text: &str) -> Cow<'_, str> {
-    match text.contains('\u{A0}') {
-        true => text.replace('\u{A0}', " ").into(),
-        false => text.into(),
+    match text.is_ascii() {
+        true => text.into(),
+        false => text.replace('\u{A0}', " ").into(),
     }
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::*;
+use crate::model::simple_name;
 
 /// One namespace level of a file, with the usings written there.
 #[derive(Default)]
@@ -210,8 +211,9 @@ impl Index {
     fn inside_namespace(&self, namespace: &str, name: &Segment, scope: Scope) -> Option<Meaning> {
         self.top_level_type(name, scope, |n| n == namespace)
             .or_else(|| {
+                let namesakes = self.namespaces.get(&name.name)?;
                 let inner = join(namespace, &name.name);
-                let exists = name.arguments.is_empty() && self.namespaces.contains(&inner);
+                let exists = name.arguments.is_empty() && namesakes.contains(&inner);
                 exists.then_some(Meaning::Namespace(inner))
             })
     }
@@ -276,7 +278,7 @@ impl Index {
     }
 
     /// The types whose members `using static` brings in.
-    pub(super) fn static_imports(&self, scope: Scope) -> impl Iterator<Item = TypeId> {
+    pub fn static_imports(&self, scope: Scope) -> impl Iterator<Item = TypeId> {
         (self.levels(scope)).flat_map(move |(at, _)| self.static_imports_at(scope, at))
     }
 
@@ -311,8 +313,10 @@ impl Index {
 
     /// Makes absolute each using that is written relative to a namespace around it.
     pub(super) fn qualify_usings(&mut self) {
-        let levels = self.files.iter().flat_map(|file| &file.levels);
-        self.namespaces = levels.map(|level| level.namespace.clone()).collect();
+        for level in self.files.iter().flat_map(|file| &file.levels) {
+            let last = simple_name(&level.namespace).to_owned();
+            (self.namespaces.entry(last).or_default()).insert(level.namespace.clone());
+        }
         for level in self.files.iter_mut().flat_map(|file| &mut file.levels) {
             for using in &mut level.usings {
                 let Using::Namespace(name) = using else {
@@ -322,7 +326,9 @@ impl Index {
                     inner.rsplit_once('.').map(|(outer, _)| outer)
                 });
                 let mut candidates = outward.map(|outer| join(outer, name));
-                if let Some(absolute) = candidates.find(|c| self.namespaces.contains(c)) {
+                if let Some(namesakes) = self.namespaces.get(simple_name(name))
+                    && let Some(absolute) = candidates.find(|c| namesakes.contains(c))
+                {
                     *name = absolute;
                 }
             }

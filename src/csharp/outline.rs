@@ -53,6 +53,13 @@ pub fn read(source: &str, parser: &Parser) -> Outline {
         }
         Err(limit) => reader.outline.problem = Some(Problem::Limit(limit)),
     }
+    for member in &mut reader.outline.members {
+        member.code.shrink_to_fit();
+    }
+    reader.outline.members.shrink_to_fit();
+    reader.outline.types.shrink_to_fit();
+    reader.outline.levels.shrink_to_fit();
+    reader.outline.docs.shrink_to_fit();
     reader.outline
 }
 
@@ -217,8 +224,14 @@ impl Reader {
                 code: self.code(node, Role::Value, Shape::Attribute, scope),
             })
         });
-        attributes.collect()
+        exactly(attributes.collect())
     }
+}
+
+/// Most lists in the index have one item, where a vector would keep room for four.
+pub(super) fn exactly<T>(mut items: Vec<T>) -> Vec<T> {
+    items.shrink_to_fit();
+    items
 }
 
 pub(super) fn modifiers(declaration: Node) -> Modifiers {

@@ -1,4 +1,7 @@
+use std::sync::LazyLock;
+
 use rust_stemmers::{Algorithm, Stemmer};
+use rustc_hash::FxHashSet;
 
 /// Words that only hold a sentence together.
 const GRAMMAR: &str = "a about above after all also an and any are as at be been before being \
@@ -49,12 +52,13 @@ pub fn stem(word: &str) -> String {
 }
 
 pub fn is_content(word: &str) -> bool {
-    word.chars().nth(1).is_some() && !is_among(GRAMMAR, word)
+    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| GRAMMAR.split(' ').collect());
+    word.chars().nth(1).is_some() && !WORDS.contains(word)
 }
 
 /// For lists of words that are written as one string.
 pub fn is_among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|entry| entry == word)
+    (list.as_bytes().split(|&byte| byte == b' ')).any(|entry| entry == word.as_bytes())
 }
 
 #[cfg(test)]

@@ -104,11 +104,10 @@ fn converts<'a>(statement: &'a str, names: &mut Names<'a>, enum_types: &FxHashSe
                 has(&["=> \"", "=> '", "= \"", "= '"])
                     || words.iter().any(|w| w.parse::<u64>().is_ok())
             }
-            _ if NUMBER_TYPES.contains(&word) => has(&[
-                &format!("{word})"),
-                &format!("{word}?)"),
-                &format!("Cast<{word}"),
-            ]),
+            _ if NUMBER_TYPES.contains(&word) => statement.match_indices(word).any(|(at, _)| {
+                let after = &statement[at + word.len()..];
+                after.starts_with(')') || after.starts_with("?)") || statement[..at].ends_with("Cast<")
+            }),
             _ => names.converters.contains(&word),
         }
     };

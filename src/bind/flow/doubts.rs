@@ -252,7 +252,7 @@ fn referenced_key<'a>(context: &Context<'a>, node: Node) -> Option<&'a ForeignKe
 
 fn is_primary_key(context: &Context, node: Node) -> bool {
     (context.table_and_column(node))
-        .is_some_and(|(table, column)| table.primary_key == [&*column.name])
+        .is_some_and(|(table, column)| table.is_sole_key(&column.name))
 }
 
 /// Zero is what a number is before anything is chosen.

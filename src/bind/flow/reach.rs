@@ -6,19 +6,24 @@ use super::context::{Context, Nature};
 use super::graph::Node;
 use crate::csharp::{Index, MemberId, MemberKind, Type, TypeId};
 
+type TypesByType = FxHashMap<TypeId, Vec<TypeId>>;
+
 pub struct Reach<'a> {
     context: &'a Context<'a>,
     /// For each type, the members that have it somewhere in their signature.
     in_signatures: FxHashMap<TypeId, Vec<MemberId>>,
     /// For each type, those that have it somewhere in a base, as `Orders : List<Order>` has.
-    in_bases: FxHashMap<TypeId, Vec<TypeId>>,
-    handlers: FxHashMap<TypeId, FxHashSet<MemberId>>,
+    in_bases: TypesByType,
+    /// For each type, those whose code has a `using static` for it.
+    importers: TypesByType,
+    /// The sorted members that could use a type's instance members, or with `true`, its static ones.
+    audiences: FxHashMap<(TypeId, bool), Vec<MemberId>>,
 }
 
 impl<'a> Reach<'a> {
     pub fn new(context: &'a Context<'a>) -> Self {
-        let (mut in_signatures, mut in_bases) =
-            <(FxHashMap<_, Vec<_>>, FxHashMap<_, Vec<_>>)>::default();
+        let mut in_signatures = FxHashMap::<_, Vec<_>>::default();
+        let (mut in_bases, mut importers) = <(TypesByType, TypesByType)>::default();
         for member in context.index.members() {
             let parameters = member.parameters.iter().map(|parameter| &parameter.ty);
             let constraints = member.type_parameters.iter().flat_map(|p| &p.constraints);
@@ -38,12 +43,18 @@ impl<'a> Reach<'a> {
                     in_bases.entry(id).or_default().push(definition.id)
                 });
             }
+            for site in &definition.sites {
+                for imported in context.index.static_imports(site.scope) {
+                    importers.entry(imported).or_default().push(definition.id);
+                }
+            }
         }
         Self {
             context,
             in_signatures,
             in_bases,
-            handlers: FxHashMap::default(),
+            importers,
+            audiences: FxHashMap::default(),
         }
     }
 
@@ -88,35 +99,46 @@ impl<'a> Reach<'a> {
                 .chain(index.mentioning(&index[member.owner].name))
                 .collect();
         }
-        let mut users = index.mentioning(&member.name);
         if member.is_extension() {
-            return users;
+            return index.mentioning(&member.name);
         }
         if member.modifiers.is_static {
-            let types = [member.owner]
-                .into_iter()
-                .chain(index.derived_types(member.owner));
-            let naming: FxHashSet<_> = types
-                .flat_map(|ty| index.mentioning(&index[ty].name))
-                .collect();
-            users.retain(|user| {
-                naming.contains(user) || index.has_in_scope(index[*user].site.scope, member.owner)
-            });
-            return users;
+            return index.mentioning_among(&member.name, self.audience(member.owner, true));
         }
-        let declarations: Vec<_> = [id].into_iter().chain(index.overridden(id)).collect();
-        users.retain(|&user| {
-            (declarations.iter())
-                .any(|&d| index.can_name(user, d) && self.handles(user, index[d].owner))
-        });
+        let mut users = Vec::new();
+        for declaration in [id].into_iter().chain(index.overridden(id)) {
+            let audience = self.audience(index[declaration].owner, false);
+            let named = index.mentioning_among(&member.name, audience).into_iter();
+            users.extend(named.filter(|&user| index.can_name(user, declaration)));
+        }
+        users.sort_unstable();
+        users.dedup();
         users
     }
 
-    fn handles(&mut self, user: MemberId, ty: TypeId) -> bool {
+    fn audience(&mut self, ty: TypeId, of_statics: bool) -> &[MemberId] {
         let index = self.context.index;
-        let handlers = (self.handlers.entry(ty))
-            .or_insert_with(|| handlers(index, &self.in_signatures, &self.in_bases, ty));
-        handlers.contains(&user) || index.has_in_scope(index[user].site.scope, ty)
+        self.audiences.entry((ty, of_statics)).or_insert_with(|| {
+            let mut family = index.derived_types(ty);
+            family.push(ty);
+            let mut members: Vec<_> = match of_statics {
+                true => (family.iter().flat_map(|&ty| index.mentioning(&index[ty].name))).collect(),
+                false => Vec::from_iter(handlers(index, &self.in_signatures, &self.in_bases, ty)),
+            };
+            family.extend(self.importers.get(&ty).into_iter().flatten());
+            let mut seen = FxHashSet::default();
+            while let Some(near) = family.pop() {
+                if seen.insert(near) {
+                    family.extend(&index[near].nested);
+                    let inside = index.members_of(near);
+                    let in_scope = inside.filter(|m| index.has_in_scope(m.site.scope, ty));
+                    members.extend(in_scope.map(|member| member.id));
+                }
+            }
+            members.sort_unstable();
+            members.dedup();
+            members
+        })
     }
 }
 
@@ -124,7 +146,7 @@ impl<'a> Reach<'a> {
 fn handlers(
     index: &Index,
     in_signatures: &FxHashMap<TypeId, Vec<MemberId>>,
-    in_bases: &FxHashMap<TypeId, Vec<TypeId>>,
+    in_bases: &TypesByType,
     ty: TypeId,
 ) -> FxHashSet<MemberId> {
     let (mut pending, mut seen) = (vec![ty], FxHashSet::from_iter([ty]));

@@ -106,23 +106,23 @@ fn flattened(tree: &Tree) -> Vec<Entry> {
     let mut previous: Option<usize> = None;
     loop {
         let node = cursor.node();
-        if !node.is_extra() || node.is_error() {
+        let entry = Entry {
+            start: node.start_byte() as u32,
+            end: node.end_byte() as u32,
+            kind: node.kind_id(),
+            field: cursor.field_id().map_or(0, |id| id.get() as u8),
+            ..Entry::default()
+        };
+        if node.is_error() || !node.is_extra() && !entry.kind().starts_with("preproc_") {
             let at = entries.len();
             match (previous, parents.last()) {
                 (Some(previous), _) => entries[previous].next = (at - previous) as i32,
                 (None, Some(&parent)) => entries[parent].has_children = true,
                 (None, None) => {}
             }
-            entries.push(Entry {
-                start: node.start_byte() as u32,
-                end: node.end_byte() as u32,
-                kind: node.kind_id(),
-                field: cursor.field_id().map_or(0, |id| id.get() as u8),
-                ..Entry::default()
-            });
+            entries.push(entry);
             previous = Some(at);
-            let kind = entries[at].kind();
-            if !matches!(kind, "string_literal" | "verbatim_string_literal")
+            if !matches!(entry.kind(), "string_literal" | "verbatim_string_literal")
                 && cursor.goto_first_child()
             {
                 parents.extend(previous.take());

@@ -139,6 +139,7 @@ impl<'t> Node<'t> {
             Some(qualifier) => qualifier.type_name(nesting + 1)?,
             None => TypeName::default(),
         };
+        name.segments.reserve_exact(1);
         name.segments.push(last.segment(nesting));
         Some(name)
     }
