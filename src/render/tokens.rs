@@ -117,3 +117,38 @@ pub fn sha256(text: &str) -> String {
         .map(|byte| format!("{byte:02x}"))
         .collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const FRAGMENT: &str = concat!(
+        r"[A-Za-z]{1,9}|[А-Яа-яёé]{1,9}|[0-9]{1,5}|[ \t\r\n\x{A0}]{1,4}|[!-/:-@\[-`{-~]{1,4}",
+        r"|'(s|T|ll|re)|[一-鿿ぁ-ん、。]{1,4}|\pM|\PC|<\|endoftext\|>",
+    );
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(8),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn counts_are_those_of_the_reference_code(
+            fragments in prop::collection::vec(FRAGMENT, 0..60),
+        ) {
+            let text = fragments.concat();
+            for (choice, reference) in [
+                (TokenizerChoice::O200k, tiktoken_rs::o200k_base_singleton()),
+                (TokenizerChoice::Cl100k, tiktoken_rs::cl100k_base_singleton()),
+            ] {
+                let count = Tokenizer::load(&choice).unwrap().count(&text).unwrap();
+                prop_assert_eq!(count, reference.count_ordinary(&text));
+            }
+        }
+    }
+}
