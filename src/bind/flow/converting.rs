@@ -106,7 +106,9 @@ fn converts<'a>(statement: &'a str, names: &mut Names<'a>, enum_types: &FxHashSe
             }
             _ if NUMBER_TYPES.contains(&word) => statement.match_indices(word).any(|(at, _)| {
                 let after = &statement[at + word.len()..];
-                after.starts_with(')') || after.starts_with("?)") || statement[..at].ends_with("Cast<")
+                after.starts_with(')')
+                    || after.starts_with("?)")
+                    || statement[..at].ends_with("Cast<")
             }),
             _ => names.converters.contains(&word),
         }

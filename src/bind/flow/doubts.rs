@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Context;
-use super::graph::{Facts, Link, Node, Sighting};
+use super::graph::{Facts, Form, Link, Node, Sighting};
 use super::trails::{Adjacency, Step, Trails};
 use crate::bind::naming::names_agree;
 use crate::csharp::CodeListKind;
@@ -15,6 +15,7 @@ use crate::model::{Binding, ForeignKey, Literal, Table, TypeFamily};
 const ONLY_SOME_ROWS: &str = "the server numbers this key's rows, and the code names only some";
 const OTHER_VALUES_JOIN: &str = "other values take the same way to the column";
 const DOES_NOT_FIT: &str = "the column cannot hold all of these values";
+const OTHER_SPELLINGS: &str = "the code looks for other spellings before it parses the text";
 pub const ONLY_SOME_VALUES: &str = "the column also takes values that are not among these";
 
 /// A column that is filled from more places than this is taken to hold anything.
@@ -25,6 +26,7 @@ pub struct Doubts<'a> {
     trails: &'a Trails<'a>,
     edges: &'a Adjacency<'a>,
     other_writes: FxHashMap<Node, Vec<Option<&'a Literal>>>,
+    spellings: &'a [(Node, String)],
 }
 
 impl<'a> Doubts<'a> {
@@ -46,6 +48,7 @@ impl<'a> Doubts<'a> {
             trails,
             edges,
             other_writes,
+            spellings: &facts.spellings,
         }
     }
 
@@ -66,6 +69,15 @@ impl<'a> Doubts<'a> {
         }
         if self.is_of_constants(step) && self.names_only_built_in_values(step, binding) {
             return Some(ONLY_SOME_VALUES);
+        }
+        let is_parsed = step.code().form == Form::Parsed;
+        if is_parsed && is_text && self.has_other_spellings(step, binding) {
+            return Some(OTHER_SPELLINGS);
+        }
+        // Input that is looked for in a column may be tried as an enum when it is not found.
+        let is_looked_for = (step.previous).is_some_and(|(_, edge)| edge.link == Link::Comparison);
+        if is_parsed && is_text && is_looked_for || self.has_stopped_rival(step) {
+            return Some(OTHER_VALUES_JOIN);
         }
         if names_agree_at(self.context, step) {
             return None;
@@ -103,7 +115,13 @@ impl<'a> Doubts<'a> {
     /// An enum's type keeps other values out. Constants are all the values only if we see
     /// them written, and see nothing else.
     pub fn lists_all_values(&self, step: &Step, binding: &Binding) -> bool {
+        let expects_others = |other: &Step| {
+            other.previous.is_none()
+                && other.origin.sighting == Sighting::AmongOthers
+                && other.code().list == step.code().list
+        };
         !numbered_by_server(self.context, step.node)
+            && !self.trails.at(step.node).any(expects_others)
             && (!self.is_of_constants(step)
                 || self.is_written(step.node, step) && !self.is_open(step, binding))
     }
@@ -138,6 +156,31 @@ impl<'a> Doubts<'a> {
             || is_primary_key(self.context, step.node);
         refers_to_records(self.context, step.node)
             || (is_key || !self.is_written(step.node, step)) && self.is_open(step, binding)
+    }
+
+    /// One text that is no member's name may be a placeholder. Two are a spelling of their own.
+    fn has_other_spellings(&self, step: &Step<'a>, binding: &Binding) -> bool {
+        let way = self.trails.way_to(step).map(|step| step.node);
+        let way: Vec<_> = way.filter(|n| !matches!(n, Node::Return(_))).collect();
+        let is_name = |text| (binding.values.iter()).any(|v| v.name.eq_ignore_ascii_case(text));
+        let others = (self.spellings.iter()).filter(|(n, text)| way.contains(n) && !is_name(text));
+        others.map(|other| &other.1).collect::<FxHashSet<_>>().len() > 1
+    }
+
+    /// Whether another list that suits the column is written to a member that fills it, and was
+    /// stopped there by meeting this one.
+    fn has_stopped_rival(&self, step: &Step) -> bool {
+        let sources = |node| self.edges.incoming(node).iter().map(|edge| edge.from);
+        let sites = sources(step.node).filter(|node| matches!(node, Node::Site(..)));
+        let near = sources(step.node).chain(sites.flat_map(sources));
+        let mut stopped = (near.filter(|&n| self.trails.end_at(n))).flat_map(|n| self.trails.at(n));
+        stopped.any(|rival| {
+            let node = step.node;
+            rival.code().list != step.code().list
+                && rival.origin.sighting == Sighting::Written
+                && !(self.trails.at(node)).any(|other| other.code().list == rival.code().list)
+                && names_agree_at(self.context, &Step { node, ..*rival })
+        })
     }
 
     fn is_of_constants(&self, step: &Step) -> bool {
@@ -251,8 +294,7 @@ fn referenced_key<'a>(context: &Context<'a>, node: Node) -> Option<&'a ForeignKe
 }
 
 fn is_primary_key(context: &Context, node: Node) -> bool {
-    (context.table_and_column(node))
-        .is_some_and(|(table, column)| table.is_sole_key(&column.name))
+    (context.table_and_column(node)).is_some_and(|(table, column)| table.is_sole_key(&column.name))
 }
 
 /// Zero is what a number is before anything is chosen.

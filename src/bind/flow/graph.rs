@@ -79,6 +79,8 @@ pub enum Sighting {
     Compared,
     /// Either, after a test of its range: only some of its values may be the enum's.
     InRange,
+    /// The same, where the range ends beyond the enum's values: the code expects others.
+    AmongOthers,
 }
 
 /// SQL that some code runs.
@@ -129,6 +131,8 @@ pub struct Facts {
     pub accesses: Vec<Access>,
     /// Writes of what we cannot follow, with the value when it is a literal.
     pub other_writes: Vec<(Node, Option<Literal>)>,
+    /// The texts that nodes are compared with.
+    pub spellings: Vec<(Node, String)>,
     /// The keys of LINQ joins.
     pub joins: Vec<(Node, Node, Place)>,
 }
@@ -141,6 +145,7 @@ impl Facts {
         self.commands.extend(other.commands);
         self.accesses.extend(other.accesses);
         self.other_writes.extend(other.other_writes);
+        self.spellings.extend(other.spellings);
         self.joins.extend(other.joins);
     }
 }

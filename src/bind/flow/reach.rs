@@ -122,7 +122,10 @@ impl<'a> Reach<'a> {
             let mut family = index.derived_types(ty);
             family.push(ty);
             let mut members: Vec<_> = match of_statics {
-                true => (family.iter().flat_map(|&ty| index.mentioning(&index[ty].name))).collect(),
+                true => (family
+                    .iter()
+                    .flat_map(|&ty| index.mentioning(&index[ty].name)))
+                .collect(),
                 false => Vec::from_iter(handlers(index, &self.in_signatures, &self.in_bases, ty)),
             };
             family.extend(self.importers.get(&ty).into_iter().flatten());

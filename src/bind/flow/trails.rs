@@ -139,6 +139,11 @@ impl<'a> Trails<'a> {
         !is_identity && could_hold(context, step) && !self.ends.contains(&step.node)
     }
 
+    /// Whether different enums met at the node, so that none went on.
+    pub fn end_at(&self, node: Node) -> bool {
+        self.ends.contains(&node)
+    }
+
     pub fn at(&self, node: Node) -> impl Iterator<Item = &Step<'a>> {
         let positions = self.at_node.get(&node).into_iter().flatten();
         positions.map(|&at| &self.steps[at])

@@ -158,6 +158,9 @@ impl Lowerer<'_> {
     fn hole(&mut self, hole: Node) -> Option<Expr> {
         let inner = (hole.operands().into_iter()).find(|n| n.kind() != "interpolation_brace")?;
         let value = self.expr(inner, &Type::Unknown);
+        if hole.child("interpolation_alignment_clause").is_some() {
+            return Some(self.at(hole, ExprKind::Other(vec![value]), Type::STRING));
+        }
         let Some(format) = hole.child("interpolation_format_clause") else {
             return Some(value);
         };

@@ -73,8 +73,8 @@ impl Lowerer<'_> {
             "throw_statement" => Stmt::Throw,
             "break_statement" => Stmt::Break,
             "continue_statement" => Stmt::Continue,
-            // Where control goes is as unknown as in a loop.
-            "goto_statement" => Stmt::Loop(Vec::new()),
+            // We do not follow it, so what the code gives from here on is unknown.
+            "goto_statement" => Stmt::Return(Some(self.unknown(node))),
             _ => return None,
         };
         out.push(statement);

@@ -4,6 +4,7 @@
 //! dbo.Orders.Status = Shop.OrderStatus: 0=New, 1=Paid
 //! dbo.Orders.Extras = Shop.Extras flags: 'Gift'=Gift     (also `list` and `unknown`)
 //! dbo.Orders.Level = -                                   (no enum; `?` accepts anything)
+//! complete dbo.Orders.Status = false
 //! tables = dbo.Orders, dbo.Lines
 //! columns dbo.Lines = Id, OrderId
 //! type dbo.Lines.Id = int
@@ -35,7 +36,7 @@ pub fn faults(expected: &str, document: &Value) -> Vec<String> {
         let (left, want) = (left.trim().to_lowercase(), want.trim());
         let (kind, name) = match left.split_once(' ').unwrap_or((&left, "")) {
             (kind @ ("tables" | "columns" | "description" | "type" | "fk"), name)
-            | (kind @ ("filters" | "joins" | "rows" | "values"), name) => (kind, name),
+            | (kind @ ("filters" | "joins" | "rows" | "values" | "complete"), name) => (kind, name),
             _ => ("enum", &*left),
         };
         if kind == "enum" {
@@ -114,6 +115,10 @@ impl<'a> Built<'a> {
                 (!got.contains(want)).then(|| format!("{got:?}"))
             }
             "type" => (object["type"] != want).then(|| object["type"].to_string()),
+            "complete" => {
+                let got = object["enum"]["complete"].to_string();
+                (got != want).then_some(got)
+            }
             "fk" => {
                 let key = (name.to_owned(), want.to_lowercase());
                 (!self.foreign_keys.contains(&key)).then(|| "no such key".to_owned())

@@ -51,8 +51,8 @@ struct Reader<'a> {
     branches: u32,
     /// What each open lambda returns, after what the member itself does.
     returned: Vec<Atoms>,
-    /// Nodes whose range has been tested so far.
-    ranged: Vec<Node>,
+    /// Nodes whose range has been tested so far, with the bound if it is a plain number.
+    ranged: Vec<(Node, Option<i128>)>,
     /// The numbers that nodes have been compared with so far.
     singled_out: Vec<(Node, i128)>,
     /// How many callers are waiting on a summary of this member.

@@ -83,7 +83,7 @@ impl<'a> Reader<'a> {
                 self.single_out(subject, constant);
                 self.compare(subject, &atoms);
             }
-            Pattern::Relational(..) => self.ranged.extend(nodes(subject)),
+            Pattern::Relational(_, bound) => self.limit(subject, bound),
             Pattern::Any(Some(local)) => self.declare(*local, subject.to_vec(), None),
             Pattern::Type(_, properties, local) => {
                 if let Some(local) = local {

@@ -1,7 +1,7 @@
 //! Assignments, arguments and tests: where atoms become edges and origins.
 
 use super::*;
-use crate::csharp::{MemberKind, Operator};
+use crate::csharp::{Constant, MemberKind, Operator};
 
 impl<'a> Reader<'a> {
     pub(super) fn assign(
@@ -180,19 +180,43 @@ impl<'a> Reader<'a> {
             if self.has_own_numbering(node, code) {
                 continue;
             }
-            let sighting = match self.ranged.contains(&node) {
-                true => Sighting::InRange,
-                false => bare,
+            let bounds = self.ranged.iter().filter(|range| range.0 == node);
+            let sighting = match bounds.map(|range| range.1).max() {
+                Some(Some(bound)) if self.is_beyond(bound, code) => Sighting::AmongOthers,
+                Some(_) => Sighting::InRange,
+                None => bare,
             };
             self.origin(node, code, sighting);
         }
     }
 
     pub(super) fn single_out(&mut self, atoms: &[Atom], value: &Expr) {
-        if let ExprKind::Literal(csharp::Constant::Integer(number @ 1.., _)) = value.kind {
-            self.singled_out
-                .extend(nodes(atoms).into_iter().map(|node| (node, number)));
+        let tested = nodes(atoms).into_iter();
+        match &value.kind {
+            ExprKind::Literal(Constant::Integer(number @ 1.., _)) => {
+                self.singled_out.extend(tested.map(|node| (node, *number)));
+            }
+            ExprKind::Literal(Constant::Text(text)) if !text.is_empty() => {
+                (self.facts.spellings).extend(tested.map(|node| (node, text.clone())));
+            }
+            _ => {}
         }
+    }
+
+    pub(super) fn limit(&mut self, atoms: &[Atom], bound: &Expr) {
+        let bound = match bound.kind {
+            ExprKind::Literal(Constant::Integer(number, _)) => Some(number),
+            _ => None,
+        };
+        (self.ranged).extend(nodes(atoms).into_iter().map(|node| (node, bound)));
+    }
+
+    /// A bound just past the last member only checks the value.
+    fn is_beyond(&self, bound: i128, code: &Code) -> bool {
+        let list = self.context.code_list(code.list).filter(|list| !list.flags);
+        let members = list.iter().flat_map(|list| &list.members);
+        let greatest = members.filter_map(|m| m.value.as_ref()?.as_integer()).max();
+        code.form == Form::Value && greatest.is_some_and(|greatest| bound > greatest + 1)
     }
 
     /// Whether the code has dealt with a number that the enum lacks, as in `day == 7 ? Sunday : …`.

@@ -207,14 +207,17 @@ impl<'a> Reader<'a> {
         if operator == Operator::Coalesce {
             return self.either(&[left, right]);
         }
-        let literal = right;
+        let written = (left, right);
         let (left, right) = (self.value(left), self.value(right));
-        if operator.is_equality() {
-            self.single_out(&left, literal);
-        }
         match operator {
-            _ if operator.is_equality() => self.compare(&left, &right),
-            _ if operator.is_ordering() => self.ranged.extend(nodes(&[left, right].concat())),
+            _ if operator.is_equality() => {
+                self.single_out(&left, written.1);
+                self.compare(&left, &right);
+            }
+            _ if operator.is_ordering() => {
+                self.limit(&left, written.1);
+                self.limit(&right, written.0);
+            }
             Operator::BitAnd | Operator::BitOr | Operator::BitXor => {
                 return self.mask(&left, &right);
             }
