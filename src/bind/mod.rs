@@ -16,6 +16,7 @@ mod naming;
 mod notes;
 mod relations;
 mod resolve;
+mod seeded_rows;
 mod snapshot;
 mod stand_ins;
 mod value_lists;
@@ -61,7 +62,7 @@ fn read_code(index: &Index, schema: &mut Schema, reasoning: &mut Reasoning) {
     reasoning.claims = declared::claims(index, &placed, schema);
     declared::list_discriminators(index, &placed, schema);
     relations::add_joins(&placed, schema);
-    relations::add_seeded_rows(&placed, schema);
+    seeded_rows::add(&placed, schema);
     filters::add_filters(index, &placed, schema);
     descriptions::describe(index, &placed, schema);
     let found = flow::analyse(index, schema, &mapping::mappings(&placed, schema));

@@ -1,10 +1,8 @@
-//! What the ORMs' models add to tables: joins that the schema does not declare, and seeded rows.
+//! The joins that the ORMs' models have and the schema does not declare.
 
 use super::mapping::{Placed, first_column};
-use crate::model::{
-    Evidence, EvidenceKind, ForeignKey, Join, Literal, LookupRow, Schema, Table, TypeFamily,
-};
-use crate::orm::{Form, Reference};
+use crate::model::{Evidence, EvidenceKind, ForeignKey, Join, Schema, Table};
+use crate::orm::Reference;
 
 /// Adds each reference whose columns no declared key, and no earlier join, already covers.
 pub fn add_joins(placed: &[Placed<'_>], schema: &mut Schema) {
@@ -75,46 +73,4 @@ pub fn follow<'p, 'm>(
         referenced_columns: names(theirs, &referenced),
     };
     fits.then_some((key, to))
-}
-
-/// Gives a lookup table the rows that its entities seed, unless the schema's source had some.
-pub fn add_seeded_rows(placed: &[Placed<'_>], schema: &mut Schema) {
-    let seeding = || placed.iter().filter(|p| !p.entity.seeds.is_empty());
-    for first in seeding() {
-        let table = &mut schema.tables[first.table];
-        let sharing = seeding().filter(|other| other.table == first.table);
-        let rows = sharing.flat_map(|placed| {
-            let rows = placed.entity.seeds.iter();
-            rows.map(|row| lookup_row(placed, table, row.as_ref()?))
-        });
-        if let Some(rows) = rows
-            .collect::<Option<_>>()
-            .filter(|_| table.lookup_rows.is_empty())
-        {
-            table.set_lookup_rows(rows);
-        }
-    }
-}
-
-fn lookup_row(
-    placed: &Placed<'_>,
-    table: &Table,
-    cells: &[(String, Literal)],
-) -> Option<LookupRow> {
-    let cell = |column: &str| {
-        let position = table.column_position(column)?;
-        let mut cells = cells.iter();
-        let (name, value) = cells.find(|(name, _)| placed.column_of(name) == Some(position))?;
-        let column = &table.columns[position];
-        // An enum was seeded as its number, which text need not hold.
-        let form = &placed.entity.property(name)?.form;
-        let is_unknown = matches!(form, Form::NumberIfNumeric | Form::NumberUnlessText)
-            && column.family() == Some(TypeFamily::Text);
-        column.stored(value.clone()).filter(|_| !is_unknown)
-    };
-    let Literal::Text(name) = cell(&table.lookup_name_column()?.name)? else {
-        return None;
-    };
-    let key = cell(table.primary_key.first()?)?;
-    Some(LookupRow { key, name })
 }

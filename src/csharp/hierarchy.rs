@@ -36,12 +36,10 @@ impl Index {
         all
     }
 
-    /// A package's interface is known only by its name.
-    fn is_interface(&self, ty: &Type) -> bool {
-        match (ty.declared(), ty.external_name().map(str::as_bytes)) {
-            (Some(id), _) => self[id].kind == TypeKind::Interface,
-            (_, Some([b'I', second, ..])) => second.is_ascii_uppercase(),
-            _ => false,
+    pub(super) fn is_interface(&self, ty: &Type) -> bool {
+        match ty.declared() {
+            Some(id) => self[id].kind == TypeKind::Interface,
+            None => ty.external_name().is_some_and(library::is_interface_name),
         }
     }
 

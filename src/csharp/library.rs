@@ -126,6 +126,11 @@ pub(super) fn element_type(ty: &Type) -> Option<Type> {
     }
 }
 
+/// A package's interface is known only by its name.
+pub fn is_interface_name(name: &str) -> bool {
+    (name.strip_prefix('I')).is_some_and(|rest| rest.starts_with(char::is_uppercase))
+}
+
 pub fn is_dictionary(ty: &Type) -> bool {
     ty.external_name()
         .is_some_and(|n| n.ends_with("Dictionary"))

@@ -4,11 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::graph::Form;
 use crate::csharp::{self, CodeList, CodeListKind, ExprKind, Index, Role, Type, TypeId};
+use crate::orm::dapper;
 
 /// The form that each registered handler gives its code list.
 pub fn registered(index: &Index) -> FxHashMap<TypeId, Form> {
-    // Dapper sends an enum as its number, handler or not, unless this is set.
-    let handles_enums = !index.mentioning("PreferTypeHandlersForEnums").is_empty();
+    let handles_enums = dapper::prefers_enum_handlers(index);
     let mut handlers = Vec::new();
     for code in (index.mentioning("AddTypeHandler").iter()).flat_map(|&m| &index[m].code) {
         csharp::walk(&index.body(code).statements, &mut |expr| match &expr.kind {

@@ -25,7 +25,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use call::PackageCall;
 pub use limits::MAX_CALL_DEPTH;
-pub use types::is_interface_name;
 pub use value::{Item, Value};
 
 use super::{Index, MemberId, Stmt, Type};

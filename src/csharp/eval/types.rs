@@ -1,6 +1,6 @@
 //! How types relate to each other. `None` is an answer that is not known.
 
-use crate::csharp::{Index, Primitive, Type, TypeKind};
+use crate::csharp::{Index, Primitive, Type};
 
 impl Index {
     /// Whether a `from` is a `to`. `None` when a package's type may make it one.
@@ -26,19 +26,6 @@ impl Index {
         let hidden = to.external_name().is_some() && ancestry.iter().any(from_package);
         (!hidden).then_some(false)
     }
-
-    pub(super) fn seems_interface(&self, ty: &Type) -> bool {
-        match ty.declared() {
-            Some(id) => self[id].kind == TypeKind::Interface,
-            None => ty.external_name().is_some_and(is_interface_name),
-        }
-    }
-}
-
-/// A package's interface is told by its name.
-pub fn is_interface_name(name: &str) -> bool {
-    name.strip_prefix('I')
-        .is_some_and(|rest| rest.starts_with(char::is_uppercase))
 }
 
 /// Whether the type may stand for any other.

@@ -113,7 +113,10 @@ fn flattened(tree: &Tree) -> Vec<Entry> {
             field: cursor.field_id().map_or(0, |id| id.get() as u8),
             ..Entry::default()
         };
-        if node.is_error() || !node.is_extra() && !entry.kind().starts_with("preproc_") {
+        // A directive is an extra, but its parts do not say so.
+        let is_directive = entry.kind().starts_with("preproc_")
+            || matches!(entry.kind(), "#" | "ignored_directive");
+        if node.is_error() || !node.is_extra() && !is_directive {
             let at = entries.len();
             match (previous, parents.last()) {
                 (Some(previous), _) => entries[previous].next = (at - previous) as i32,

@@ -21,14 +21,17 @@ fn nodes(tree: &Tree) -> Vec<String> {
     found.split_off(1)
 }
 
-/// Returns whether the text was parsed in pieces.
-fn assert_same_tree(parser: &Parser, source: &str, name: &str) -> bool {
-    let (whole, pieced) = (Parser::plain().parse(source), parser.parse(source));
-    let (whole, pieced) = (whole.unwrap(), pieced.unwrap());
-    assert_eq!(whole.first_error, pieced.first_error, "{name}");
+/// The first node that the whole text's tree has and the pieces' tree lacks.
+fn difference(parser: &Parser, source: &str) -> Option<String> {
+    let whole = Parser::plain().parse(source).unwrap();
+    let pieced = parser.parse(source).unwrap();
+    assert_eq!(whole.first_error, pieced.first_error);
     let (whole, pieced) = (nodes(&whole), nodes(&pieced));
-    let difference = whole.iter().zip(&pieced).find(|pair| pair.0 != pair.1);
-    assert_eq!((difference, whole.len()), (None, pieced.len()), "{name}");
+    let at = (0..whole.len().max(pieced.len())).find(|&at| whole.get(at) != pieced.get(at))?;
+    Some(format!("{:?} became {:?}", whole.get(at), pieced.get(at)))
+}
+
+fn is_pieced(parser: &Parser, source: &str) -> bool {
     let deadline = Instant::now() + Duration::from_secs(MAX_PARSE_SECONDS);
     (Tokens::new(source).unwrap().zip(parser.forms.as_ref()))
         .is_some_and(|(tokens, forms)| pieces::parse(&tokens, forms, deadline).is_some())
@@ -37,13 +40,15 @@ fn assert_same_tree(parser: &Parser, source: &str, name: &str) -> bool {
 #[test]
 fn pieces_give_the_tree_of_the_whole_file() {
     let parser = Parser::default();
-    let (mut files, mut pieced) = (0, 0);
-    for (name, mut text) in sample_files() {
+    let (files, mut pieced, mut differences) = (sample_files(), 0, Vec::new());
+    for (name, mut text) in files.iter().cloned() {
         directives::apply(&mut text, &[]);
-        files += 1;
-        pieced += usize::from(assert_same_tree(&parser, &text, &name));
+        pieced += usize::from(is_pieced(&parser, &text));
+        differences.extend(difference(&parser, &text).map(|node| format!("{name}: {node}")));
     }
-    assert!(pieced * 10 > files * 9, "{pieced} of {files}");
+    println!("{pieced} of {} files were parsed in pieces", files.len());
+    assert!(differences.is_empty(), "{differences:#?}");
+    assert!(pieced * 10 > files.len() * 9);
 }
 
 #[test]
@@ -63,7 +68,8 @@ fn code_that_only_looks_like_a_list_keeps_its_tree() {
         "F(\n#region r\n a, /* b */ c, d // e\n#endregion\n);",
     ] {
         let source = format!("using A; namespace B; class C {{ void M() {{ {statement} }} }}");
-        assert!(assert_same_tree(&parser, &source, statement), "{statement}");
+        assert!(is_pieced(&parser, &source), "{statement}");
+        assert_eq!(difference(&parser, &source), None, "{statement}");
     }
 }
 
@@ -74,7 +80,8 @@ fn broken_code_is_parsed_whole() {
         "class C { int A; int B C; int D; }",
         "class C { void M() { F(1; } }",
     ] {
-        assert!(!assert_same_tree(&Parser::default(), source, source));
+        assert!(!is_pieced(&Parser::default(), source), "{source}");
+        assert_eq!(difference(&Parser::default(), source), None);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::names::Naming;
 use super::options::Options;
-use crate::csharp::eval::is_interface_name;
+use crate::csharp::library::is_interface_name;
 use crate::csharp::{Index, Member, Type, TypeDef, TypeId, TypeKind};
 
 const CONFIGURING_METHODS: [&str; 2] = ["OnModelCreating", "ConfigureConventions"];

@@ -74,7 +74,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
                 (TypeKind::Class, false) => {
                     let first = index.ancestry(ty).into_iter().nth(1)?;
                     let object = Type::Primitive(Primitive::Object);
-                    if index.seems_interface(&first) {
+                    if index.is_interface(&first) {
                         object
                     } else {
                         first
@@ -108,12 +108,11 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             "GetInterfaces" => {
                 ty.declared()?;
                 let ancestors = index.ancestry(ty).into_iter().skip(1);
-                let items =
-                    ancestors.filter_map(|ancestor| match index.seems_interface(&ancestor) {
-                        true => Some(Item::certain(Value::Type(ancestor))),
-                        // A package's class may have any.
-                        false => ancestor.external_name().map(|_| Item::default()),
-                    });
+                let items = ancestors.filter_map(|ancestor| match index.is_interface(&ancestor) {
+                    true => Some(Item::certain(Value::Type(ancestor))),
+                    // A package's class may have any.
+                    false => ancestor.external_name().map(|_| Item::default()),
+                });
                 self.list(items.collect::<Vec<_>>())
             }
             "GetField" | "GetProperty" | "GetMethod" | "GetMember" | "GetRuntimeField"
@@ -138,7 +137,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
     fn members_named(&self, ty: &Type, name: &str) -> Option<Vec<Value<'i>>> {
         let index = self.index;
         let ancestry = index.ancestry(ty);
-        let classes = ancestry.iter().filter(|ty| !index.seems_interface(ty));
+        let classes = ancestry.iter().filter(|ty| !index.is_interface(ty));
         for class in classes {
             let members = index[class.declared()?]
                 .members
