@@ -159,20 +159,32 @@ fn deep_nesting_is_reported_and_overflows_no_stack() {
     }
 }
 
+fn described(text: &str, parser: Parser) -> Vec<String> {
+    let index = Index::assemble(single_file(Path::new("a.cs"), text.to_owned()), parser);
+    let members = index.members().map(|member| {
+        let bodies: Vec<_> = member.code.iter().map(|code| index.body(code)).collect();
+        let (symbol, location) = (index.symbol(member.id), index.location(member.site));
+        format!("{symbol} {location} {:?} {bodies:?}", member.ty)
+    });
+    members.collect()
+}
+
 #[test]
 fn shortcuts_change_no_declaration_and_no_body() {
-    let describe = |text: &str, parser| {
-        let index = Index::assemble(single_file(Path::new("a.cs"), text.to_owned()), parser);
-        let members = index.members().map(|member| {
-            let bodies: Vec<_> = member.code.iter().map(|code| index.body(code)).collect();
-            let (symbol, location) = (index.symbol(member.id), index.location(member.site));
-            format!("{symbol} {location} {:?} {bodies:?}", member.ty)
-        });
-        members.collect::<Vec<_>>()
-    };
     for (name, text) in sample_files() {
-        let plain = describe(&text, Parser::plain());
-        assert_eq!(describe(&text, Parser::default()), plain, "{name}");
+        let plain = described(&text, Parser::plain());
+        assert_eq!(described(&text, Parser::default()), plain, "{name}");
+    }
+}
+
+#[test]
+fn nameof_in_a_case_is_a_constant_however_it_is_parsed() {
+    let source = "class C { void M() { switch (a.B) {
+        case nameof(D.E): F = g.E.H(); break;
+        case nameof(D.I): J = g.I.H(); break; } } }";
+    for parser in [Parser::plain(), Parser::default()] {
+        let method = &described(source, parser)[0];
+        assert_eq!(method.matches("Constant(Expr { kind: NameOf").count(), 2);
     }
 }
 

@@ -24,14 +24,17 @@ impl Pending<'_> {
 }
 
 impl Lowerer<'_> {
+    pub(super) fn name_of(&mut self, node: Node, named: Node) -> Expr {
+        let name = named.field("name").unwrap_or(named).segment(0).name;
+        let kind = ExprKind::NameOf(name, Box::new(self.value(named)));
+        self.at(node, kind, Type::STRING)
+    }
+
     pub(super) fn invocation(&mut self, node: Node) -> Option<Expr> {
         let function = node.field("function")?;
         let nodes = node.field("arguments")?.children();
         if function.text() == "nameof" {
-            let named = nodes.first()?.last_operand()?;
-            let name = named.field("name").unwrap_or(named).segment(0).name;
-            let kind = ExprKind::NameOf(name, Box::new(self.value(named)));
-            return Some(self.at(node, kind, Type::STRING));
+            return Some(self.name_of(node, nodes.first()?.last_operand()?));
         }
         let (target, name, methods) = self.callee(function)?;
         let mut pending = self.pending_arguments(&nodes);

@@ -47,6 +47,11 @@ impl Lowerer<'_> {
             "declaration_pattern" if node.field("type")?.text() == "var" => {
                 Pattern::Any(self.designation(node, subject))
             }
+            // The grammar takes `nameof(A)` for a call or for a type's pattern, by what is near it.
+            "recursive_pattern" if node.field("type").is_some_and(|ty| ty.text() == "nameof") => {
+                let part = node.child("positional_pattern_clause")?.last_operand()?;
+                Pattern::Constant(self.name_of(node, part.last_operand()?.last_operand()?))
+            }
             "declaration_pattern" | "recursive_pattern" => self.object_pattern(node, subject)?,
             "array_type" | "nullable_type" => {
                 Pattern::Type(self.type_of(Some(node)), Vec::new(), None)
