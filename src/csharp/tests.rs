@@ -179,12 +179,12 @@ fn shortcuts_change_no_declaration_and_no_body() {
 
 #[test]
 fn nameof_in_a_case_is_a_constant_however_it_is_parsed() {
-    let source = "class C { void M() { switch (a.B) {
-        case nameof(D.E): F = g.E.H(); break;
-        case nameof(D.I): J = g.I.H(); break; } } }";
+    let source = "class C { void M() {
+        var a = b == null ? new List<D>() : E.F<List<D>>(b)!;
+        switch (g.H) { case nameof(D.I): break; } } }";
     for parser in [Parser::plain(), Parser::default()] {
         let method = &described(source, parser)[0];
-        assert_eq!(method.matches("Constant(Expr { kind: NameOf").count(), 2);
+        assert_eq!(method.matches("Constant(Expr { kind: NameOf").count(), 1);
     }
 }
 
