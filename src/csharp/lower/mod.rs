@@ -9,6 +9,8 @@ mod overloads;
 mod patterns;
 mod statements;
 
+use rustc_hash::FxHashMap;
+
 use super::declarations::Shape;
 use super::outline::Problem;
 use super::syntax::{self, Node};
@@ -30,6 +32,8 @@ struct Lowerer<'a> {
     locals: Vec<Local>,
     /// The locals in scope, innermost last.
     visible: Vec<LocalId>,
+    /// The same, by name.
+    named: FxHashMap<String, Vec<LocalId>>,
     /// What `return` is expected to give here.
     returns: Type,
     /// The receiver that the next `?.` step applies to.
@@ -66,6 +70,7 @@ impl Index {
             first_line: file.line(code.range.start),
             locals: Vec::new(),
             visible: Vec::new(),
+            named: FxHashMap::default(),
             returns: (code.scope.member.map(|m| self[m].ty.clone())).unwrap_or_default(),
             conditional_receiver: None,
             nesting: 0,
@@ -180,21 +185,24 @@ impl Lowerer<'_> {
     fn declare(&mut self, name: &str, ty: Type) -> LocalId {
         let id = LocalId(self.locals.len() as u32);
         let name = name.to_owned();
+        self.named.entry(name.clone()).or_default().push(id);
         self.locals.push(Local { name, ty });
         self.visible.push(id);
         id
     }
 
     fn local(&self, name: &str) -> Option<LocalId> {
-        let mut visible = self.visible.iter().rev().copied();
-        visible.find(|id| self.locals[id.0 as usize].name == name)
+        self.named.get(name)?.last().copied()
     }
 
     /// Runs `lower`, and then forgets the locals that it declared.
     fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
         let outside = self.visible.len();
         let lowered = lower(self);
-        self.visible.truncate(outside);
+        for id in self.visible.drain(outside..) {
+            let name = &self.locals[id.0 as usize].name;
+            self.named.get_mut(name).map(Vec::pop);
+        }
         lowered
     }
 

@@ -87,7 +87,9 @@ fn broken_code_is_parsed_whole() {
 
 #[test]
 fn a_chain_of_open_angles_is_refused_before_it_is_parsed() {
-    let source = format!("var x = {}a;", "a < ".repeat(40_000));
-    let limit = Parser::default().parse(&source).err();
-    assert_eq!(limit.as_deref(), Some("1000 levels of nesting"));
+    for term in ["a < ", "a.b < c, "] {
+        let source = format!("F({}a);", term.repeat(40_000));
+        let limit = Parser::default().parse(&source).err();
+        assert_eq!(limit.as_deref(), Some("1000 levels of nesting"));
+    }
 }

@@ -46,7 +46,7 @@ impl<'s> Tokens<'s> {
                     return Err(format!("{MAX_OPEN_ANGLES} levels of nesting"));
                 }
                 Token::Mark(b'<') => angles += 1,
-                Token::Word | Token::Mark(b'.') => {}
+                Token::Word | Token::Mark(b'.' | b',') => {}
                 _ => angles = 0,
             }
             all.push(Paired {
