@@ -1,4 +1,4 @@
-/// The system's allocator would take a quarter of a build's time.
+/// The system's allocator makes a build a fifth slower, or more.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
