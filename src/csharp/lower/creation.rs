@@ -131,7 +131,7 @@ impl Lowerer<'_> {
     pub(super) fn with_expression(&mut self, node: Node) -> Option<Expr> {
         let original = self.value(*node.operands().first()?);
         let ty = original.ty.clone();
-        let items = node.children_of_kind("with_initializer").into_iter();
+        let items = node.children_of_kind("with_initializer");
         let new = New {
             initializers: items
                 .filter_map(|i| self.member_initializer(i, &ty))

@@ -9,7 +9,16 @@ impl Lowerer<'_> {
 
     /// `expected` types `new()`, `[]`, `default` and a lambda's parameters.
     pub(super) fn expr(&mut self, node: Node, expected: &Type) -> Expr {
-        (self.deeper(|this| this.known_expr(node, expected))).unwrap_or_else(|| self.unknown(node))
+        let Some(value) = self.deeper(|this| this.known_expr(node, expected)) else {
+            return self.unknown(node);
+        };
+        // The one implicit conversion that changes how a value is written: `'F'` becomes 70.
+        match (value.ty.primitive(), expected.primitive()) {
+            (Some(Primitive::Char), Some(number)) if number.is_integer() => {
+                self.at(node, ExprKind::Cast(Box::new(value)), expected.clone())
+            }
+            _ => value,
+        }
     }
 
     fn boxed(&mut self, node: Option<Node>, expected: &Type) -> Option<Box<Expr>> {
