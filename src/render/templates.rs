@@ -35,8 +35,9 @@ const BUILT_IN: [(&str, &str); 6] = [
 const BASE_STEPS: u64 = 5_000_000;
 /// Lower, since every core renders one at the same time.
 const BASE_FRAGMENT_STEPS: u64 = 500_000;
-/// The built-in templates take about 50.
-const STEPS_PER_COLUMN: u64 = 200;
+/// Room for a template that looks through all the columns for each one.
+const STEPS_PER_PAIR_OF_COLUMNS: u64 = 50;
+const MAX_STEPS: u64 = 50_000_000;
 const MAX_OUTPUT_BYTES: usize = 64 << 20;
 
 pub struct Templates {
@@ -83,7 +84,8 @@ impl Templates {
         } else {
             BASE_STEPS
         };
-        let steps = base + STEPS_PER_COLUMN * context.column_count() as u64;
+        let pairs = (context.column_count() as u64).pow(2);
+        let steps = (base + STEPS_PER_PAIR_OF_COLUMNS * pairs).min(MAX_STEPS);
         let mut environment = self.environment.clone();
         environment.set_fuel(Some(steps));
         let template = environment.get_template(name)?;

@@ -128,7 +128,7 @@ fn a_template_that_writes_without_end_is_stopped() {
 fn a_template_that_doubles_a_text_in_memory_is_stopped() {
     let template = "{% set kept = namespace(text='x' * 9999) %}\
         {% for _ in range(60) %}{% set kept.text = kept.text ~ kept.text %}{% endfor %}";
-    for (name, steps) in [("prompt.jinja", 5_000_400), ("fragment.jinja", 500_400)] {
+    for (name, steps) in [("prompt.jinja", 5_000_200), ("fragment.jinja", 500_200)] {
         let spoil = |project: &Project| project.write(&format!("mine/{name}"), template);
         let message = format!("{name} passed the limit of {steps} steps");
         fails_and_keeps_the_artifacts(spoil, "--templates mine", &message);
