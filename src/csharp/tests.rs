@@ -1,5 +1,7 @@
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use super::assemble::single_file;
 use super::syntax::Parser;
 use super::*;
@@ -171,10 +173,13 @@ fn described(text: &str, parser: Parser) -> Vec<String> {
 
 #[test]
 fn shortcuts_change_no_declaration_and_no_body() {
-    for (name, text) in sample_files() {
-        let plain = described(&text, Parser::plain());
-        assert_eq!(described(&text, Parser::default()), plain, "{name}");
-    }
+    let differs =
+        |text: &str| described(text, Parser::default()) != described(text, Parser::plain());
+    let files = sample_files()
+        .into_par_iter()
+        .filter(|file| differs(&file.1));
+    let names: Vec<_> = on_deep_stack(|| files.map(|file| file.0).collect());
+    assert!(names.is_empty(), "{names:#?}");
 }
 
 #[test]
