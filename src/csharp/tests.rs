@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::assemble::single_file;
 use super::syntax::Parser;
 use super::*;
+use crate::sources::read_text;
 
 /// The type of each variable that `Probe`'s first method declares.
 fn local_types(source: &str) -> Vec<String> {
@@ -198,15 +199,19 @@ pub(super) fn sample_files() -> Vec<(String, String)> {
     let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases");
     let folder = std::env::var_os("CODE").map_or(cases, Into::into);
     let mut files = Vec::new();
-    for entry in walkdir::WalkDir::new(folder).into_iter().flatten() {
+    for entry in walkdir::WalkDir::new(folder)
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file())
+    {
         let name = entry.path().display().to_string();
-        let text = std::fs::read_to_string(entry.path()).unwrap_or_default();
-        let text = text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n");
+        let read = || read_text(entry.path(), encoding_rs::UTF_8, &mut Vec::new()).unwrap();
         if name.ends_with(".case") {
+            let text = read();
             let parts = text.split("\n-- ").filter_map(|f| f.split_once(".cs --\n"));
             files.extend(parts.map(|(_, text)| (name.clone(), text.to_owned())));
         } else if name.ends_with(".cs") && !name.ends_with(".Designer.cs") {
-            files.push((name, text));
+            files.push((name, read()));
         }
     }
     assert!(!files.is_empty());
