@@ -53,14 +53,26 @@ pub fn read(source: &str, parser: &Parser) -> Outline {
         }
         Err(limit) => reader.outline.problem = Some(Problem::Limit(limit)),
     }
-    for member in &mut reader.outline.members {
-        member.code.shrink_to_fit();
-    }
-    reader.outline.members.shrink_to_fit();
-    reader.outline.types.shrink_to_fit();
-    reader.outline.levels.shrink_to_fit();
-    reader.outline.docs.shrink_to_fit();
+    reader.outline.shrink_to_fit();
     reader.outline
+}
+
+impl Outline {
+    /// Most lists in the index have one item, where a vector would keep room for four.
+    fn shrink_to_fit(&mut self) {
+        for member in &mut self.members {
+            member.attributes.shrink_to_fit();
+            member.parameters.shrink_to_fit();
+            member.code.shrink_to_fit();
+        }
+        for ty in &mut self.types {
+            ty.attributes.shrink_to_fit();
+        }
+        self.members.shrink_to_fit();
+        self.types.shrink_to_fit();
+        self.levels.shrink_to_fit();
+        self.docs.shrink_to_fit();
+    }
 }
 
 impl Reader {
@@ -224,14 +236,8 @@ impl Reader {
                 code: self.code(node, Role::Value, Shape::Attribute, scope),
             })
         });
-        exactly(attributes.collect())
+        attributes.collect()
     }
-}
-
-/// Most lists in the index have one item, where a vector would keep room for four.
-pub(super) fn exactly<T>(mut items: Vec<T>) -> Vec<T> {
-    items.shrink_to_fit();
-    items
 }
 
 pub(super) fn modifiers(declaration: Node) -> Modifiers {

@@ -1,7 +1,7 @@
 //! The members of a file's outline.
 
 use super::declarations::Shape;
-use super::outline::{Reader, exactly, modifiers, type_parameters};
+use super::outline::{Reader, modifiers, type_parameters};
 use super::syntax::Node;
 use super::*;
 
@@ -165,7 +165,7 @@ impl Reader {
         let plain = list.children_of_kind("parameter");
         // The grammar puts the name and type of a `params` array on the list itself.
         let rest = list.field("name").map(|_| parameter(list, true));
-        exactly(plain.map(|p| parameter(p, false)).chain(rest).collect())
+        plain.map(|p| parameter(p, false)).chain(rest).collect()
     }
 
     fn body(&self, node: Node, role: Role, scope: Scope) -> Option<Code> {

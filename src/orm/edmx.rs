@@ -11,7 +11,7 @@ use super::{
     TableName,
 };
 use crate::csharp::{Index, TypeId, TypeKind};
-use crate::model::Literal;
+use crate::model::{Literal, simple_name};
 use crate::sources::SourceFile;
 
 pub fn models(index: &Index) -> Vec<EntityModel<'_>> {
@@ -93,7 +93,7 @@ impl<'a, 'i> Reader<'a, 'i> {
             .parent()
             .and_then(|parent| parent.attribute("TypeName"));
         let fragment = |name: &'a str| {
-            let type_name = name.trim().trim_end_matches(')').rsplit('.').next()?;
+            let type_name = simple_name(name.trim().trim_end_matches(')'));
             Some(Fragment {
                 node,
                 class: self.class(type_name)?,

@@ -5,7 +5,7 @@
 
 use super::ast::{Case, Cast, Comparison, Expr};
 use super::{TypeUse, quote_name};
-use crate::model::{Literal, Table};
+use crate::model::{Literal, Table, is_among};
 
 /// How tightly an expression binds, which decides where parentheses are needed.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -216,9 +216,7 @@ impl Printer<'_> {
                 let [value, low, high] = [value, low, high].map(|e| self.operand(e));
                 format!("({value} BETWEEN {low} AND {high})")
             }
-            (_, [Expr::Column(part), rest @ ..])
-                if DATE_FUNCTIONS.split(' ').any(|f| f == name) =>
-            {
+            (_, [Expr::Column(part), rest @ ..]) if is_among(DATE_FUNCTIONS, name) => {
                 match (name, date_part(&part.concat())) {
                     ("DATEPART", part) if matches!(part.as_str(), "year" | "month" | "day") => {
                         format!("{}({})", part.to_ascii_uppercase(), self.list(rest))
@@ -276,7 +274,7 @@ fn date_part(written: &str) -> String {
     let written = written.to_ascii_lowercase();
     let spellings = DATE_PARTS
         .split(',')
-        .find(|spellings| spellings.split(' ').any(|spelling| spelling == written));
+        .find(|spellings| is_among(spellings, &written));
     let full = spellings.and_then(|spellings| spellings.split(' ').next());
     full.map_or(written, str::to_owned)
 }

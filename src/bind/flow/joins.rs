@@ -51,7 +51,7 @@ pub fn in_procedures(schema: &Schema) -> Vec<Equality> {
 /// One that meets several tables' keys means a different table in different rows.
 pub fn add(schema: &mut Schema, equalities: Vec<Equality>) {
     let is_key = |name: &ColumnName| {
-        (schema.table(&name.table)).is_some_and(|t| t.primary_key == [name.column.as_str()])
+        (schema.table(&name.table)).is_some_and(|t| t.is_sole_key(&name.column))
     };
     let oriented = equalities
         .into_iter()

@@ -121,28 +121,41 @@ impl<'a> Reach<'a> {
         self.audiences.entry((ty, of_statics)).or_insert_with(|| {
             let mut family = index.derived_types(ty);
             family.push(ty);
-            let mut members: Vec<_> = match of_statics {
-                true => (family
-                    .iter()
-                    .flat_map(|&ty| index.mentioning(&index[ty].name)))
-                .collect(),
-                false => Vec::from_iter(handlers(index, &self.in_signatures, &self.in_bases, ty)),
-            };
-            family.extend(self.importers.get(&ty).into_iter().flatten());
-            let mut seen = FxHashSet::default();
-            while let Some(near) = family.pop() {
-                if seen.insert(near) {
-                    family.extend(&index[near].nested);
-                    let inside = index.members_of(near);
-                    let in_scope = inside.filter(|m| index.has_in_scope(m.site.scope, ty));
-                    members.extend(in_scope.map(|member| member.id));
-                }
+            let importers = self.importers.get(&ty).into_iter().flatten();
+            let mut members = with_in_scope(index, ty, family.iter().chain(importers));
+            if of_statics {
+                members.extend(
+                    family
+                        .iter()
+                        .flat_map(|&ty| index.mentioning(&index[ty].name)),
+                );
+            } else {
+                members.extend(handlers(index, &self.in_signatures, &self.in_bases, ty));
             }
             members.sort_unstable();
             members.dedup();
             members
         })
     }
+}
+
+/// The members of these types, and of those nested in them, that have `ty` in scope.
+fn with_in_scope<'t>(
+    index: &Index,
+    ty: TypeId,
+    near: impl Iterator<Item = &'t TypeId>,
+) -> Vec<MemberId> {
+    let mut pending: Vec<_> = near.copied().collect();
+    let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
+    while let Some(owner) = pending.pop() {
+        if seen.insert(owner) {
+            pending.extend(&index[owner].nested);
+            let members = index.members_of(owner);
+            let in_scope = members.filter(|m| index.has_in_scope(m.site.scope, ty));
+            found.extend(in_scope.map(|member| member.id));
+        }
+    }
+    found
 }
 
 /// To have a value of a type, code names the type or a member with it in its signature.

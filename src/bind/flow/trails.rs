@@ -136,7 +136,7 @@ impl<'a> Trails<'a> {
     /// An identity key is copied everywhere, and its foreign keys are followed later anyway.
     pub fn leaves(&self, context: &Context, step: &Step) -> bool {
         let is_identity = context.column(step.node).is_some_and(|(_, c)| c.identity);
-        !is_identity && could_hold(context, step) && !self.ends.contains(&step.node)
+        !is_identity && could_hold(context, step) && !self.end_at(step.node)
     }
 
     /// Whether different enums met at the node, so that none went on.
@@ -159,7 +159,7 @@ impl<'a> Trails<'a> {
         let mut lists = self.at(node).map(|step| step.code().list);
         let first = lists.next();
         (node.is_storage() || matches!(node, Node::Return(_)))
-            && !self.ends.contains(&node)
+            && !self.end_at(node)
             && lists.any(|list| Some(list) != first)
     }
 

@@ -117,10 +117,7 @@ impl Lowerer<'_> {
                 Type::Primitive(Primitive::Double),
             ),
             kind if kind.ends_with("_literal") => {
-                return Some(literals::expr(
-                    literals::constant(node)?,
-                    self.first_line + node.row(),
-                ));
+                return Some(literals::expr(literals::constant(node)?, self.line(node)));
             }
             _ => {
                 let inside = node.operands().into_iter().map(|child| self.value(child));

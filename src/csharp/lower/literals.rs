@@ -131,7 +131,7 @@ impl Lowerer<'_> {
             1
         };
         let (first, last) = (prefix.len() + fence, whole.len().checked_sub(fence)?);
-        let line = self.first_line + node.row();
+        let line = self.line(node);
         let text = |from: usize, to: usize| {
             let piece = whole.get(from..to)?;
             let unbraced = || piece.replace("{{", "{").replace("}}", "}");

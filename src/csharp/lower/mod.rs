@@ -28,7 +28,7 @@ struct Lowerer<'a> {
     index: &'a Index,
     scope: Scope,
     role: Role,
-    first_line: u32,
+    code: &'a Code,
     locals: Vec<Local>,
     /// The locals in scope, innermost last.
     visible: Vec<LocalId>,
@@ -67,7 +67,7 @@ impl Index {
             index: self,
             scope: code.scope,
             role: code.role,
-            first_line: file.line(code.range.start),
+            code,
             locals: Vec::new(),
             visible: Vec::new(),
             named: FxHashMap::default(),
@@ -79,7 +79,7 @@ impl Index {
         let statements = match literals::plain(text).filter(|_| code.shape == Shape::Expression) {
             Some(value) => vec![Stmt::Return(Some(literals::expr(
                 value,
-                lowerer.first_line,
+                file.line(code.range.start),
             )))],
             None => lowerer.parse_and_lower(text, code.shape, start),
         };
@@ -96,14 +96,19 @@ impl Index {
     }
 }
 
+/// What goes before and after code of this shape to make a file of it.
+fn wrapper(shape: Shape) -> (&'static str, &'static str) {
+    match shape {
+        Shape::Statements => ("class C{C(){", "\n}}"),
+        Shape::Expression => ("class C{C f=", "\n;}"),
+        Shape::Arguments => ("class C{C():this", "{}}"),
+        Shape::Attribute => ("class C{[", "]C f;}"),
+    }
+}
+
 impl Lowerer<'_> {
     fn parse_and_lower(&mut self, text: &str, shape: Shape, start: Site) -> Vec<Stmt> {
-        let (before, after) = match shape {
-            Shape::Statements => ("class C{C(){", "\n}}"),
-            Shape::Expression => ("class C{C f=", "\n;}"),
-            Shape::Arguments => ("class C{C():this", "{}}"),
-            Shape::Attribute => ("class C{[", "]C f;}"),
-        };
+        let (before, after) = wrapper(shape);
         let source = [before, text, after].concat();
         let tree = match self.index.parser.parse(&source) {
             Ok(tree) => tree,
@@ -113,8 +118,8 @@ impl Lowerer<'_> {
             }
         };
         if let Some(offset) = tree.first_error {
-            let offset = start.offset + offset.saturating_sub(before.len()).min(text.len());
-            self.index.report(start, Problem::Syntax(offset));
+            self.index
+                .report(start, Problem::Syntax(self.offset_in_file(offset)));
         }
         self.wrapped(tree.root(), shape).unwrap_or_default()
     }
@@ -141,8 +146,17 @@ impl Lowerer<'_> {
         Some(vec![Stmt::Return(Some(value))])
     }
 
+    fn offset_in_file(&self, in_tree: usize) -> usize {
+        let (before, _) = wrapper(self.code.shape);
+        self.code.range.start + in_tree.saturating_sub(before.len()).min(self.code.size())
+    }
+
+    fn line(&self, node: Node) -> u32 {
+        (self.index.file(self.scope)).line(self.offset_in_file(node.range().start))
+    }
+
     fn at(&self, node: Node, kind: ExprKind, ty: Type) -> Expr {
-        let line = self.first_line + node.row();
+        let line = self.line(node);
         let ty = ty.within_limit();
         Expr { kind, ty, line }
     }

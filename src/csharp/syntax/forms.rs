@@ -143,7 +143,7 @@ impl Form {
     }
 }
 
-/// Keywords that are names elsewhere, such as `value` and `select`, do not count.
+/// Keywords that are names elsewhere, such as `type` and `select`, do not count.
 pub fn is_name(word: &str) -> bool {
     stand_in(Token::Word, word) == Some("a")
 }

@@ -8,7 +8,6 @@ mod pieces;
 mod tests;
 mod tokens;
 
-use std::cell::OnceCell;
 use std::time::{Duration, Instant};
 
 use forms::Forms;
@@ -27,7 +26,6 @@ pub struct Parser {
 pub struct Tree<'s> {
     entries: Vec<Entry>,
     source: &'s str,
-    line_ends: OnceCell<Vec<usize>>,
     /// The offset of the first syntax error.
     pub first_error: Option<usize>,
 }
@@ -78,7 +76,6 @@ impl Parser {
         Ok(Tree {
             entries,
             source,
-            line_ends: OnceCell::new(),
             first_error,
         })
     }

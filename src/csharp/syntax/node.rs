@@ -42,12 +42,6 @@ impl<'t> Node<'t> {
         self.entry().start as usize..self.entry().end as usize
     }
 
-    pub fn row(self) -> u32 {
-        let find = || memchr::memchr_iter(b'\n', self.tree.source.as_bytes()).collect();
-        let (ends, start) = (self.tree.line_ends.get_or_init(find), self.range().start);
-        ends.partition_point(|&end| end < start) as u32
-    }
-
     pub fn field(self, name: &str) -> Option<Self> {
         self.tokens().find(|child| child.entry().field() == name)
     }

@@ -122,7 +122,9 @@ impl Builder<'_> {
             }
             let unknown = self.queue_emptied(first);
             if unknown.is_empty() {
-                previous.inspect(|&previous| self.link(previous, first));
+                if let Some(previous) = previous {
+                    self.link(previous, first);
+                }
                 return siblings(&self.entries, first).last();
             }
             self.entries.truncate(first);

@@ -13,7 +13,7 @@ use super::{
     TableName,
 };
 use crate::csharp::{Index, Type, TypeId};
-use crate::model::Literal;
+use crate::model::{Literal, simple_name};
 use class_map::{ClassMap, Inheritance, Item};
 
 pub fn model(index: &Index) -> EntityModel<'_> {
@@ -208,6 +208,6 @@ fn table_name(schema: Option<&str>, table: &str) -> TableName {
         Some((schema, table)) => (Some(schema), table),
         None => (schema, table),
     };
-    let schema = schema.and_then(|schema| schema.rsplit('.').next());
+    let schema = schema.map(simple_name);
     TableName::new(schema.map(unquoted), unquoted(table))
 }
