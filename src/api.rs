@@ -41,6 +41,12 @@ impl Options {
         self
     }
 
+    /// Adds a file of rows that say what your own packages do with a value.
+    pub fn library(mut self, file: impl Into<PathBuf>) -> Self {
+        self.sources.library.push(file.into());
+        self
+    }
+
     /// Reads a notes file, which adds to and corrects what the sources say.
     pub fn notes(mut self, file: impl Into<PathBuf>) -> Self {
         self.sources.notes = Some(file.into());

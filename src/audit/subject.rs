@@ -94,5 +94,7 @@ impl<'a> Subject<'a> {
 }
 
 pub fn is_linked(table: &Table, column: &Column) -> bool {
-    table.links().any(|key| key.columns.contains(&column.name))
+    table
+        .all_links()
+        .any(|key| key.columns.contains(&column.name))
 }

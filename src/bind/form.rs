@@ -2,7 +2,10 @@
 
 use super::descriptions;
 use crate::csharp::{CodeList, CodeListKind, CodeMember, Constant, Index, Primitive, StoredForm};
-use crate::model::{Binding, BoundValue, Column, Evidence, ListForm, Literal, Storage, TypeFamily};
+use crate::model::{
+    Binding, BoundValue, Column, Declaration, DeclaredMember, Evidence, ListForm, Literal, Storage,
+    TypeFamily,
+};
 
 /// `None` when a column of this type holds no codes, or the list has no members.
 pub fn binding(
@@ -37,10 +40,32 @@ pub fn binding(
         },
         flags: list.flags,
         list: list_form,
+        declared: match values.is_empty() {
+            true => declared_members(index, list),
+            false => Vec::new(),
+        },
         values,
         complete: !lacks_values && !index.has_conditional_members(list.ty),
+        other_rows: Vec::new(),
         evidence,
+        declaration: Some(declaration(index, list)),
     }))
+}
+
+pub fn declared_members(index: &Index, list: &CodeList) -> Vec<DeclaredMember> {
+    let declared = |member: &CodeMember| DeclaredMember {
+        name: index[member.id].name.clone(),
+        value: member.value.as_ref().and_then(Constant::stored),
+    };
+    list.members.iter().map(declared).collect()
+}
+
+pub fn declaration(index: &Index, list: &CodeList) -> Declaration {
+    let site = index[list.ty].sites[0];
+    Declaration {
+        location: index.location(site),
+        project: index.project(site.scope).name.clone(),
+    }
 }
 
 fn literals(index: &Index, list: &CodeList, form: &StoredForm) -> (Storage, Vec<Option<Literal>>) {

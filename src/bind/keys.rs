@@ -122,5 +122,6 @@ fn carried(binding: &Binding, from: &ColumnName, to: &ColumnName, kind: Evidence
         binding,
         rank: Rank::Key,
         outcome: Outcome::Accepted,
+        reason: None,
     }
 }

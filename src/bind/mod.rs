@@ -21,6 +21,8 @@ mod snapshot;
 mod stand_ins;
 mod value_lists;
 
+use std::path::PathBuf;
+
 use crate::csharp::{self, Index};
 use crate::model::{Reasoning, Schema, Warning};
 use crate::notes::Notes;
@@ -28,8 +30,11 @@ use crate::orm;
 pub use notes::hide;
 
 /// Fills in the `meaning` of every table and column.
+///
+/// `library` has the path and text of each of the user's files of library rows.
 pub fn bind(
     index: Option<&Index>,
+    _library: &[(PathBuf, String)],
     notes: &Notes,
     schema: &mut Schema,
     warnings: &mut Vec<Warning>,

@@ -22,7 +22,11 @@ pub fn add_joins(placed: &[Placed<'_>], schema: &mut Schema) {
                     symbol: reference.symbol.clone(),
                     location: Some(reference.location.clone()),
                 };
-                table.meaning.joins.push(Join { key, evidence });
+                table.meaning.joins.push(Join {
+                    key,
+                    when: None,
+                    evidence,
+                });
             }
         }
     }

@@ -46,6 +46,11 @@ pub fn compile(
         Some(path) => Notes::read(path, settings.code.encoding)?,
         None => Notes::default(),
     };
+    let read_rows = |path: &PathBuf| {
+        let text = sources::read_toml_text(path, |_| Ok(settings.code.encoding))?;
+        Ok((path.clone(), text))
+    };
+    let library: Vec<_> = (settings.library.iter().map(read_rows)).collect::<Result<_>>()?;
 
     progress("Reading the schema and the code");
     let mut code_warnings = Vec::new();
@@ -62,7 +67,7 @@ pub fn compile(
     }
 
     progress("Working out what the columns mean");
-    let mut reasoning = bind::bind(index.as_ref(), &notes, &mut schema, warnings);
+    let mut reasoning = bind::bind(index.as_ref(), &library, &notes, &mut schema, warnings);
     bind::hide(&mut schema.tables, &mut reasoning);
     let profile = profile.map(|profile| ProfileFit {
         max_age_days: settings.max_profile_age,

@@ -37,6 +37,8 @@ pub struct ConfigFile {
     pub encoding: Option<String>,
     /// Read test projects too.
     pub include_tests: bool,
+    /// Files of rows that say what your own packages do with a value.
+    pub library: OneOrMore,
     /// The file of notes, which add to and correct what the sources say.
     pub notes: Option<String>,
     /// The file of facts about the data, saved by `schemagloss profile`.

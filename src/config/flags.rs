@@ -68,6 +68,10 @@ pub struct SourceFlags {
     #[arg(long, value_name = "PATTERN")]
     pub exclude: Vec<String>,
 
+    /// Rows that say what your own packages do with a value; repeat for more
+    #[arg(long, value_name = "FILE")]
+    pub library: Vec<PathBuf>,
+
     /// Notes that add to and correct what the sources say
     #[arg(long, value_name = "FILE")]
     pub notes: Option<PathBuf>,

@@ -61,6 +61,7 @@ impl Config {
             variables,
             include: overridden(&flags.include, &self.file.include),
             exclude: overridden(&flags.exclude, &self.file.exclude),
+            library: self.paths_from(&flags.library, &self.file.library),
             notes: self.path_from(&flags.notes, &self.file.notes),
             profile: self.path_from(&flags.profile, &self.file.profile),
             max_profile_age: self.file.max_profile_age,
@@ -69,9 +70,8 @@ impl Config {
     }
 
     pub fn code(&self, flags: &CodeFlags) -> CodeSettings {
-        let configured: Vec<_> = self.file.code.iter().map(|p| self.resolve(p)).collect();
         CodeSettings {
-            folders: overridden(&flags.folders, &configured),
+            folders: self.paths_from(&flags.folders, &self.file.code),
             encoding: self.encoding,
             include_tests: flags.include_tests || self.file.include_tests,
         }
@@ -138,6 +138,11 @@ impl Config {
     fn path_from(&self, flag: &Option<PathBuf>, configured: &Option<String>) -> Option<PathBuf> {
         flag.clone()
             .or_else(|| configured.as_ref().map(|path| self.resolve(path)))
+    }
+
+    fn paths_from(&self, flags: &[PathBuf], configured: &[String]) -> Vec<PathBuf> {
+        let configured: Vec<_> = configured.iter().map(|path| self.resolve(path)).collect();
+        overridden(flags, &configured)
     }
 
     fn resolve(&self, path: &str) -> PathBuf {

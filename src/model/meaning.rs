@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::{ColumnFacts, ForeignKey, Location};
+use super::{ColumnFacts, ForeignKey, Location, LookupRow};
 
 /// What the code, the notes and a profile add to a table.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -19,6 +19,8 @@ pub struct TableMeaning {
 pub struct ColumnMeaning {
     pub descriptions: Descriptions,
     pub binding: Option<Binding>,
+    /// Where another column of the row says which enum this one holds. `binding` is then `None`.
+    pub values_when: Vec<ConditionalBinding>,
     pub value_list: Option<ValueList>,
     /// Present when the member is `[Obsolete]`, holding its message, which may be empty.
     pub obsolete: Option<String>,
@@ -77,7 +79,49 @@ pub struct Binding {
     pub values: Vec<BoundValue>,
     /// False when the column can hold values that the source does not settle.
     pub complete: bool,
+    /// In place of `values` when the storage is unknown: the list as C# declares it.
+    pub declared: Vec<DeclaredMember>,
+    /// Seeded rows that the list lacks.
+    pub other_rows: Vec<LookupRow>,
     pub evidence: Vec<Evidence>,
+    /// `None` for a note's own values. Never written to an artifact.
+    pub declaration: Option<Declaration>,
+}
+
+/// A member as C# declares it, which need not be how a column stores it.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct DeclaredMember {
+    pub name: String,
+    /// `None` for an instance, and where the source does not settle it.
+    pub value: Option<Literal>,
+}
+
+/// Where a list is declared, which tells it from a namesake.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Declaration {
+    pub location: Location,
+    /// The project's name, or empty outside every project.
+    pub project: String,
+}
+
+/// Picks some of a table's rows.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct RowCondition {
+    pub column: String,
+    pub equals: Literal,
+}
+
+impl fmt::Display for RowCondition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} = {}", self.column, self.equals)
+    }
+}
+
+/// The enum that a column holds in some of the rows.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ConditionalBinding {
+    pub when: RowCondition,
+    pub binding: Binding,
 }
 
 impl Binding {
@@ -210,5 +254,7 @@ pub struct RowFilter {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Join {
     pub key: ForeignKey,
+    /// Set when only some rows join so. A column can have a join for each condition.
+    pub when: Option<RowCondition>,
     pub evidence: Evidence,
 }

@@ -10,10 +10,15 @@ mod known_values;
 mod lookup;
 mod meaning;
 mod names;
+#[allow(dead_code, reason = "value flow is about to make these")]
+mod reason;
+#[allow(dead_code, reason = "value flow is about to fill these")]
 mod reasoning;
 mod schema;
 mod spelling;
 mod sql_links;
+#[allow(dead_code, reason = "value flow is about to make these")]
+mod traces;
 mod warning;
 mod words;
 
@@ -23,10 +28,12 @@ pub use facts::*;
 pub use lookup::*;
 pub use meaning::*;
 pub use names::*;
+pub use reason::*;
 pub use reasoning::*;
 pub use schema::*;
 pub use spelling::*;
 pub use sql_links::*;
+pub use traces::*;
 pub use warning::*;
 pub use words::*;
 

@@ -1,12 +1,18 @@
 use std::collections::BTreeSet;
 
-use super::{Binding, ColumnName, EnumDefinition, Location, ObjectName, Warning};
+use super::{
+    Binding, BlindSpot, CodeUse, ColumnName, EnumDefinition, Lead, Location, ObjectName, Reason,
+    Warning,
+};
 
 /// How the bindings came about, for `explain` and `audit`. No artifact holds it.
 #[derive(Debug, Clone, Default)]
 pub struct Reasoning {
     /// Every claim, including those that lost, sorted by column and then by rank.
     pub claims: Vec<Claim>,
+    pub blind_spots: Vec<BlindSpot>,
+    pub code_uses: Vec<CodeUse>,
+    pub leads: Vec<Lead>,
     pub enums: Vec<EnumDefinition>,
     pub mapped_members: Vec<MappedMember>,
     pub missing_columns: Vec<MissingColumn>,
@@ -37,6 +43,8 @@ pub struct Claim {
     pub binding: Binding,
     pub rank: Rank,
     pub outcome: Outcome,
+    /// The row of the verdict table that judged it, or what the lookup rows said.
+    pub reason: Option<Reason>,
 }
 
 /// The first outranks the rest.

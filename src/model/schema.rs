@@ -131,8 +131,14 @@ impl Table {
         self.primary_key == [column]
     }
 
-    /// The foreign keys, then the joins from code or notes.
+    /// The foreign keys, then the joins from code or notes that hold for every row.
     pub fn links(&self) -> impl Iterator<Item = &ForeignKey> {
+        let joins = self.meaning.joins.iter().filter(|join| join.when.is_none());
+        self.foreign_keys.iter().chain(joins.map(|join| &join.key))
+    }
+
+    /// The links, with the joins that hold for some rows only.
+    pub fn all_links(&self) -> impl Iterator<Item = &ForeignKey> {
         let joins = self.meaning.joins.iter().map(|join| &join.key);
         self.foreign_keys.iter().chain(joins)
     }

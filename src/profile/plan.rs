@@ -155,7 +155,9 @@ fn listing(table: &Table, column: &Column, is_personal: bool, values: bool) -> L
     let kind = Kind::of(column);
     let is_only = |key: &Vec<String>| key[..] == [column.name.as_str()];
     let is_unique = table.is_sole_key(&column.name) || table.unique_keys.iter().any(is_only);
-    let is_reference = table.links().any(|key| key.columns.contains(&column.name));
+    let is_reference = table
+        .all_links()
+        .any(|key| key.columns.contains(&column.name));
     let is_id = kind == Kind::Integer && (column.identity || is_reference);
     match &column.meaning.binding {
         _ if !matches!(kind, Kind::Integer | Kind::Text) => Listing::Nothing,

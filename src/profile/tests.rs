@@ -42,7 +42,10 @@ fn bind(table: &mut Table, storage: Storage, flags: bool, values: &[Literal]) {
         list: None,
         values: values.iter().map(member).collect(),
         complete: true,
+        declared: Vec::new(),
+        other_rows: Vec::new(),
         evidence: Vec::new(),
+        declaration: None,
     });
 }
 

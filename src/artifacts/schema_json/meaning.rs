@@ -47,7 +47,51 @@ pub struct Enum {
     /// False when the column can hold values that are not listed.
     complete: bool,
     values: Vec<EnumValue>,
+    /// When the storage is unknown: the members as C# declares them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    declared: Vec<DeclaredMember>,
+    /// Seeded rows of the lookup table that the enum lacks.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    other_rows: Vec<LookupRow>,
     evidence: Vec<Evidence>,
+}
+
+/// A member as C# declares it, which need not be how a column stores it.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct DeclaredMember {
+    name: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    value: Option<Stored>,
+}
+
+/// The enum that a column holds in the rows where another column has one value.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct ConditionalEnum {
+    column: String,
+    equals: Stored,
+    #[serde(rename = "enum")]
+    binding: Enum,
+}
+
+/// The rows in which a column of the same table has one value.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct RowCondition {
+    column: String,
+    equals: Stored,
+}
+
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct LookupRow {
+    key: Stored,
+    name: String,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -123,6 +167,8 @@ impl From<model::Binding> for Enum {
             },
             complete: binding.complete,
             values: binding.values.into_iter().map(value).collect(),
+            declared: convert(binding.declared),
+            other_rows: convert(binding.other_rows),
             evidence: convert(binding.evidence),
         }
     }
@@ -145,7 +191,86 @@ impl From<Enum> for model::Binding {
             list: published.list.then_some(form),
             values: published.values.into_iter().map(value).collect(),
             complete: published.complete,
+            declared: convert(published.declared),
+            other_rows: convert(published.other_rows),
             evidence: convert(published.evidence),
+            declaration: None,
+        }
+    }
+}
+
+impl From<model::DeclaredMember> for DeclaredMember {
+    fn from(member: model::DeclaredMember) -> Self {
+        Self {
+            name: member.name,
+            value: member.value.map(Into::into),
+        }
+    }
+}
+
+impl From<DeclaredMember> for model::DeclaredMember {
+    fn from(member: DeclaredMember) -> Self {
+        Self {
+            name: member.name,
+            value: member.value.map(Into::into),
+        }
+    }
+}
+
+impl From<model::ConditionalBinding> for ConditionalEnum {
+    fn from(conditional: model::ConditionalBinding) -> Self {
+        Self {
+            column: conditional.when.column,
+            equals: conditional.when.equals.into(),
+            binding: conditional.binding.into(),
+        }
+    }
+}
+
+impl From<ConditionalEnum> for model::ConditionalBinding {
+    fn from(published: ConditionalEnum) -> Self {
+        Self {
+            when: model::RowCondition {
+                column: published.column,
+                equals: published.equals.into(),
+            },
+            binding: published.binding.into(),
+        }
+    }
+}
+
+impl From<model::RowCondition> for RowCondition {
+    fn from(when: model::RowCondition) -> Self {
+        Self {
+            column: when.column,
+            equals: when.equals.into(),
+        }
+    }
+}
+
+impl From<RowCondition> for model::RowCondition {
+    fn from(when: RowCondition) -> Self {
+        Self {
+            column: when.column,
+            equals: when.equals.into(),
+        }
+    }
+}
+
+impl From<model::LookupRow> for LookupRow {
+    fn from(row: model::LookupRow) -> Self {
+        Self {
+            key: row.key.into(),
+            name: row.name,
+        }
+    }
+}
+
+impl From<LookupRow> for model::LookupRow {
+    fn from(row: LookupRow) -> Self {
+        Self {
+            key: row.key.into(),
+            name: row.name,
         }
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::facts::Facts;
-use super::meaning::{Enum, Evidence, Filter, ValueList};
+use super::meaning::{ConditionalEnum, Enum, Evidence, Filter, LookupRow, RowCondition, ValueList};
 use super::{convert, is_default, published_enum};
 use crate::model;
 use crate::render::joined_description;
@@ -80,6 +80,9 @@ struct Column {
     allowed_values: Vec<Stored>,
     #[serde(rename = "enum", default, skip_serializing_if = "Option::is_none")]
     binding: Option<Enum>,
+    /// In place of `enum`, where another column of the row says which enum this one holds.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    values_when: Vec<ConditionalEnum>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     value_list: Option<ValueList>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -114,6 +117,9 @@ struct ForeignKey {
 struct Join {
     columns: Vec<String>,
     references: References,
+    /// Present when only these rows join so.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    when: Option<RowCondition>,
     evidence: Evidence,
 }
 
@@ -135,20 +141,8 @@ struct ColumnName {
     column: String,
 }
 
-#[derive(Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-struct LookupRow {
-    key: Stored,
-    name: String,
-}
-
 impl From<model::Table> for Table {
     fn from(table: model::Table) -> Self {
-        let lookup_row = |row: model::LookupRow| LookupRow {
-            key: row.key.into(),
-            name: row.name,
-        };
         Self {
             description: joined_description(table.descriptions()),
             schema: table.name.schema,
@@ -162,7 +156,7 @@ impl From<model::Table> for Table {
             checks: table.checks,
             filters: convert(table.meaning.filters),
             min_rows: table.meaning.min_rows,
-            lookup_rows: table.lookup_rows.into_iter().map(lookup_row).collect(),
+            lookup_rows: convert(table.lookup_rows),
             columns: convert(table.columns),
         }
     }
@@ -170,10 +164,6 @@ impl From<model::Table> for Table {
 
 impl From<Table> for model::Table {
     fn from(table: Table) -> Self {
-        let lookup_row = |row: LookupRow| model::LookupRow {
-            key: row.key.into(),
-            name: row.name,
-        };
         let (description, descriptions) = table.descriptions.split();
         Self {
             name: model::ObjectName::new(table.schema, table.name),
@@ -184,7 +174,7 @@ impl From<Table> for model::Table {
             unique_keys: table.unique_keys,
             foreign_keys: convert(table.foreign_keys),
             checks: table.checks,
-            lookup_rows: table.lookup_rows.into_iter().map(lookup_row).collect(),
+            lookup_rows: convert(table.lookup_rows),
             meaning: model::TableMeaning {
                 descriptions,
                 filters: convert(table.filters),
@@ -216,6 +206,7 @@ impl From<model::Column> for Column {
             }),
             allowed_values: convert(column.allowed_values),
             binding: column.meaning.binding.map(Into::into),
+            values_when: convert(column.meaning.values_when),
             value_list: column.meaning.value_list.map(Into::into),
             facts: column.meaning.facts.into(),
         }
@@ -241,6 +232,7 @@ impl From<Column> for model::Column {
             meaning: model::ColumnMeaning {
                 descriptions,
                 binding: column.binding.map(Into::into),
+                values_when: convert(column.values_when),
                 value_list: column.value_list.map(Into::into),
                 obsolete: column.obsolete,
                 facts: column.facts.into(),
@@ -296,6 +288,7 @@ impl From<model::Join> for Join {
         Self {
             columns: key.columns,
             references: key.references,
+            when: join.when.map(Into::into),
             evidence: join.evidence.into(),
         }
     }
@@ -309,6 +302,7 @@ impl From<Join> for model::Join {
         };
         Self {
             key: key.into(),
+            when: join.when.map(Into::into),
             evidence: join.evidence.into(),
         }
     }

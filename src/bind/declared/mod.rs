@@ -40,6 +40,7 @@ pub fn claims(index: &Index, placed: &[Placed<'_>], schema: &Schema) -> Vec<Clai
                         binding,
                         rank: Rank::Declared,
                         outcome: Outcome::Accepted,
+                        reason: None,
                     }),
             );
         }

@@ -103,6 +103,7 @@ impl<'a> Claims<'a> {
             column: name,
             binding,
             rank: Rank::Flow,
+            reason: None,
             outcome: objection.map_or(Outcome::Accepted, |why| Outcome::Rejected(why.to_owned())),
         })
     }

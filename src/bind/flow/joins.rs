@@ -88,7 +88,11 @@ pub fn add(schema: &mut Schema, equalities: Vec<Equality>) {
                 referenced_columns: vec![key.column.clone()],
             };
             let evidence = evidence.clone();
-            table.meaning.joins.push(Join { key, evidence });
+            table.meaning.joins.push(Join {
+                key,
+                when: None,
+                evidence,
+            });
         }
     }
 }

@@ -39,6 +39,7 @@ pub fn add(
                 binding: with_overrides(binding, entry),
                 rank: Rank::Note,
                 outcome: Outcome::Accepted,
+                reason: None,
             }),
             Err(miss) => misses.push(miss),
         }
@@ -191,7 +192,10 @@ fn of_values(id: &str, note: &ColumnNote, column: &Column) -> Result<Binding, Mi
         list: note.list(),
         values,
         complete: true,
+        declared: Vec::new(),
+        other_rows: Vec::new(),
         evidence: Vec::new(),
+        declaration: None,
     })
 }
 

@@ -145,7 +145,11 @@ fn apply_references(
         .retain(|join| join.key.columns != columns);
     if let Some(key) = key.filter(|key| !table.foreign_keys.contains(key)) {
         let evidence = evidence(entry);
-        table.meaning.joins.push(Join { key, evidence });
+        table.meaning.joins.push(Join {
+            key,
+            when: None,
+            evidence,
+        });
     }
 }
 
