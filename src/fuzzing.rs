@@ -8,7 +8,7 @@ use crate::{schema, tsql};
 
 /// Runs the text as a script, and then reads it as a command against the schema that it made.
 pub fn tsql(text: &str) {
-    tsql::links(text, &schema::read_script_text(text));
+    tsql::links(text, &schema::read_script_text(text), &[]);
     tsql::parse_object_name(text);
 }
 

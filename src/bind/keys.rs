@@ -13,15 +13,12 @@ type Dependants = BTreeMap<ColumnName, Vec<(ColumnName, EvidenceKind)>>;
 /// `screen` may reject each new claim before it is judged.
 pub fn spread(schema: &Schema, claims: &mut ClaimsByColumn, screen: impl Fn(&mut Claim)) {
     let dependants = dependants(schema);
-    let identities: FxHashSet<_> = (schema
-        .tables
-        .iter()
-        .filter(|table| !table.has_lookup_shape()))
-    .flat_map(|table| {
-        let columns = table.columns.iter().filter(|column| column.identity);
-        columns.map(|column| table.name.column(&column.name))
-    })
-    .collect();
+    let identities: FxHashSet<_> = (schema.tables.iter().filter(|table| table.holds_records()))
+        .flat_map(|table| {
+            let columns = table.columns.iter().filter(|column| column.identity);
+            columns.map(|column| table.name.column(&column.name))
+        })
+        .collect();
     let mut followed = FxHashSet::default();
     loop {
         let mut new = Vec::new();

@@ -6,22 +6,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::mapping::Placed;
 use crate::csharp::{Attribute, Index, Member, TypeDef, TypeId, TypeKind};
-use crate::model::{DEFAULT_SCHEMA, ObjectName, Schema, Table, TableKind, same_name};
+use crate::model::{DEFAULT_SCHEMA, ObjectName, Schema, Table, TableKind, same_name, singular};
 use crate::orm::{Entity, EntityModel, Form, Property, TableName, instance_members, property};
 
 const MIN_COLUMNS: usize = 5;
 const MIN_PERCENT: usize = 80;
 /// Another class of the name that has this much of the table leaves it open which one is stored.
 const RIVAL_PERCENT: usize = 40;
-const PLURALS: [(&str, &str); 7] = [
-    ("", ""),
-    ("s", ""),
-    ("es", ""),
-    ("ies", "y"),
-    ("people", "person"),
-    ("children", "child"),
-    ("men", "man"),
-];
 
 /// A class under one of its names, with the schema that it states.
 type Named = (TypeId, Option<String>);
@@ -96,12 +87,8 @@ fn named_for(
     classes: &FxHashMap<String, Vec<Named>>,
 ) -> Vec<TypeId> {
     let name = plain(&table.name.name);
-    let singular =
-        |(plural, single): &(&str, &str)| Some(format!("{}{single}", name.strip_suffix(plural)?));
-    let named = PLURALS
-        .iter()
-        .filter_map(singular)
-        .filter_map(|name| classes.get(&name));
+    let spellings = [singular(&name), name];
+    let named = spellings.iter().filter_map(|name| classes.get(name));
     // Of tables that differ only by schema, a class that states none means the default one.
     let has_twin = || {
         let mut others = schema

@@ -2,32 +2,14 @@
 //!
 //! The rule errs towards copying nothing: a table of people looks much like a table of statuses.
 
-use super::{Column, Literal, LookupRow, Table, TableKind, TypeFamily, is_among, words};
+use super::{
+    Column, Literal, LookupRow, Table, TableKind, TypeFamily, singular, word_lists, words,
+};
 
 /// A table with more rows than this is data, not a list of codes.
 pub const MAX_LOOKUP_ROWS: usize = 50;
 const MAX_LOOKUP_COLUMNS: usize = 10;
 const MAX_LABEL_CHARS: usize = 100;
-
-/// A table whose name ends in one of these lists codes.
-const CODE_WORDS: &str = "type status state kind category role level priority reason method mode \
-    channel currency country language unit stage phase step tier severity frequency class group \
-    source action outcome result rating grade size color colour genre format region zone \
-    permission lookup enum code flag option term period";
-/// So does one whose schema or first word is one of these.
-const LOOKUP_PREFIXES: &str =
-    "lookup lookups lkp lkup lk lu ref reference enum enums dict dictionary";
-/// A table with one of these in a column's name is about people, or holds secrets.
-const PRIVATE_WORDS: &str = "email mail phone mobile fax password pwd hash salt secret token \
-    address street zip postcode birth birthday dob ssn passport iban salary login username \
-    firstname lastname fullname surname first last middle nick nickname credential";
-/// A table whose name has one of these may list people or settings, unless it ends in a code word.
-const PRIVATE_TABLES: &str = "person people staff admin account contact patient child guest \
-    friend family profile pupil athlete chef coach nurse pilot judge lead identity principal \
-    login setting config configuration parameter secret key token credential connection";
-/// As in user, author, artist, employee, technician, applicant, client and salesman.
-const PERSON_ENDINGS: &str = "er or ist ee ian ant ent man men";
-const LABELS: &str = "name displayname systemname title label code description";
 
 impl Table {
     /// The column that names each row, if this is a lookup table.
@@ -36,9 +18,9 @@ impl Table {
             return None;
         };
         let key = self.column(key)?;
-        let small = self.kind == TableKind::Table && self.columns.len() <= MAX_LOOKUP_COLUMNS;
+        let small = self.kind == TableKind::Table && self.width() <= MAX_LOOKUP_COLUMNS;
         let coded = matches!(key.family()?, TypeFamily::Number | TypeFamily::Text);
-        if !small || !coded || self.columns.iter().any(is_private) || !self.lists_codes(key) {
+        if !small || !coded || !self.lists_codes(key) || self.has_personal_column() {
             return None;
         }
         let texts = self
@@ -51,11 +33,32 @@ impl Table {
             .map(|(_, column)| column)
     }
 
-    /// Whether it is narrow and refers to nothing, as a list of choices does, whatever its name.
-    pub fn has_lookup_shape(&self) -> bool {
-        self.columns.len() <= MAX_LOOKUP_COLUMNS
-            && self.foreign_keys.is_empty()
-            && !self.columns.iter().any(is_private)
+    /// Whether it refers to another table, is wide, or is about people. Any other table is a list of
+    /// choices, whatever its name.
+    pub fn holds_records(&self) -> bool {
+        self.refers_to_others() || self.width() > MAX_LOOKUP_COLUMNS || self.has_personal_column()
+    }
+
+    /// Also copies the rows' keys and names to `lookup_rows`, if they are fit for that.
+    pub fn set_seeded_rows(&mut self, rows: Vec<Vec<Option<Literal>>>) {
+        if let Some(labelled) = self.labelled(&rows) {
+            self.set_lookup_rows(labelled);
+        }
+        self.seeded_rows = rows;
+    }
+
+    fn labelled(&self, rows: &[Vec<Option<Literal>>]) -> Option<Vec<LookupRow>> {
+        rows.first()?;
+        let name = self.column_position(&self.lookup_name_column()?.name)?;
+        let key = self.column_position(self.primary_key.first()?)?;
+        let labelled = rows.iter().map(|row| match (&row[key], &row[name]) {
+            (Some(key), Some(Literal::Text(name))) => Some(LookupRow {
+                key: key.clone(),
+                name: name.trim().to_owned(),
+            }),
+            _ => None,
+        });
+        labelled.collect()
     }
 
     /// Keeps all of the seeded rows, sorted, if this is a lookup table and they are fit to copy.
@@ -74,24 +77,37 @@ impl Table {
         }
     }
 
+    /// How many columns it has, besides those for auditing.
+    fn width(&self) -> usize {
+        self.columns.iter().filter(|c| !c.is_audit()).count()
+    }
+
+    fn refers_to_others(&self) -> bool {
+        let mut columns = self.foreign_keys.iter().flat_map(|key| &key.columns);
+        columns.any(|name| !self.column(name).is_some_and(Column::is_audit))
+    }
+
+    fn has_personal_column(&self) -> bool {
+        self.columns.iter().any(Column::is_personal)
+    }
+
     fn lists_codes(&self, key: &Column) -> bool {
+        let (codes, lists) = (&word_lists().codes, &word_lists().lookups);
         let words = words(&self.name.name);
-        let (Some(first), Some(last)) = (words.first(), words.last()) else {
+        let (Some(first), Some(last)) = (words.first(), words.last().map(|w| singular(w))) else {
             return false;
         };
-        if has_noun(CODE_WORDS, last) {
+        if codes.kinds.has(&last) || codes.tables.has(&last) {
             return true;
         }
-        let private = |word: &String| {
-            let singular = word.trim_end_matches('s');
-            has_noun(PRIVATE_TABLES, word)
-                || PERSON_ENDINGS.split(' ').any(|e| singular.ends_with(e))
+        let private = |word: String| {
+            lists.private_tables.has(&word) || lists.person_endings.has_ending_of(&word)
         };
-        let marked = is_among(LOOKUP_PREFIXES, first)
-            || is_among(LOOKUP_PREFIXES, &self.name.schema.to_lowercase());
+        let marked =
+            lists.prefixes.has(first) || lists.prefixes.has(&self.name.schema.to_lowercase());
         // Codes are chosen by hand, and refer to nothing.
-        let shaped = !key.identity && self.foreign_keys.is_empty() && self.columns.len() <= 4;
-        (marked || shaped) && !words.iter().any(private)
+        let shaped = !key.identity && !self.refers_to_others() && self.width() <= 4;
+        (marked || shaped) && !words.iter().map(|word| singular(word)).any(private)
     }
 
     /// Lower is better. `Name`, `StatusName` and `Status` all name the rows of `OrderStatuses`.
@@ -101,7 +117,8 @@ impl Table {
         let about_table = |prefix: &str| table.contains(prefix.trim_end_matches('y'));
         let suffixed = |label: &str| column.strip_suffix(label).is_some_and(about_table);
         let bare = || about_table(&column).then_some(1);
-        LABELS.split(' ').position(suffixed).or_else(bare)
+        let mut labels = word_lists().lookups.labels.iter();
+        labels.position(suffixed).or_else(bare)
     }
 }
 
@@ -118,22 +135,4 @@ impl Column {
             (_, literal) => Some(literal),
         }
     }
-}
-
-fn is_private(column: &Column) -> bool {
-    let words = words(&column.name);
-    let audit = |word: &String| is_among("modified updated changed edited", word);
-    let private = |word: &String| is_among(PRIVATE_WORDS, word);
-    column.masked || column.encrypted || (words.iter().any(private) && !words.iter().any(audit))
-}
-
-fn has_noun(list: &str, word: &str) -> bool {
-    let from_ies = word.strip_suffix("ies").map(|stem| format!("{stem}y"));
-    let singulars = [
-        word.strip_suffix('s'),
-        word.strip_suffix("es"),
-        from_ies.as_deref(),
-    ];
-    let mut forms = singulars.into_iter().flatten().chain([word]);
-    forms.any(|form| is_among(list, form))
 }

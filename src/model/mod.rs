@@ -10,9 +10,10 @@ mod known_values;
 mod lookup;
 mod meaning;
 mod names;
+#[allow(dead_code, reason = "value flow is about to fill these")]
+mod privacy;
 #[allow(dead_code, reason = "value flow is about to make these")]
 mod reason;
-#[allow(dead_code, reason = "value flow is about to fill these")]
 mod reasoning;
 mod schema;
 mod spelling;
@@ -20,6 +21,7 @@ mod sql_links;
 #[allow(dead_code, reason = "value flow is about to make these")]
 mod traces;
 mod warning;
+mod word_lists;
 mod words;
 
 pub use enums::*;
@@ -28,6 +30,7 @@ pub use facts::*;
 pub use lookup::*;
 pub use meaning::*;
 pub use names::*;
+pub use privacy::*;
 pub use reason::*;
 pub use reasoning::*;
 pub use schema::*;
@@ -35,6 +38,7 @@ pub use spelling::*;
 pub use sql_links::*;
 pub use traces::*;
 pub use warning::*;
+pub use word_lists::*;
 pub use words::*;
 
 /// The finished model: what the artifacts are rendered from, and what `schema.json` reads back to.

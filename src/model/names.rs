@@ -1,3 +1,4 @@
+use std::cmp::Ordering;
 use std::fmt;
 
 pub const DEFAULT_SCHEMA: &str = "dbo";
@@ -69,4 +70,13 @@ pub fn same_name(a: &str, b: &str) -> bool {
     }
     let lower = |text| str::chars(text).flat_map(char::to_lowercase);
     lower(a).eq(lower(b))
+}
+
+/// Orders identifiers as their lower-case forms are ordered.
+pub fn compare_names(a: &str, b: &str) -> Ordering {
+    if a.is_ascii() && b.is_ascii() {
+        let lower = |text| str::bytes(text).map(|byte| byte.to_ascii_lowercase());
+        return lower(a).cmp(lower(b));
+    }
+    a.to_lowercase().cmp(&b.to_lowercase())
 }

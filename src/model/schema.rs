@@ -1,13 +1,21 @@
-use super::{ColumnMeaning, ColumnName, Literal, ObjectName, SqlLinks, TableMeaning, same_name};
+use super::{
+    ColumnMeaning, ColumnName, Literal, ObjectName, SqlLinks, SqlValue, TableMeaning, same_name,
+};
 
 /// One database, whatever it was read from.
 ///
 /// Every name that refers to a table or column is spelled as that table or column declares it.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Schema {
+    /// The database's name, where its sources agree on one.
+    pub database: Option<String>,
     /// Tables and views, sorted by schema and name, ignoring case.
     pub tables: Vec<Table>,
     pub procedures: Vec<Procedure>,
+    /// Procedures with no parameters, in which `inserted` and `deleted` are their table.
+    pub triggers: Vec<Procedure>,
+    /// The types of table-valued parameters, sorted.
+    pub table_types: Vec<TableType>,
     /// Other names for tables, views and procedures of this database, sorted.
     pub synonyms: Vec<Synonym>,
     /// Known only where the source is an EF Core model snapshot.
@@ -32,6 +40,12 @@ pub struct Synonym {
     pub target: ObjectName,
 }
 
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct TableType {
+    pub name: ObjectName,
+    pub columns: Vec<String>,
+}
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Table {
     pub name: ObjectName,
@@ -47,6 +61,9 @@ pub struct Table {
     pub checks: Vec<String>,
     /// Key and name of each seeded row, when this is a small lookup table.
     pub lookup_rows: Vec<LookupRow>,
+    /// Every seeded row, fit to print or not, by column position. A cell that is NULL or unknown is
+    /// `None`. Empty if the rows are not known. It must never reach an artifact or a snapshot.
+    pub seeded_rows: Vec<Vec<Option<Literal>>>,
     /// Empty until `bind` has run.
     pub meaning: TableMeaning,
 }
@@ -75,6 +92,8 @@ pub struct Column {
     pub allowed_values: Vec<Literal>,
     /// For a view's column, the column that it passes through unchanged.
     pub passes_through: Option<ColumnName>,
+    /// For any other column of a view, what it may be.
+    pub sources: SqlValue,
     /// Empty until `bind` has run.
     pub meaning: ColumnMeaning,
 }

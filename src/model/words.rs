@@ -1,18 +1,6 @@
-use std::sync::LazyLock;
-
 use rust_stemmers::{Algorithm, Stemmer};
-use rustc_hash::FxHashSet;
 
-/// Words that only hold a sentence together.
-const GRAMMAR: &str = "a about above after all also an and any are as at be been before being \
-    below between both but by can could did do does each either for from had has have having he \
-    her here his how i if in into is it its many me more most much my neither no nor not of on \
-    once only or other our out over she should so some such than that the their them then there \
-    these they this those through to too under until up us very was we were what when where which \
-    while who whom whose why will with without would you your \
-    без бы был была были было во все всех где да для до его ее если есть же за из или им их как \
-    какая какие каких какой каждого каждый когда которые которых который кто ли мне мы на над нас \
-    не нет ни но об он она они от по под при сколько со то что чем это этот эти";
+use super::word_lists;
 
 /// In lower case, split at anything but letters and where the case changes: `VATRate2` is `vat`
 /// and `rate`.
@@ -51,9 +39,18 @@ pub fn stem(word: &str) -> String {
     Stemmer::create(language).stem(word).into_owned()
 }
 
+/// The singular of a lower-case English noun, or of a name that ends in one.
+pub fn singular(word: &str) -> String {
+    let endings = word_lists().plurals.endings.iter();
+    let fitting = endings.filter_map(|(many, one)| Some((word.strip_suffix(many.as_str())?, one)));
+    match fitting.min_by_key(|(stem, _)| stem.len()) {
+        Some((stem, ending)) => format!("{stem}{ending}"),
+        None => word.strip_suffix('s').unwrap_or(word).to_owned(),
+    }
+}
+
 pub fn is_content(word: &str) -> bool {
-    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| GRAMMAR.split(' ').collect());
-    word.chars().nth(1).is_some() && !WORDS.contains(word)
+    word.chars().nth(1).is_some() && !word_lists().grammar.has(word)
 }
 
 /// For lists of words that are written as one string.
@@ -64,6 +61,16 @@ pub fn is_among(list: &str, word: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_plural_and_its_singular_have_one_singular() {
+        let pairs = "orders:order statuses:status categories:category addresses:address taxes:tax \
+            batches:batch warehouses:warehouse courses:course salespeople:salesperson movies:movie \
+            aliases:alias analyses:analysis menus:menu sizes:size children:child series:series";
+        for (many, one) in pairs.split(' ').filter_map(|pair| pair.split_once(':')) {
+            assert_eq!([singular(many), singular(one)], [one, one]);
+        }
+    }
 
     #[test]
     fn names_split_where_the_case_changes() {

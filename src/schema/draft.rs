@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::model::{Location, MappedClass, ObjectName, Procedure, Schema, Synonym, Table, Warning};
+use crate::model::{
+    Location, MappedClass, ObjectName, Procedure, Schema, Synonym, Table, TableType, Warning,
+};
 
 /// The extended properties that describe an object, best first.
 pub const DESCRIPTIONS: [&str; 2] = ["MS_Description", "Description"];
@@ -11,13 +13,19 @@ pub const DESCRIPTIONS: [&str; 2] = ["MS_Description", "Description"];
 /// forms, and with views and procedures still as text.
 #[derive(Debug, Default)]
 pub struct Draft {
+    /// Every name that the sources give the database.
+    pub databases: Vec<String>,
     /// Tables and views. A view's columns are whatever is known without its text: they stand when
     /// there is no text that gives them, and their descriptions are kept either way.
     pub tables: Vec<Table>,
     pub view_texts: Vec<ModuleText>,
     pub procedure_texts: Vec<ModuleText>,
-    /// Procedures whose links are known already.
+    /// Each with the table or view that it is on.
+    pub trigger_texts: Vec<(ModuleText, ObjectName)>,
+    /// Procedures and triggers whose links are known already.
     pub procedures: Vec<Procedure>,
+    pub triggers: Vec<Procedure>,
+    pub table_types: Vec<TableType>,
     pub synonyms: Vec<Synonym>,
     pub mapped_classes: Vec<MappedClass>,
 }
@@ -46,7 +54,10 @@ impl From<Schema> for Draft {
     fn from(schema: Schema) -> Self {
         Self {
             tables: schema.tables,
+            databases: Vec::from_iter(schema.database),
             procedures: schema.procedures,
+            triggers: schema.triggers,
+            table_types: schema.table_types,
             synonyms: schema.synonyms,
             mapped_classes: schema.mapped_classes,
             ..Self::default()
@@ -56,7 +67,7 @@ impl From<Schema> for Draft {
 
 impl Draft {
     /// Adds a later source. What both define stays as it is here, gaining only descriptions and
-    /// lookup rows. Returns each table that they define differently, with the difference.
+    /// seeded rows. Returns each table that they define differently, with the difference.
     pub(super) fn merge(&mut self, mut later: Self) -> Vec<(ObjectName, String)> {
         let names = self.tables.iter().map(|table| table.name.folded());
         let known: FxHashMap<ObjectName, usize> = names.zip(0..).collect();
@@ -75,7 +86,11 @@ impl Draft {
         later.view_texts.retain(is_new);
         self.view_texts.extend(later.view_texts);
         self.procedure_texts.extend(later.procedure_texts);
+        self.trigger_texts.extend(later.trigger_texts);
+        self.databases.extend(later.databases);
         self.procedures.extend(later.procedures);
+        self.triggers.extend(later.triggers);
+        self.table_types.extend(later.table_types);
         self.synonyms.extend(later.synonyms);
         self.mapped_classes.extend(later.mapped_classes);
         conflicts
@@ -83,7 +98,13 @@ impl Draft {
 }
 
 fn complete(table: &mut Table, other: Table) {
-    table.description = table.description.take().or(other.description);
+    table.description = table.description.take().or(other.description.clone());
+    if table.seeded_rows.is_empty() {
+        let positions = table.columns.iter().map(|c| other.column_position(&c.name));
+        let reordered =
+            |row: &Vec<Option<_>>| positions.clone().map(|at| row[at?].clone()).collect();
+        table.seeded_rows = other.seeded_rows.iter().map(reordered).collect();
+    }
     if table.lookup_rows.is_empty() {
         table.lookup_rows = other.lookup_rows;
     }

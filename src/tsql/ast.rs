@@ -31,6 +31,8 @@ pub enum Statement {
     Change(Box<Change>),
     /// `DBCC CHECKIDENT`.
     Reseed(Name),
+    /// `USE` or `CREATE DATABASE`.
+    Database(String),
     Define(Definition),
     Unreadable(Subject, SyntaxError),
     /// Anything that bears on neither the schema nor its links.
@@ -57,8 +59,10 @@ pub enum Definition {
     DropIndexes(Vec<(Name, String)>),
     /// A view, procedure, function or trigger, with the whole text of its statement.
     CreateModule(ObjectKind, Name, String),
-    /// An alias type with its base type and nullability, or any other type with neither.
+    /// An alias type with its base type and nullability, or a CLR type with neither.
     CreateType(Name, Option<DataType>, Option<bool>),
+    /// With the names of its columns.
+    CreateTableType(Name, Vec<String>),
     CreateSynonym(Name, Name),
     CreateSchema(String),
     /// `ALTER SCHEMA schema TRANSFER object`.
@@ -153,6 +157,7 @@ pub enum ConstraintKind {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Declaration {
     pub name: String,
+    pub data_type: Option<DataType>,
     pub value: Option<Expr>,
     /// The columns of a table variable.
     pub table: Option<Vec<TableElement>>,
@@ -209,8 +214,10 @@ pub enum Action {
 pub enum Inserted {
     Values(Values),
     Query(Query),
-    /// The result of a procedure, a file, or `DEFAULT VALUES`.
-    Unknown,
+    /// The results of a procedure or of dynamic SQL.
+    Executed(Box<Statement>),
+    Defaults,
+    File,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -272,6 +279,8 @@ pub struct FromClause {
     pub items: Vec<FromItem>,
     /// Those of every ON, and of WHERE and HAVING.
     pub conditions: Vec<Expr>,
+    /// How many of the conditions are ONs, which come first.
+    pub on_count: usize,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -369,6 +378,15 @@ impl When {
             Self::Matched(extra) | Self::NotInTarget(extra) | Self::NotInSource(extra) => {
                 extra.as_slice()
             }
+        }
+    }
+}
+
+impl TableElement {
+    pub fn column(&self) -> Option<&ColumnDefinition> {
+        match self {
+            Self::Column(column) => Some(column),
+            _ => None,
         }
     }
 }

@@ -78,6 +78,21 @@ impl Expr {
         }
     }
 
+    /// The column and the value of `column = value`, where that is a constant or a variable.
+    pub fn fixed_column(&self) -> Option<(&[String], &Expr)> {
+        let (left, [right]) = self.membership()? else {
+            return None;
+        };
+        let is_fixed =
+            |value: &Self| matches!(value, Self::Number(_) | Self::Text(_) | Self::Variable(_));
+        match (left, right) {
+            (Self::Column(parts), value) | (value, Self::Column(parts)) if is_fixed(value) => {
+                Some((parts, value))
+            }
+            _ => None,
+        }
+    }
+
     /// What `x = a` or `x IN (a, b)` tests, and the values that it accepts.
     pub fn membership(&self) -> Option<(&Expr, &[Expr])> {
         match self {

@@ -166,6 +166,7 @@ impl From<Table> for model::Table {
     fn from(table: Table) -> Self {
         let (description, descriptions) = table.descriptions.split();
         Self {
+            seeded_rows: Vec::new(),
             name: model::ObjectName::new(table.schema, table.name),
             kind: table.kind.into(),
             description,
@@ -218,6 +219,7 @@ impl From<Column> for model::Column {
         let (description, descriptions) = column.descriptions.split();
         let source = |c: ColumnName| model::ObjectName::new(c.schema, c.table).column(c.column);
         Self {
+            sources: Vec::new(),
             name: column.name,
             sql_type: column.sql_type,
             nullable: column.nullable,

@@ -82,7 +82,7 @@ impl<'a> Doubts<'a> {
         if names_agree_at(self.context, step) {
             return None;
         }
-        let is_record_key = is_primary_key(self.context, step.node) && !table.has_lookup_shape();
+        let is_record_key = is_primary_key(self.context, step.node) && table.holds_records();
         if is_record_key && sighting == Sighting::Compared {
             return Some(ONLY_SOME_VALUES);
         }
@@ -276,7 +276,7 @@ fn numbered_by_server(context: &Context, node: Node) -> bool {
 
 /// Whether the column refers to rows that users make, as opposed to a list of choices.
 fn refers_to_records(context: &Context, node: Node) -> bool {
-    numbered_table(context, node).is_some_and(|table| !table.has_lookup_shape())
+    numbered_table(context, node).is_some_and(|table| table.holds_records())
 }
 
 fn numbered_table<'a>(context: &Context<'a>, node: Node) -> Option<&'a Table> {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::context::Context;
 use super::graph::{Facts, Place};
-use crate::model::{ColumnName, Evidence, EvidenceKind, ForeignKey, Join, Schema, SqlLinks};
+use super::sql::SqlLinks;
+use crate::model::{ColumnName, Evidence, EvidenceKind, ForeignKey, Join, Schema};
 
 /// Two columns that a query requires to be equal.
 pub type Equality = (ColumnName, ColumnName, Evidence);
@@ -26,7 +27,7 @@ pub fn in_code(context: &Context, facts: &Facts, links: &[Arc<SqlLinks>]) -> Vec
         .iter()
         .zip(links)
         .flat_map(|((.., place), links)| {
-            let pairs = links.joins.iter().cloned();
+            let pairs = links.joins.iter().cloned().map(|j| (j.left, j.right));
             pairs.map(|(left, right)| (left, right, evidence(EvidenceKind::Sql, place)))
         });
     in_linq.chain(in_sql).collect()
@@ -34,13 +35,13 @@ pub fn in_code(context: &Context, facts: &Facts, links: &[Arc<SqlLinks>]) -> Vec
 
 pub fn in_procedures(schema: &Schema) -> Vec<Equality> {
     let all = schema.procedures.iter().flat_map(|procedure| {
-        procedure.links.joins.iter().cloned().map(|(left, right)| {
+        procedure.links.joins.iter().cloned().map(|join| {
             let evidence = Evidence {
                 kind: EvidenceKind::Sql,
                 symbol: procedure.name.to_string(),
                 location: None,
             };
-            (left, right, evidence)
+            (join.left, join.right, evidence)
         })
     });
     all.collect()

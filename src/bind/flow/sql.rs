@@ -8,10 +8,69 @@ use super::context::{Context, Nature};
 use super::graph::*;
 use crate::csharp::{MemberId, Type};
 use crate::model::{
-    ColumnName, DEFAULT_SCHEMA, ObjectName, ParameterLink, ParameterRole, ResultColumn, SqlLinks,
-    TypeFamily, same_name,
+    ColumnName, DEFAULT_SCHEMA, ObjectName, SqlJoin, SqlSource, TypeFamily, same_name,
 };
 use crate::tsql;
+
+#[derive(Default)]
+pub struct SqlLinks {
+    parameters: Vec<ParameterLink>,
+    result_sets: Vec<Vec<ResultColumn>>,
+    pub joins: Vec<SqlJoin>,
+}
+
+struct ParameterLink {
+    parameter: String,
+    column: ColumnName,
+    role: ParameterRole,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum ParameterRole {
+    Written,
+    Read,
+}
+
+struct ResultColumn {
+    name: String,
+    source: Option<ColumnName>,
+}
+
+impl From<&crate::model::SqlLinks> for SqlLinks {
+    fn from(links: &crate::model::SqlLinks) -> Self {
+        let link = |parameter: &String, column: &ColumnName, role| ParameterLink {
+            parameter: parameter.clone(),
+            column: column.clone(),
+            role,
+        };
+        let sent = (links.writes.iter().map(|w| (&w.column, &w.value)))
+            .chain(links.tests.iter().map(|t| (&t.column, &t.value)))
+            .filter(|(_, value)| !value.contains(&SqlSource::Computed))
+            .flat_map(|(column, value)| {
+                value.iter().filter_map(move |source| match source {
+                    SqlSource::Parameter(name) => Some(link(name, column, ParameterRole::Written)),
+                    _ => None,
+                })
+            });
+        let read = links.outputs.iter().flat_map(|(name, value)| {
+            let columns = value.iter().filter_map(SqlSource::column);
+            columns.map(move |column| link(name, column, ParameterRole::Read))
+        });
+        let result = |result: &crate::model::ResultColumn| ResultColumn {
+            name: result.name.clone(),
+            source: match &result.value[..] {
+                [only] => only.column().cloned(),
+                _ => None,
+            },
+        };
+        let sets = links.result_sets.iter();
+        Self {
+            parameters: sent.chain(read).collect(),
+            result_sets: sets.map(|set| set.iter().map(result).collect()).collect(),
+            joins: links.joins.clone(),
+        }
+    }
+}
 
 /// What the commands that have been found so far prove.
 pub struct Commands {
@@ -63,8 +122,8 @@ impl Commands {
 
 fn links_of(context: &Context, statement: &Statement) -> SqlLinks {
     match statement {
-        Statement::Text(sql) => tsql::links(sql, context.schema),
-        Statement::Procedure(at) => context.schema.procedures[*at].links.clone(),
+        Statement::Text(sql) => (&tsql::links(sql, context.schema, &[])).into(),
+        Statement::Procedure(at) => (&context.schema.procedures[*at].links).into(),
         Statement::BulkCopy(table, pairs) => SqlLinks {
             parameters: bulk_copy_links(context, table, pairs).unwrap_or_default(),
             ..SqlLinks::default()

@@ -41,6 +41,7 @@ impl Catalog {
         {
             let copied = columns.into_iter().map(|column| Column {
                 passes_through: None,
+                sources: Vec::new(),
                 ..column
             });
             object.table.columns = copied.collect();

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Catalog, Constraint, Object, Value};
-use crate::model::{Column, ForeignKey, Literal, LookupRow, ObjectName, Synonym, Table, TableKind};
+use crate::model::{Column, ForeignKey, ObjectName, Synonym, Table, TableKind, TableType};
 use crate::schema::draft::DESCRIPTIONS;
 use crate::schema::{Draft, ModuleText};
 use crate::tsql::ast::{ConstraintKind, ObjectKind};
@@ -16,7 +16,19 @@ impl From<Catalog> for Draft {
             .flat_map(|o| &o.target)
             .map(|history| history.object().folded())
             .collect();
-        let mut draft = Self::default();
+        let table_types = catalog
+            .types
+            .into_values()
+            .filter(|t| !t.columns.is_empty());
+        let table_types = table_types.map(|of_type| TableType {
+            name: of_type.name,
+            columns: of_type.columns,
+        });
+        let mut draft = Self {
+            databases: Vec::from_iter(catalog.databases),
+            table_types: table_types.collect(),
+            ..Self::default()
+        };
         for object in catalog.objects.into_values() {
             match object.kind {
                 ObjectKind::Table if histories.contains(&object.table.name.folded()) => {}
@@ -26,6 +38,16 @@ impl From<Catalog> for Draft {
                     draft.view_texts.push(object.into());
                 }
                 ObjectKind::Procedure => draft.procedure_texts.push(object.into()),
+                ObjectKind::Trigger => {
+                    // One with no schema in its table's name is on a table of its own schema.
+                    let table = object.target.as_ref().map(|on| {
+                        let schema = on.schema.as_ref().unwrap_or(&object.table.name.schema);
+                        ObjectName::new(schema, &on.name)
+                    });
+                    draft
+                        .trigger_texts
+                        .extend(table.map(|table| (object.into(), table)));
+                }
                 ObjectKind::Synonym => {
                     let local = object.target.filter(|target| target.database.is_none());
                     draft.synonyms.extend(local.map(|target| Synonym {
@@ -86,9 +108,12 @@ impl Object {
         for column in &mut table.columns {
             column.description = self.description(Some(&column.name));
         }
-        if let Some(rows) = self.lookup_rows(&table) {
-            table.set_lookup_rows(rows);
-        }
+        let known = |cell: &Value| match cell {
+            Value::Known(literal) => Some(literal.clone()),
+            _ => None,
+        };
+        let rows = self.rows.known.iter().flatten();
+        table.set_seeded_rows(rows.map(|row| row.iter().map(known).collect()).collect());
         table
     }
 
@@ -99,20 +124,6 @@ impl Object {
         texts
             .find(|text| !text.trim().is_empty())
             .map(str::to_owned)
-    }
-
-    fn lookup_rows(&self, table: &Table) -> Option<Vec<LookupRow>> {
-        let rows = self.rows.known.as_ref().filter(|rows| !rows.is_empty())?;
-        let name = table.column_position(&table.lookup_name_column()?.name)?;
-        let key = table.column_position(table.primary_key.first()?)?;
-        let row = |row: &Vec<Value>| match (&row[key], &row[name]) {
-            (Value::Known(key), Value::Known(Literal::Text(name))) => Some(LookupRow {
-                key: key.clone(),
-                name: name.trim().to_owned(),
-            }),
-            _ => None,
-        };
-        rows.iter().map(row).collect()
     }
 }
 

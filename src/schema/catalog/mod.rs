@@ -5,7 +5,7 @@ mod draft;
 mod holders;
 mod rename;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -13,7 +13,7 @@ pub use alter::MAX_COLUMNS;
 
 use crate::model::{DEFAULT_SCHEMA, Literal, Location, ObjectName, Table, TableKind, same_name};
 use crate::tsql::ast::{Alteration, ConstraintKind, DataType, Definition, ObjectKind};
-use crate::tsql::{Name, TypeUse};
+use crate::tsql::{Name, Parser, TypeUse};
 
 /// Stands where SQL Server has an `object_id`.
 pub type ObjectId = u32;
@@ -28,6 +28,10 @@ pub struct Catalog {
     /// Columns whose type was not defined yet when they were.
     untyped: Vec<alter::UntypedColumn>,
     schemas: Vec<String>,
+    /// The names in `USE` and `CREATE DATABASE`.
+    pub databases: BTreeSet<String>,
+    /// The triggers on tables and views.
+    triggers: BTreeSet<ObjectId>,
     /// The temporary tables, table variables and temporary procedures of the current script.
     temporary: FxHashSet<ObjectName>,
 }
@@ -40,9 +44,9 @@ pub struct Object {
     pub table: Table,
     pub constraints: Vec<Constraint>,
     pub properties: Vec<Property>,
-    /// The CREATE statement of a view or a procedure.
+    /// The CREATE statement of a view, a procedure or a trigger.
     pub text: String,
-    /// What a synonym stands for, or where a temporal table keeps its history.
+    /// What a synonym stands for, what a trigger is on, or where a temporal table keeps its history.
     pub target: Option<Name>,
     pub rows: Rows,
     pub location: Location,
@@ -73,6 +77,8 @@ pub struct UserType {
     /// `None` for a table type or a CLR type.
     pub base: Option<String>,
     pub nullable: bool,
+    /// The columns of a table type.
+    pub columns: Vec<String>,
 }
 
 /// What a table holds, for as long as that is small and certain.
@@ -167,9 +173,7 @@ impl Catalog {
                 }
             }
             Definition::CreateModule(kind, name, text) => {
-                let module = self.create(*kind, &name.object(), location)?;
-                module.text.clone_from(text);
-                module.location = location.clone();
+                return self.create_module(*kind, name, text, location);
             }
             Definition::CreateSynonym(name, target) => {
                 let synonym = self.create(ObjectKind::Synonym, &name.object(), location)?;
@@ -177,6 +181,15 @@ impl Catalog {
             }
             Definition::CreateType(name, base, nullable) => {
                 self.create_type(name.object(), base.as_ref(), nullable.unwrap_or(true));
+            }
+            Definition::CreateTableType(name, columns) => {
+                let user_type = UserType {
+                    name: name.object(),
+                    base: None,
+                    nullable: true,
+                    columns: columns.clone(),
+                };
+                self.types.insert(user_type.name.folded(), user_type);
             }
             Definition::CreateSchema(name) => drop(self.declare_schema(name)),
             Definition::Transfer(schema, kind, name) => {
@@ -217,12 +230,45 @@ impl Catalog {
         Ok(object)
     }
 
+    fn create_module(
+        &mut self,
+        kind: ObjectKind,
+        name: &Name,
+        text: &str,
+        location: &Location,
+    ) -> Result<(), Refusal> {
+        let header = (kind == ObjectKind::Trigger).then(|| Parser::trigger(text).ok());
+        let table = header.flatten().map(|(table, _)| table);
+        // A trigger is in its table's schema.
+        let mut name = name.clone();
+        name.schema = name.schema.or_else(|| table.as_ref()?.schema.clone());
+        let module = self.create(kind, &name.object(), location)?;
+        text.clone_into(&mut module.text);
+        module.location = location.clone();
+        module.target = table;
+        let trigger = module.target.as_ref().map(|_| module.id);
+        self.triggers.extend(trigger);
+        Ok(())
+    }
+
+    fn triggers_on(&self, table: &ObjectName) -> Vec<ObjectName> {
+        let triggers = self.triggers.iter().filter_map(|&id| self.by_id(id));
+        let own = triggers.filter(|o| o.target.as_ref().is_some_and(|on| on.stands_for(table)));
+        own.map(|trigger| trigger.table.name.clone()).collect()
+    }
+
     pub fn remove(&mut self, kind: ObjectKind, name: &ObjectName) {
         if kind == ObjectKind::Type {
             self.types.remove(&name.folded());
         } else if let Some(id) = self.get(name).filter(|o| o.kind == kind).map(|o| o.id) {
             self.objects.remove(&id);
             self.ids.remove(&name.folded());
+            self.triggers.remove(&id);
+            if matches!(kind, ObjectKind::Table | ObjectKind::View) {
+                for trigger in self.triggers_on(name) {
+                    self.remove(ObjectKind::Trigger, &trigger);
+                }
+            }
         }
     }
 
@@ -256,6 +302,7 @@ impl Catalog {
             name: name.clone(),
             base: base.map(|base| base.canonical(TypeUse::Column)),
             nullable,
+            columns: Vec::new(),
         };
         self.types.insert(name.folded(), user_type);
         self.type_waiting_columns(&name);

@@ -50,6 +50,9 @@ impl Catalog {
             return Ok(());
         }
         let spelled = self.get_mut(name)?.table.name.name.clone();
+        for trigger in self.triggers_on(name) {
+            self.move_object(&trigger, ObjectName::new(&schema, &trigger.name))?;
+        }
         self.move_object(name, ObjectName::new(schema, spelled))
     }
 
@@ -80,11 +83,11 @@ impl Catalog {
                     ConstraintKind::ForeignKey(target, _) => Some(target),
                     _ => None,
                 });
-            let history = object
+            let attached = object
                 .target
                 .iter_mut()
-                .filter(|_| object.kind == ObjectKind::Table);
-            for target in keys.chain(history).filter(|target| target.stands_for(old)) {
+                .filter(|_| object.kind != ObjectKind::Synonym);
+            for target in keys.chain(attached).filter(|target| target.stands_for(old)) {
                 *target = Name::from_parts(vec![new.schema.clone(), new.name.clone()]);
             }
         }

@@ -12,15 +12,18 @@ pub use table::difference;
 pub use views::MAX_VIEW_DEPTH;
 
 use super::Draft;
-use crate::model::{ForeignKey, ObjectName, Schema, Table, Warning};
+use crate::model::{ForeignKey, ObjectName, Schema, Table, Warning, is_among, same_name};
 
-/// Sorts the draft, settles its spellings, and reads its views and procedures.
+/// Sorts the draft, settles its spellings, and reads its views, procedures and triggers.
 ///
 /// Finishing a finished schema changes nothing.
 pub fn finish(draft: Draft, warnings: &mut Vec<Warning>) -> Schema {
     let mut schema = Schema {
+        database: only_name(&draft.databases),
         tables: draft.tables,
         procedures: draft.procedures,
+        triggers: draft.triggers,
+        table_types: draft.table_types,
         synonyms: draft.synonyms,
         mapped_classes: draft.mapped_classes,
     };
@@ -31,9 +34,24 @@ pub fn finish(draft: Draft, warnings: &mut Vec<Warning>) -> Schema {
     resolve_foreign_keys(&mut schema.tables, warnings);
     schema.synonyms.sort_by_cached_key(|s| s.name.folded());
     schema.synonyms.dedup_by(|a, b| a.name.matches(&b.name));
+    schema.table_types.sort_by_cached_key(|t| t.name.folded());
+    schema.table_types.dedup_by(|a, b| a.name.matches(&b.name));
     views::resolve(&mut schema, &draft.view_texts, warnings);
     procedures::resolve(&mut schema, draft.procedure_texts, warnings);
+    procedures::resolve_triggers(&mut schema, draft.trigger_texts, warnings);
     schema
+}
+
+/// Scripts visit the system's databases too. A name with a variable in it could be any.
+fn only_name(databases: &[String]) -> Option<String> {
+    let is_own = |name: &&String| !is_among("master tempdb msdb model", &name.to_lowercase());
+    let mut names = databases.iter().filter(is_own);
+    let first = names
+        .next()
+        .filter(|name| !name.contains(['$', '{', '%', '<']))?;
+    names
+        .all(|name| same_name(name, first))
+        .then(|| first.clone())
 }
 
 /// The tables in which migration and diagram tools keep their own records. Where the name is one

@@ -1,11 +1,11 @@
-//! Gives procedures their links, from their text.
+//! Gives procedures and triggers their links, from their text.
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::model::{ObjectName, Procedure, Schema, Warning};
 use crate::schema::ModuleText;
-use crate::tsql::read_procedure;
+use crate::tsql::{ReadProcedure, SyntaxError, read_procedure, read_trigger};
 
 /// How many calls deep a parameter is followed.
 const MAX_CALL_DEPTH: usize = 8;
@@ -22,21 +22,52 @@ pub fn resolve(schema: &mut Schema, mut texts: Vec<ModuleText>, warnings: &mut V
     let results: Vec<_> = texts.par_iter().map(read).collect();
     let mut callers = Vec::new();
     for (module, result) in texts.iter().zip(results) {
-        let unreadable = result.map_or_else(Some, |read| {
+        if let Some(read) = reported("procedure", module, result, warnings) {
             callers.extend(read.calls_others.then_some(module));
             schema.procedures.push(read.procedure);
-            read.unreadable
-        });
-        warnings.extend(unreadable.map(|error| {
-            module.warning(error.offset, format!(
-                "passed over a part of procedure {}, so columns may lack meanings that it proves: \
-                 {error}; check its syntax",
-                module.name
-            ))
-        }));
+        }
     }
     schema.procedures.sort_by_cached_key(order);
     follow_calls(schema, &callers);
+}
+
+/// Triggers call procedures, and nothing calls them, so they are read last and once.
+pub fn resolve_triggers(
+    schema: &mut Schema,
+    texts: Vec<(ModuleText, ObjectName)>,
+    warnings: &mut Vec<Warning>,
+) {
+    let read =
+        |(module, table): &(ModuleText, _)| read_trigger(&module.name, table, &module.text, schema);
+    let results: Vec<_> = texts.par_iter().map(read).collect();
+    for ((module, _), result) in texts.iter().zip(results) {
+        let read = reported("trigger", module, result, warnings);
+        schema.triggers.extend(read.map(|read| read.procedure));
+    }
+    schema.triggers.sort_by_cached_key(order);
+    schema.triggers.dedup_by(|a, b| a.name.matches(&b.name));
+}
+
+fn reported(
+    kind: &str,
+    module: &ModuleText,
+    result: Result<ReadProcedure, SyntaxError>,
+    warnings: &mut Vec<Warning>,
+) -> Option<ReadProcedure> {
+    let unreadable = result
+        .as_ref()
+        .map_or_else(Some, |read| read.unreadable.as_ref());
+    warnings.extend(unreadable.map(|error| {
+        module.warning(
+            error.offset,
+            format!(
+                "passed over a part of {kind} {}, so columns may lack meanings that it proves: \
+             {error}; check its syntax",
+                module.name
+            ),
+        )
+    }));
+    result.ok()
 }
 
 fn order(procedure: &Procedure) -> ObjectName {

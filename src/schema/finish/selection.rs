@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use globset::{GlobBuilder, GlobMatcher};
 use rustc_hash::FxHashSet;
 
-use crate::model::{ColumnName, ObjectName, Schema, Warning};
+use crate::model::{ColumnName, ObjectName, Schema, SqlSource, SqlValue, Warning, sort_distinct};
 use crate::tsql::Name;
 
 pub struct Selection {
@@ -47,7 +47,9 @@ impl Selection {
             .tables
             .extract_if(.., |table| !self.keeps(&table.name));
         let removed: FxHashSet<ObjectName> = unwanted.map(|table| table.name).collect();
-        forget(schema, &removed);
+        if !removed.is_empty() {
+            forget(schema, &removed);
+        }
     }
 
     fn keeps(&self, name: &ObjectName) -> bool {
@@ -58,21 +60,30 @@ impl Selection {
 
 fn forget(schema: &mut Schema, removed: &FxHashSet<ObjectName>) {
     let gone = |column: &ColumnName| removed.contains(&column.table);
+    let forget_in = |value: &mut SqlValue| {
+        for source in value.iter_mut().filter(|s| s.column().is_some_and(gone)) {
+            *source = SqlSource::Unknown;
+        }
+        sort_distinct(value);
+    };
     for table in &mut schema.tables {
         table
             .foreign_keys
             .retain(|key| !removed.contains(&key.referenced_table));
         for column in &mut table.columns {
-            column.passes_through.take_if(|source| gone(source));
+            let hidden = column.passes_through.take_if(|source| gone(source));
+            column.sources.extend(hidden.map(SqlSource::Column));
+            forget_in(&mut column.sources);
         }
     }
-    for procedure in &mut schema.procedures {
+    for procedure in schema.procedures.iter_mut().chain(&mut schema.triggers) {
         let links = &mut procedure.links;
-        links.parameters.retain(|link| !gone(&link.column));
-        links.joins.retain(|(a, b)| !gone(a) && !gone(b));
-        for result in links.result_sets.iter_mut().flatten() {
-            result.source.take_if(|source| gone(source));
-        }
+        links.writes.retain(|write| !gone(&write.column));
+        links.tests.retain(|test| !gone(&test.column));
+        links.joins.retain(|j| !gone(&j.left) && !gone(&j.right));
+        links.tables.retain(|table| !removed.contains(table));
+        links.values_mut().for_each(forget_in);
+        links.settle();
     }
     schema
         .synonyms

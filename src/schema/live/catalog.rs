@@ -11,10 +11,13 @@ const TARGET: &str = "CAST(base_object_name AS nvarchar(1035)) AS target_text";
 const VALUE: &str = "CAST(value AS nvarchar(4000)) AS value_text";
 
 pub struct Catalog {
+    pub database: Vec<Row>,
     pub schemas: Vec<Row>,
     pub tables: Vec<Row>,
     pub views: Vec<Row>,
     pub procedures: Vec<Row>,
+    pub triggers: Vec<Row>,
+    pub table_types: Vec<Row>,
     pub synonyms: Vec<Row>,
     pub columns: Vec<Row>,
     pub types: Vec<Row>,
@@ -38,6 +41,8 @@ impl Catalog {
             tables: select("tables", &[NAME, "*"])?,
             views: select("views", &[NAME, "*"])?,
             procedures: select("procedures", &[NAME, "*"])?,
+            triggers: select("triggers", &[NAME, "*"])?,
+            table_types: select("table_types", &[NAME, "*"])?,
             synonyms: select("synonyms", &[NAME, TARGET, "*"])?,
             columns: select("columns", &[NAME, "*"])?,
             types: select("types", &[NAME, "*"])?,
@@ -50,6 +55,7 @@ impl Catalog {
             properties: select("extended_properties", &[NAME, VALUE, "*"])?,
             // Without `*`, which would send every body twice.
             modules: select("sql_modules", &[DEFINITION, "object_id"])?,
+            database: database.query("SELECT DB_NAME() AS name_text")?,
         })
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::catalog::Catalog;
 use super::{ColumnId, Objects, column_id};
-use crate::model::{Column, TableKind};
+use crate::model::{Column, ObjectName, TableKind, TableType};
 use crate::mssql::Row;
 
 pub(super) fn add(catalog: &Catalog, objects: &mut Objects) {
@@ -33,6 +33,20 @@ pub(super) fn add(catalog: &Catalog, objects: &mut Objects) {
         objects.column_names.insert(id, column.name.clone());
         (objects.tables.entry(table)).and_modify(|table| table.columns.push(column));
     }
+}
+
+pub(super) fn table_types(catalog: &Catalog, objects: &Objects) -> Vec<TableType> {
+    let columns = by_column(&catalog.columns, "object_id", "column_id");
+    let table_type = |row: &Row| {
+        let id = row.number("type_table_object_id")?;
+        let schema = *objects.schemas.get(&row.number("schema_id")?)?;
+        let own = columns.range((id, 0)..=(id, i64::MAX));
+        Some(TableType {
+            name: ObjectName::new(schema, row.text("name_text")?),
+            columns: (own.filter_map(|(_, row)| name(row)).map(str::to_owned)).collect(),
+        })
+    };
+    catalog.table_types.iter().filter_map(table_type).collect()
 }
 
 fn by_column<'a>(rows: &'a [Row], object: &str, column: &str) -> BTreeMap<ColumnId, &'a Row> {

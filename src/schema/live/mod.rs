@@ -71,6 +71,15 @@ fn assemble(catalog: &Catalog) -> (Draft, BTreeSet<ObjectName>) {
             target: target.object(),
         }));
     }
+    for row in &catalog.triggers {
+        draft.trigger_texts.extend(objects.trigger(row));
+    }
+    draft.table_types = columns::table_types(catalog, &objects);
+    let names = catalog
+        .database
+        .iter()
+        .filter_map(|row| row.text("name_text"));
+    draft.databases = names.map(str::to_owned).collect();
     columns::add(catalog, &mut objects);
     keys::add(catalog, &mut objects);
     draft.tables = objects.tables.into_values().collect();
@@ -157,6 +166,16 @@ impl<'a> Objects<'a> {
             text: text?.to_owned(),
             location: None,
         })
+    }
+
+    /// A trigger on the database has the parent 0, which is no table's id.
+    fn trigger(&mut self, row: &Row) -> Option<(ModuleText, ObjectName)> {
+        let table = self.tables.get(&row.number("parent_id")?)?.name.clone();
+        let name = ObjectName::new(&table.schema, row.text("name_text")?);
+        let id = row
+            .number("object_id")
+            .filter(|_| !row.is_set("is_ms_shipped"))?;
+        Some((self.module_text(id, &name)?, table))
     }
 
     /// The expression of a table's default, check or computed column. NULL means hidden.

@@ -73,7 +73,12 @@ fn a_null_definition_is_hidden_and_not_absent() {
     let hidden: Vec<_> = hidden.iter().map(ToString::to_string).collect();
     assert_eq!(
         hidden,
-        ["dbo.Open_Lines", "dbo.SetStatus", "sales.Order Lines"]
+        [
+            "dbo.Open_Lines",
+            "dbo.SetStatus",
+            "sales.KeepRegion",
+            "sales.Order Lines"
+        ]
     );
     let view = &schema.tables[0];
     assert_eq!(view.columns[1].sql_type.as_deref(), Some("tinyint"));

@@ -208,6 +208,7 @@ impl<'a> Batch<'a> {
                     object.rows.next_identity = None;
                 }
             }
+            Statement::Database(name) => _ = self.replay.catalog.databases.insert(name),
             Statement::Execute(execute) => self.execute(&execute, mode),
             Statement::ExecuteText(text) => self.execute_text(&text, &[], mode),
             Statement::Declare(declarations) => {

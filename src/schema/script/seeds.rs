@@ -196,7 +196,7 @@ impl<'a> Edit<'a> {
                 self.rows.next_identity.take_if(|_| reorders);
                 self.evaluator.query(query)?
             }
-            Inserted::Unknown => return None,
+            Inserted::Executed(_) | Inserted::Defaults | Inserted::File => return None,
         };
         let all = &self.table.columns;
         let positions: Vec<usize> = match columns.is_empty() {

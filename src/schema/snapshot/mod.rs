@@ -5,10 +5,13 @@
 
 mod procedure;
 mod table;
+mod value;
+mod version_1;
 
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::has_extension;
@@ -17,7 +20,7 @@ use crate::sources::{check_replaceable, read_json, write_json, written_by};
 use crate::tsql::{parse_object_name, quote_name};
 
 const COMMAND: &str = "pull";
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 
 pub fn is_snapshot_name(path: &Path) -> bool {
     has_extension(path, "json")
@@ -34,34 +37,83 @@ pub fn check_destination(path: &Path) -> Result<()> {
 }
 
 pub fn read(path: &Path) -> Result<Schema> {
-    let snapshot: Snapshot = read_json(path, COMMAND, FORMAT_VERSION)?;
+    #[derive(Deserialize)]
+    struct Header {
+        format_version: u32,
+    }
+    match read_json(path, COMMAND, FORMAT_VERSION)? {
+        Header { format_version: 1 } => read_as::<version_1::Procedure>(path),
+        _ => read_as::<procedure::Procedure>(path),
+    }
+}
+
+fn read_as<P: DeserializeOwned + Into<model::Procedure>>(path: &Path) -> Result<Schema> {
+    let snapshot: Snapshot<P> = read_json(path, COMMAND, FORMAT_VERSION)?;
     Ok(Schema {
+        database: snapshot.database,
         tables: convert(snapshot.tables),
         procedures: convert(snapshot.procedures),
+        triggers: convert(snapshot.triggers),
+        table_types: convert(snapshot.table_types),
         synonyms: convert(snapshot.synonyms),
-        ..Schema::default()
+        mapped_classes: Vec::new(),
     })
 }
 
 pub fn write(path: &Path, schema: Schema) -> Result<()> {
-    let snapshot = Snapshot {
+    let snapshot: Snapshot<procedure::Procedure> = Snapshot {
         written_by: written_by(COMMAND),
         format_version: FORMAT_VERSION,
+        database: schema.database,
         tables: convert(schema.tables),
         procedures: convert(schema.procedures),
+        triggers: convert(schema.triggers),
+        table_types: convert(schema.table_types),
         synonyms: convert(schema.synonyms),
     };
     write_json(path, &snapshot)
 }
 
+/// `P` is a procedure in the file's version of the format.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Snapshot {
+struct Snapshot<P> {
     written_by: String,
     format_version: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    database: Option<String>,
     tables: Vec<table::Table>,
-    procedures: Vec<procedure::Procedure>,
+    procedures: Vec<P>,
+    #[serde(default)]
+    triggers: Vec<procedure::Procedure>,
+    #[serde(default)]
+    table_types: Vec<TableType>,
     synonyms: Vec<Synonym>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TableType {
+    name: Name,
+    columns: Vec<String>,
+}
+
+impl From<model::TableType> for TableType {
+    fn from(of_type: model::TableType) -> Self {
+        Self {
+            name: Name(of_type.name),
+            columns: of_type.columns,
+        }
+    }
+}
+
+impl From<TableType> for model::TableType {
+    fn from(of_type: TableType) -> Self {
+        Self {
+            name: of_type.name.0,
+            columns: of_type.columns,
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,9 +1,14 @@
-//! Stored procedures in a snapshot: which parameter or result is which column.
+//! Procedures and triggers in a snapshot: what they do with parameters and columns.
+
+use std::collections::BTreeMap;
+use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ColumnPath, Name, convert};
-use crate::model::{self, ParameterRole};
+use super::value::{ColumnText, Source, Value};
+use super::{Name, convert};
+use crate::model::{self, SqlJoin, SqlLinks, SqlTest, SqlWrite};
+use crate::sources::Stored;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -11,71 +16,122 @@ pub struct Procedure {
     name: Name,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     parameters: Vec<String>,
+    /// Some of its text could not be read.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    partial: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    links: Vec<Link>,
+    tables: Vec<Name>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    writes: Vec<Write>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    tests: Vec<Test>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    outputs: BTreeMap<String, Value>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     result_sets: Vec<Vec<ResultColumn>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    joins: Vec<(ColumnPath, ColumnPath)>,
+    joins: Vec<Join>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Link {
-    parameter: String,
-    #[serde(with = "Role")]
-    role: ParameterRole,
-    column: ColumnPath,
+struct Write {
+    column: ColumnText,
+    value: Value,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    row: BTreeMap<String, Source>,
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(remote = "ParameterRole", rename_all = "snake_case")]
-enum Role {
-    Written,
-    Compared,
-    Read,
+#[serde(deny_unknown_fields)]
+struct Test {
+    column: ColumnText,
+    value: Value,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    unless: Vec<Stored>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    mask: bool,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct ResultColumn {
     name: String,
+    value: Value,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Join {
+    left: ColumnText,
+    right: ColumnText,
     #[serde(skip_serializing_if = "Option::is_none")]
-    source: Option<ColumnPath>,
+    when: Option<(ColumnText, Stored)>,
 }
 
 impl From<model::Procedure> for Procedure {
     fn from(procedure: model::Procedure) -> Self {
-        let link = |link: model::ParameterLink| Link {
-            parameter: link.parameter,
-            role: link.role,
-            column: link.column.into(),
+        let write = |write: SqlWrite| Write {
+            column: ColumnText(write.column),
+            value: write.value.into(),
+            row: (write.row.into_iter().map(|(name, s)| (name, Source(s)))).collect(),
+        };
+        let test = |test: SqlTest| Test {
+            column: ColumnText(test.column),
+            value: test.value.into(),
+            unless: convert(test.unless),
+            mask: test.is_mask,
+        };
+        let join = |join: SqlJoin| Join {
+            left: ColumnText(join.left),
+            right: ColumnText(join.right),
+            when: (join.when).map(|(column, value)| (ColumnText(column), value.into())),
         };
         let links = procedure.links;
         Self {
             name: Name(procedure.name),
             parameters: procedure.parameters,
-            links: links.parameters.into_iter().map(link).collect(),
+            partial: !links.is_whole,
+            tables: links.tables.into_iter().map(Name).collect(),
+            writes: links.writes.into_iter().map(write).collect(),
+            tests: links.tests.into_iter().map(test).collect(),
+            outputs: (links.outputs.into_iter().map(|(name, v)| (name, v.into()))).collect(),
             result_sets: links.result_sets.into_iter().map(convert).collect(),
-            joins: convert_pairs(links.joins),
+            joins: links.joins.into_iter().map(join).collect(),
         }
     }
 }
 
 impl From<Procedure> for model::Procedure {
     fn from(procedure: Procedure) -> Self {
-        let link = |link: Link| model::ParameterLink {
-            parameter: link.parameter,
-            role: link.role,
-            column: link.column.into(),
+        let write = |write: Write| SqlWrite {
+            column: write.column.0,
+            value: write.value.into(),
+            row: write.row.into_iter().map(|(name, s)| (name, s.0)).collect(),
         };
+        let test = |test: Test| SqlTest {
+            column: test.column.0,
+            value: test.value.into(),
+            unless: convert(test.unless),
+            is_mask: test.mask,
+        };
+        let join = |join: Join| SqlJoin {
+            left: join.left.0,
+            right: join.right.0,
+            when: join.when.map(|(column, value)| (column.0, value.into())),
+        };
+        let outputs = procedure.outputs.into_iter();
         Self {
             name: procedure.name.0,
             parameters: procedure.parameters,
-            links: model::SqlLinks {
-                parameters: procedure.links.into_iter().map(link).collect(),
+            links: SqlLinks {
+                writes: procedure.writes.into_iter().map(write).collect(),
+                tests: procedure.tests.into_iter().map(test).collect(),
+                outputs: outputs.map(|(name, value)| (name, value.into())).collect(),
                 result_sets: procedure.result_sets.into_iter().map(convert).collect(),
-                joins: convert_pairs(procedure.joins),
+                joins: procedure.joins.into_iter().map(join).collect(),
+                tables: procedure.tables.into_iter().map(|name| name.0).collect(),
+                is_whole: !procedure.partial,
             },
         }
     }
@@ -85,7 +141,7 @@ impl From<model::ResultColumn> for ResultColumn {
     fn from(column: model::ResultColumn) -> Self {
         Self {
             name: column.name,
-            source: column.source.map(Into::into),
+            value: column.value.into(),
         }
     }
 }
@@ -94,12 +150,7 @@ impl From<ResultColumn> for model::ResultColumn {
     fn from(column: ResultColumn) -> Self {
         Self {
             name: column.name,
-            source: column.source.map(Into::into),
+            value: column.value.into(),
         }
     }
-}
-
-fn convert_pairs<A: Into<B>, B>(pairs: Vec<(A, A)>) -> Vec<(B, B)> {
-    let convert_pair = |(left, right): (A, A)| (left.into(), right.into());
-    pairs.into_iter().map(convert_pair).collect()
 }

@@ -4,6 +4,7 @@ use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
+use super::value::Value;
 use super::{ColumnPath, Name, convert};
 use crate::model::{self, TableKind};
 use crate::sources::Stored;
@@ -53,6 +54,8 @@ struct Column {
     allowed_values: Vec<Stored>,
     #[serde(skip_serializing_if = "Option::is_none")]
     passes_through: Option<ColumnPath>,
+    #[serde(default, skip_serializing_if = "Value::is_empty")]
+    sources: Value,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -120,6 +123,7 @@ impl From<Table> for model::Table {
             foreign_keys: table.foreign_keys.into_iter().map(foreign_key).collect(),
             checks: table.checks,
             lookup_rows: table.lookup_rows.into_iter().map(lookup_row).collect(),
+            seeded_rows: Vec::new(),
             meaning: model::TableMeaning::default(),
         }
     }
@@ -139,6 +143,7 @@ impl From<model::Column> for Column {
             description: column.description,
             allowed_values: convert(column.allowed_values),
             passes_through: column.passes_through.map(Into::into),
+            sources: column.sources.into(),
         }
     }
 }
@@ -157,6 +162,7 @@ impl From<Column> for model::Column {
             description: column.description,
             allowed_values: convert(column.allowed_values),
             passes_through: column.passes_through.map(Into::into),
+            sources: column.sources.into(),
             meaning: model::ColumnMeaning::default(),
         }
     }

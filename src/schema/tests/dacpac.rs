@@ -58,7 +58,19 @@ fn a_dacpac_gives_what_its_script_does() {
         column("Name", "[dbo].[Label]"),
         column("At", "[datetime2]"),
     ];
-    let parameter = element("SqlSubroutineParameter", "[dbo].[P].[@id]", &[]);
+    let of_type = element("SqlTypeSpecifier", "", &[refers("Type", "[dbo].[Ids]")]);
+    let parameters = [
+        ("@id", property("DefaultExpressionScript", "7")),
+        ("@ids", holds("Type", &[of_type])),
+    ]
+    .map(|(name, member)| {
+        element(
+            "SqlSubroutineParameter",
+            &format!("[dbo].[P].[{name}]"),
+            &[member],
+        )
+    });
+    let id = element("SqlTableTypeSimpleColumn", "[dbo].[Ids].[Id]", &[]);
     let elements = [
         element(
             "SqlPrimaryKeyConstraint",
@@ -85,8 +97,20 @@ fn a_dacpac_gives_what_its_script_does() {
             "SqlProcedure",
             "[dbo].[P]",
             &[
-                holds("Parameters", &[parameter]),
-                property("BodyScript", "DELETE Kind WHERE Id = @id"),
+                holds("Parameters", &parameters),
+                property(
+                    "BodyScript",
+                    "DELETE Kind WHERE Id = @id OR Id IN (SELECT Id FROM @ids)",
+                ),
+            ],
+        ),
+        element("SqlTableType", "[dbo].[Ids]", &[holds("Columns", &[id])]),
+        element(
+            "SqlDmlTrigger",
+            "[dbo].[Mark]",
+            &[
+                refers("Parent", "[dbo].[Kind]"),
+                property("BodyScript", "UPDATE Kind SET Name = d.Id FROM deleted d"),
             ],
         ),
         element(
@@ -111,9 +135,14 @@ fn a_dacpac_gives_what_its_script_does() {
         "CREATE TABLE Kind (Id int PRIMARY KEY CHECK (Id > 0), Name nvarchar(9), At datetime2(0)) {seed}
          EXEC sp_addextendedproperty 'MS_Description', 'It''s UTC.', 'SCHEMA', dbo, 'TABLE', Kind, 'COLUMN', At
          CREATE VIEW V AS SELECT Name FROM Kind
-         CREATE PROC P @id int AS DELETE Kind WHERE Id = @id"
+         CREATE TYPE Ids AS TABLE (Id int)
+         CREATE PROC P @id int = 7, @ids Ids READONLY AS DELETE Kind WHERE Id = @id OR Id IN (SELECT Id FROM @ids)
+         GO
+         CREATE TRIGGER Mark ON Kind AFTER DELETE AS UPDATE Kind SET Name = d.Id FROM deleted d"
     ));
     assert_eq!(read.schema, written.schema);
+    assert_eq!(read.schema.procedures[0].links.tests.len(), 2);
+    assert_eq!(read.schema.triggers[0].links.writes.len(), 1);
     read.check_warnings(&[]);
 }
 

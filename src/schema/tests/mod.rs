@@ -4,6 +4,7 @@ mod dacpac;
 mod files;
 mod limits;
 mod lookups;
+mod modules;
 mod properties;
 mod scripts;
 

@@ -104,7 +104,7 @@ proptest! {
         let schema = read(&text);
         let keys = schema.tables.iter().flat_map(|table| &table.foreign_keys);
         let referenced = keys.flat_map(|key| key.referenced_columns.iter().map(|c| key.referenced_table.column(c)));
-        let linked = links(&text, &schema).parameters.into_iter().map(|link| link.column);
+        let linked = links(&text, &schema, &[]).writes.into_iter().map(|link| link.column);
         let passed = schema.tables.iter().flat_map(|table| &table.columns).flat_map(|c| c.passes_through.clone());
         for name in referenced.chain(linked).chain(passed) {
             prop_assert!(schema.table(&name.table).is_some_and(|table| table.column(&name.column).is_some()));

@@ -278,11 +278,13 @@ fn procedures_take_the_links_of_those_they_call() {
          CREATE PROC s.C @c int AS UPDATE T SET State = @c",
     );
     for procedure in &read.schema.procedures {
-        let links = procedure.links.parameters.iter();
-        let links: Vec<_> = links
-            .map(|link| (&link.parameter, link.column.to_string()))
-            .collect();
-        assert_eq!(links, [(&procedure.parameters[0], "s.T.State".to_owned())]);
+        let [write] = procedure.links.writes.as_slice() else {
+            panic!("{procedure:?}");
+        };
+        let own = crate::model::SqlSource::Parameter(procedure.parameters[0].clone());
+        assert_eq!(write.column.to_string(), "s.T.State");
+        assert_eq!(write.value, [own]);
+        assert!(procedure.links.is_whole);
     }
     assert_eq!(read.schema.procedures.len(), 3);
 }

@@ -1,165 +1,172 @@
-//! EXEC: the links of what is called become links of its caller.
+//! EXEC: the links of what is called become facts of its caller, with the arguments put in.
+
+use std::rc::Rc;
 
 use super::Reader;
-use crate::model::{ColumnName, ParameterRole, SqlLinks, same_name};
-use crate::tsql::ast::{Argument, Execute, Expr, Statement};
-use crate::tsql::resolve::{Fact, Origin, Shape, Value};
-use crate::tsql::{Lexer, Parser, TokenKind};
+use crate::model::{ColumnName, SqlLinks, SqlSource, SqlValue, is_among, same_name};
+use crate::tsql::ast::{Argument, Execute, Expr};
+use crate::tsql::resolve::{Fact, Origin, Place, Shape, Value};
 
-const MAX_DYNAMIC_DEPTH: usize = 2;
-const MAX_DYNAMIC_BYTES: usize = 64 * 1024;
+/// System procedures that touch no table and return no rows.
+const HARMLESS: &str =
+    "sp_xml_preparedocument sp_xml_removedocument sp_getapplock sp_releaseapplock";
 
-/// Stands for a part of dynamic SQL that is known only at run time.
-const HOLE: &str = "@@hole";
+/// An argument, and the parameter that it goes to.
+pub(super) struct Passed<'a> {
+    /// Empty if it is not known.
+    parameter: String,
+    value: Value<'a>,
+    /// The columns of a table variable.
+    table: Option<Rc<Shape<'a>>>,
+    output: bool,
+}
 
 impl<'a> Reader<'a> {
     pub(super) fn execute(&mut self, execute: &Execute) {
         if let Some(status) = &execute.status {
-            self.store(status, Value::computed());
+            self.resolver.hold(status, Value::unknown());
         }
-        let name = &execute.procedure;
+        let (name, arguments) = (&execute.procedure, &execute.arguments);
         if same_name(&name.name, "sp_executesql")
-            && let Some((text, arguments)) = execute.arguments.split_first()
+            && let Some((text, arguments)) = arguments.split_first()
         {
             return self.execute_text(&text.value, arguments);
         }
+        if is_among(HARMLESS, &name.name.to_lowercase()) {
+            return;
+        }
         self.calls_others = true;
-        match self
-            .names
-            .procedure(name)
-            .filter(|called| Some(&called.name) != self.own_name)
-        {
-            Some(called) => self.call(&called.parameters, &called.links, &execute.arguments),
-            None => self.call(&[], &SqlLinks::default(), &execute.arguments),
-        }
-    }
-
-    /// `arguments` is what follows the text in `sp_executesql`: the declarations, then the values.
-    pub(super) fn execute_text(&mut self, text: &Expr, arguments: &[Argument]) {
-        let (declarations, values) = arguments.split_at(arguments.len().min(1));
-        let declared: String = declarations
-            .iter()
-            .map(|list| self.text(&list.value))
-            .collect();
-        let variables = Lexer::new(&declared).filter(|token| token.kind == TokenKind::Variable);
-        let parameters: Vec<String> = variables.map(|token| token.value().into_owned()).collect();
-        let mut inner = Reader::new(self.names, self.tables, self.depth + 1);
-        if self.depth < MAX_DYNAMIC_DEPTH {
-            inner.read(Parser::new(&self.text(text)));
-        }
-        self.calls_others |= inner.calls_others;
-        self.call(&parameters, &inner.finish(), values);
-    }
-
-    /// Keeps what is appended on any path, so that the text has every optional condition. Text that
-    /// starts afresh and is not a whole statement may be one of several choices, and is a hole.
-    pub(super) fn note_text(&mut self, variable: &str, value: &Expr) {
-        let key = variable.to_lowercase();
-        let mut text = self.text(value);
-        if let Some(old) = self
-            .texts
-            .get(&key)
-            .filter(|old| !text.starts_with(*old) && *old != HOLE)
-        {
-            let first = Parser::new(&text).next_statement();
-            let whole = matches!(
-                first,
-                Some((_, Statement::Select(_) | Statement::Change(_)))
-            );
-            if !whole && *old != text {
-                text = HOLE.to_owned();
+        match self.names.procedure(name) {
+            // A procedure that calls itself gives its own parameters more values.
+            Some(called) if Some(&called.name) == self.own_name => {
+                let passed = self.passed(&called.parameters, arguments);
+                self.receive(&passed);
+            }
+            Some(called) => {
+                let passed = self.passed(&called.parameters, arguments);
+                self.apply(&called.links, &passed);
+            }
+            None => {
+                let passed = self.passed(&[], arguments);
+                self.lose_sight(&passed);
             }
         }
-        self.texts.insert(key, text);
     }
 
-    fn text(&self, value: &Expr) -> String {
-        let pieces = match value {
-            Expr::Text(text) => return text.clone(),
-            Expr::Variable(name) => {
-                return self
-                    .texts
-                    .get(&name.to_lowercase())
-                    .map_or(HOLE, String::as_str)
-                    .to_owned();
-            }
-            Expr::Arithmetic(..) => value.children(),
-            _ => return HOLE.to_owned(),
-        };
-        let mut text = String::new();
-        for piece in pieces {
-            text.push_str(&self.text(piece));
-            if text.len() > MAX_DYNAMIC_BYTES {
-                return HOLE.to_owned();
-            }
+    /// Notes that something unknown runs with these arguments.
+    pub(super) fn lose_sight(&mut self, arguments: &[Passed<'a>]) {
+        self.resolver.is_whole = false;
+        for passed in arguments {
+            self.give_back(passed, Value::unknown());
         }
-        text
     }
 
-    fn call(&mut self, parameters: &[String], links: &SqlLinks, arguments: &[Argument]) {
-        for (at, argument) in arguments.iter().enumerate() {
+    pub(super) fn passed(
+        &mut self,
+        parameters: &[String],
+        arguments: &[Argument],
+    ) -> Vec<Passed<'a>> {
+        let passed = arguments.iter().enumerate().map(|(at, argument)| {
             let parameter = argument.name.as_ref().or(parameters.get(at));
-            self.pass(argument, parameter.map_or("", String::as_str), links);
+            let table = match &argument.value {
+                Expr::Variable(name) => self.resolver.variables.table_variable(name).cloned(),
+                _ => None,
+            };
+            Passed {
+                parameter: parameter.cloned().unwrap_or_default(),
+                value: self.resolver.value(&argument.value),
+                table,
+                output: argument.output,
+            }
+        });
+        passed.collect()
+    }
+
+    /// Puts the arguments in the variables of the current batch.
+    pub(super) fn receive(&mut self, arguments: &[Passed<'a>]) {
+        for passed in arguments {
+            let Some(slot) = self.resolver.variables.slot(&passed.parameter) else {
+                continue;
+            };
+            let own = Origin::Slot(slot);
+            if passed.value.origin() != Some(&own) {
+                let held = Fact::Held(slot, passed.value.clone());
+                self.resolver.facts.push(held);
+                self.give_back(passed, Value::of(own));
+            }
         }
-        for columns in &links.result_sets {
-            let fields = columns.iter().map(|column| {
-                let source = column.source.as_ref().map(|source| self.origin(source));
-                (
-                    column.name.clone(),
-                    source.map_or_else(Value::computed, Value::of),
-                )
+    }
+
+    fn give_back(&mut self, passed: &Passed<'a>, value: Value<'a>) {
+        if let Some(Origin::Slot(slot)) = passed.value.origin().filter(|_| passed.output) {
+            self.resolver.facts.push(Fact::Held(*slot, value));
+        }
+    }
+
+    fn apply(&mut self, links: &SqlLinks, arguments: &[Passed<'a>]) {
+        let names = self.names;
+        let place = |name: &ColumnName| names.place(name);
+        let argument = |name: &str| arguments.iter().find(|a| same_name(&a.parameter, name));
+        let source = |source: &SqlSource| match source {
+            SqlSource::Parameter(name) => {
+                argument(name).map_or_else(Value::null, |a| a.value.clone())
+            }
+            SqlSource::Cell(name, at) => argument(name).map_or_else(Value::null, |passed| {
+                let field = passed.table.as_ref().and_then(|t| t.leading().get(*at));
+                field.map_or_else(Value::unknown, |(_, value)| value.clone())
+            }),
+            SqlSource::Column(name) => {
+                Value::of(place(name).map_or(Origin::Unknown, Origin::Column))
+            }
+            SqlSource::Literal(literal) => Value::of(Origin::Literal(literal.clone())),
+            SqlSource::Computed => Value::computed(),
+            SqlSource::Unknown => Value::unknown(),
+        };
+        let value = |value: &SqlValue| Value::any_of(value.iter().map(source));
+
+        let writes = links.writes.iter().filter_map(|write| {
+            let written = place(&write.column)?;
+            let required = write.row.iter().filter_map(|(name, fixed)| {
+                let column = written.table.column(name)?;
+                Some((Place { column, ..written }, source(fixed)))
             });
-            self.results.push(Shape {
+            Some(Fact::Written {
+                values: vec![(written, value(&write.value))],
+                required: required.collect(),
+            })
+        });
+        let tests = links.tests.iter().map(|test| Fact::Tested {
+            subject: source(&SqlSource::Column(test.column.clone())),
+            value: value(&test.value),
+            unless: test.unless.clone(),
+            is_mask: test.is_mask,
+        });
+        let joins = links.joins.iter().filter_map(|join| {
+            let when = join.when.as_ref();
+            let when = when.and_then(|(column, literal)| Some((place(column)?, literal.clone())));
+            Some(Fact::Joined(place(&join.left)?, place(&join.right)?, when))
+        });
+        self.resolver.facts.extend(writes.chain(tests).chain(joins));
+        let tables = links
+            .tables
+            .iter()
+            .filter_map(|name| names.table_named(name));
+        self.resolver.named.extend(tables);
+        self.resolver.is_whole &= links.is_whole;
+        self.results.extend(links.result_sets.iter().map(|columns| {
+            let fields = columns.iter().map(|c| (c.name.clone(), value(&c.value)));
+            Shape {
                 fields: fields.collect(),
                 gap: None,
-            });
+            }
+        }));
+        for passed in arguments {
+            let mut outputs = links.outputs.iter();
+            match outputs.find(|(name, _)| same_name(name, &passed.parameter)) {
+                Some((_, output)) => self.give_back(passed, value(output)),
+                None if !links.is_whole => self.give_back(passed, Value::unknown()),
+                None => {}
+            }
         }
-        for (a, b) in &links.joins {
-            self.resolver
-                .facts
-                .push(Fact::Joined(self.origin(a), self.origin(b)));
-        }
-    }
-
-    fn pass(&mut self, argument: &Argument, parameter: &str, links: &SqlLinks) {
-        let value = self.resolver.value(&argument.value);
-        let mut returned = Vec::new();
-        for link in links
-            .parameters
-            .iter()
-            .filter(|link| same_name(&link.parameter, parameter))
-        {
-            let column = self.origin(&link.column);
-            let fact = match link.role {
-                ParameterRole::Written => Fact::Stored(column, value.clone()),
-                ParameterRole::Compared => Fact::Compared(Value::of(column), value.clone()),
-                ParameterRole::Read => {
-                    returned.push(Value::of(column));
-                    continue;
-                }
-            };
-            self.resolver.facts.push(fact);
-        }
-        if argument.output
-            && let Expr::Variable(variable) = &argument.value
-        {
-            returned.extend(returned.is_empty().then(Value::computed));
-            returned
-                .into_iter()
-                .for_each(|value| self.store(variable, value));
-        }
-    }
-
-    fn store(&mut self, variable: &str, value: Value<'a>) {
-        self.resolver
-            .facts
-            .push(Fact::Stored(Origin::variable(variable), value));
-    }
-
-    fn origin(&self, name: &ColumnName) -> Origin<'a> {
-        let table = self.names.table_named(&name.table);
-        let column =
-            table.and_then(|table| Some(Origin::Column(table, table.column(&name.column)?)));
-        column.unwrap_or(Origin::Computed)
     }
 }

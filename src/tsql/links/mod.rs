@@ -1,11 +1,13 @@
-//! What SQL text proves about its parameters and results.
+//! What SQL text does with its parameters and with columns.
 //!
-//! The order of statements is not followed: a variable is a plain copy only if everything that is
-//! ever put in it comes from one place.
+//! The order of statements is not followed: a variable or a temporary table is everything that is
+//! ever put in it.
 
 mod calls;
+mod dynamic;
 mod names;
 mod slots;
+mod summary;
 #[cfg(test)]
 mod tests;
 
@@ -15,45 +17,56 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use names::Names;
 
-use super::ast::{Declaration, Definition, Query, SelectItem, Statement, Subject};
-use super::resolve::{Fact, Origin, Resolver, Shape, Tables, Value};
+use super::ast::{
+    Action, Change, Declaration, Definition, Expr, Inserted, Query, SelectItem, Statement, Subject,
+};
+use super::resolve::{Resolver, Shape, Tables, Value};
 use super::{Name, Parser, SyntaxError};
-use crate::model::{DEFAULT_SCHEMA, ObjectName, Procedure, Schema, SqlLinks};
-use slots::Slots;
+use crate::model::{DEFAULT_SCHEMA, ObjectName, Procedure, Schema, SqlLinks, same_name};
 
 /// Procedures that call each other could multiply their result sets without end.
 const MAX_RESULT_SETS: usize = 100;
 
 /// Reads SQL as an application sends it. Every variable that it does not declare is a parameter.
 /// A fragment, or text that is not SQL, gives whatever links it has, which may be none.
-pub fn links(sql: &str, schema: &Schema) -> SqlLinks {
+///
+/// Each of `table_parameters` is a parameter's name without its `@`, and the name of its table type.
+pub fn links(sql: &str, schema: &Schema, table_parameters: &[(String, String)]) -> SqlLinks {
     let names = Names::new(schema, DEFAULT_SCHEMA);
-
-    // SSMS writes the database into every name. Only a command that mixes databases shows that some
-    // of its tables are another's.
-    let databases = RefCell::new(FxHashSet::default());
-    let links = read_command(sql, names, &|name| {
-        if name.server.is_some() || name.is_temporary() {
-            return None;
+    let read = |tables: &dyn Fn(&Name) -> Option<_>| {
+        let tables = |name: &Name| tables(name);
+        let mut reader = Reader::new(names, &tables);
+        let variables = &mut reader.resolver.variables;
+        variables.undeclared_are_parameters = true;
+        for (parameter, type_name) in table_parameters {
+            if let Some(of_type) = Name::parse(type_name).and_then(|name| names.table_type(&name)) {
+                variables.declare_typed_table(parameter, of_type, true);
+            }
         }
-        databases
-            .borrow_mut()
-            .insert(name.database.as_deref().map(str::to_lowercase));
-        names.table(&Name {
-            database: None,
-            ..name.clone()
-        })
-    });
-    match databases.into_inner().len() {
-        0 | 1 => links,
-        _ => read_command(sql, names, &|name| names.table(name)),
+        reader.read(Parser::new(sql));
+        reader.finish()
+    };
+    if schema.database.is_none() {
+        // SSMS writes the database into every name. Only a command that mixes databases shows that
+        // some of its tables are another's.
+        let databases = RefCell::new(FxHashSet::default());
+        let links = read(&|name| {
+            if name.server.is_some() || name.is_temporary() {
+                return None;
+            }
+            databases
+                .borrow_mut()
+                .insert(name.database.as_deref().map(str::to_lowercase));
+            names.table(&Name {
+                database: None,
+                ..name.clone()
+            })
+        });
+        if databases.into_inner().len() <= 1 {
+            return links;
+        }
     }
-}
-
-fn read_command<'a>(sql: &str, names: Names<'a>, tables: Tables<'a>) -> SqlLinks {
-    let mut reader = Reader::new(names, tables, 0);
-    reader.read(Parser::new(sql));
-    reader.finish()
+    read(&|name| names.table(name))
 }
 
 pub struct ReadProcedure {
@@ -73,32 +86,38 @@ pub fn read_procedure(
     let (parameters, body) = Parser::procedure(text)?;
     let names = Names::new(schema, &name.schema);
     let tables = |name: &Name| names.table(name);
-    let mut reader = Reader::new(names, &tables, 0);
-    reader.own_name = Some(name);
-    let parameters: Vec<String> = parameters.into_iter().map(|p| p.name).collect();
-    reader.slots = Slots::of_procedure(&parameters);
-    reader.read(body);
-    Ok(ReadProcedure {
-        calls_others: reader.calls_others,
-        unreadable: reader.unreadable.take(),
-        procedure: Procedure {
-            name: name.clone(),
-            parameters,
-            links: reader.finish(),
-        },
-    })
+    Ok(Reader::new(names, &tables).module(name, parameters, body))
+}
+
+/// Reads a whole CREATE TRIGGER statement. `table` is what it is on now, which its text may not say.
+pub fn read_trigger(
+    name: &ObjectName,
+    table: &ObjectName,
+    text: &str,
+    schema: &Schema,
+) -> Result<ReadProcedure, SyntaxError> {
+    let (_, body) = Parser::trigger(text)?;
+    let names = Names::new(schema, &name.schema);
+    let tables = |name: &Name| {
+        let is_named = |rows| name.schema.is_none() && same_name(&name.name, rows);
+        match is_named("inserted") || is_named("deleted") {
+            true => names.table_named(table),
+            false => names.table(name),
+        }
+    };
+    Ok(Reader::new(names, &tables).module(name, Vec::new(), body))
 }
 
 struct Reader<'a> {
     names: Names<'a>,
     tables: Tables<'a>,
     resolver: Resolver<'a>,
-    slots: Slots<'a>,
+    defaults: summary::Defaults,
     results: Vec<Shape<'a>>,
     cursors: FxHashMap<String, Shape<'a>>,
     /// Every piece of literal text that was put in each variable, for dynamic SQL.
     texts: FxHashMap<String, String>,
-    /// How deep in dynamic SQL this text is.
+    /// How deep in dynamic SQL the current text is.
     depth: usize,
     own_name: Option<&'a ObjectName>,
     calls_others: bool,
@@ -106,75 +125,117 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn new(names: Names<'a>, tables: Tables<'a>, depth: usize) -> Self {
+    fn new(names: Names<'a>, tables: Tables<'a>) -> Self {
         Self {
             names,
             tables,
             resolver: Resolver::new(tables),
-            slots: Slots::default(),
+            defaults: summary::Defaults::new(),
             results: Vec::new(),
             cursors: FxHashMap::default(),
             texts: FxHashMap::default(),
-            depth,
+            depth: 0,
             own_name: None,
             calls_others: false,
             unreadable: None,
         }
     }
 
-    fn read(&mut self, mut parser: Parser) {
-        while let Some((_, statement)) = parser.next_statement() {
-            self.statement(statement);
-            self.results.truncate(MAX_RESULT_SETS);
+    fn module(
+        mut self,
+        name: &'a ObjectName,
+        parameters: Vec<Declaration>,
+        body: Parser,
+    ) -> ReadProcedure {
+        self.own_name = Some(name);
+        for parameter in &parameters {
+            self.declare(parameter, true);
+            if let Some(default) = parameter.value.as_ref().and_then(Expr::literal) {
+                self.defaults.insert(parameter.name.clone(), default);
+            }
+        }
+        self.read(body);
+        ReadProcedure {
+            procedure: Procedure {
+                name: name.clone(),
+                parameters: parameters.into_iter().map(|p| p.name).collect(),
+                links: self.finish(),
+            },
+            calls_others: self.calls_others,
+            unreadable: self.unreadable,
         }
     }
 
-    fn finish(self) -> SqlLinks {
-        self.slots.links(&self.resolver.facts, &self.results)
+    fn read(&mut self, text: Parser) {
+        let mut parser = text;
+        while let Some((_, statement)) = parser.next_statement() {
+            self.statement(&statement);
+            self.results.truncate(MAX_RESULT_SETS);
+        }
+        if self.unreadable.is_some() {
+            self.resolver.is_whole = false;
+            let names = text.table_names();
+            let tables = names.iter().filter_map(self.tables);
+            self.resolver.named.extend(tables);
+        }
     }
 
-    fn statement(&mut self, statement: Statement) {
+    fn finish(&self) -> SqlLinks {
+        summary::summarise(&self.resolver, &self.results, &self.defaults)
+    }
+
+    fn statement(&mut self, statement: &Statement) {
         match statement {
             Statement::If(condition) | Statement::While(condition) => {
-                drop(self.resolver.value(&condition))
+                drop(self.resolver.value(condition))
             }
-            Statement::Declare(declarations) => declarations.iter().for_each(|d| self.declare(d)),
-            Statement::Assign(variable, value) => {
-                self.resolver.assign(&variable, &value);
-                self.note_text(&variable, &value);
+            Statement::Declare(declarations) => {
+                for declaration in declarations {
+                    self.declare(declaration, false);
+                    if let Some(value) = &declaration.value {
+                        self.assign(&declaration.name, value);
+                    }
+                }
             }
-            Statement::Select(query) => self.select(&query),
-            Statement::Change(change) => self.results.extend(self.resolver.change(&change)),
+            Statement::Assign(variable, value) => self.assign(variable, value),
+            Statement::Select(query) => self.select(query),
+            Statement::Change(change) => self.change(change),
             Statement::Cursor(name, query) => {
                 self.cursors
-                    .insert(name.to_lowercase(), self.resolver.query(&query));
+                    .insert(name.to_lowercase(), self.resolver.query(query));
             }
-            Statement::Fetch(cursor, variables) => self.fetch(&cursor, &variables),
-            Statement::Execute(execute) => self.execute(&execute),
-            Statement::ExecuteText(text) => self.execute_text(&text, &[]),
+            Statement::Fetch(cursor, variables) => self.fetch(cursor, variables),
+            Statement::Execute(execute) => self.execute(execute),
+            Statement::ExecuteText(text) => self.execute_text(text, &[]),
             Statement::Define(Definition::CreateTable(name, elements)) if name.is_temporary() => {
-                self.resolver.declare_table(&name.name, &elements);
+                self.resolver.declare_table(&name.name, elements);
             }
             Statement::Unreadable(subject, error) => {
                 // The result sets that follow keep their places.
                 self.results
-                    .extend((subject == Subject::Query).then(Shape::default));
-                self.unreadable.get_or_insert(error);
+                    .extend((*subject == Subject::Query).then(Shape::default));
+                self.unreadable.get_or_insert_with(|| error.clone());
             }
             _ => {}
         }
     }
 
-    fn declare(&mut self, declaration: &Declaration) {
-        self.slots.declare(&declaration.name);
-        if let Some(elements) = &declaration.table {
+    fn declare(&mut self, declaration: &Declaration, is_parameter: bool) {
+        let Declaration { name, .. } = declaration;
+        let variables = &mut self.resolver.variables;
+        variables.declare(name, is_parameter);
+        let user_type = declaration.data_type.as_ref().filter(|t| !t.is_builtin());
+        if let Some(of_type) = user_type.and_then(|t| self.names.table_type(&t.name)) {
+            variables.declare_typed_table(name, of_type, is_parameter);
+        } else if let Some(elements) = &declaration.table {
             self.resolver
-                .declare_table(&Name::of_table_variable(&declaration.name).name, elements);
+                .declare_table(&Name::of_table_variable(name).name, elements);
         }
-        if let Some(value) = &declaration.value {
-            self.resolver.assign(&declaration.name, value);
-            self.note_text(&declaration.name, value);
-        }
+    }
+
+    fn assign(&mut self, variable: &str, value: &Expr) {
+        self.resolver.assign(variable, value);
+        self.note_text(variable, value);
     }
 
     fn select(&mut self, query: &Query) {
@@ -194,6 +255,18 @@ impl<'a> Reader<'a> {
         }
     }
 
+    fn change(&mut self, change: &Change) {
+        let earlier = std::mem::take(&mut self.results);
+        if let [(_, Action::Insert(_, Inserted::Executed(call)))] = change.actions.as_slice() {
+            self.statement(call);
+        }
+        let executed = std::mem::replace(&mut self.results, earlier).into_iter();
+        let executed = executed
+            .reduce(Shape::united)
+            .unwrap_or_else(Shape::unknown);
+        self.results.extend(self.resolver.change(change, &executed));
+    }
+
     fn fetch(&mut self, cursor: &str, variables: &[String]) {
         let fields = self
             .cursors
@@ -202,10 +275,8 @@ impl<'a> Reader<'a> {
         for (at, variable) in variables.iter().enumerate() {
             let value = fields
                 .get(at)
-                .map_or_else(Value::computed, |(_, value)| value.clone());
-            self.resolver
-                .facts
-                .push(Fact::Stored(Origin::variable(variable), value));
+                .map_or_else(Value::unknown, |(_, value)| value.clone());
+            self.resolver.hold(variable, value);
         }
     }
 }

@@ -1,11 +1,15 @@
-//! Which table, view or procedure a name stands for.
+//! Which table, view, procedure or table type a name stands for.
 
-use crate::model::{DEFAULT_SCHEMA, ObjectName, Procedure, Schema, Table, same_name};
+use crate::model::{
+    ColumnName, DEFAULT_SCHEMA, ObjectName, Procedure, Schema, Table, TableType, compare_names,
+    same_name,
+};
 use crate::tsql::Name;
+use crate::tsql::resolve::Place;
 
 /// Resolves the names in a module or a command as SQL Server does.
 ///
-/// The schema's tables, procedures and synonyms must be sorted by their folded names.
+/// The schema's lists must be sorted by their folded names.
 #[derive(Clone, Copy)]
 pub struct Names<'a> {
     schema: &'a Schema,
@@ -25,26 +29,41 @@ impl<'a> Names<'a> {
     }
 
     pub(super) fn table_named(&self, name: &ObjectName) -> Option<&'a Table> {
-        search(&self.schema.tables, |table| &table.name, name)
+        search(&self.schema.tables, |t| &t.name, &name.schema, &name.name)
+    }
+
+    pub(super) fn place(&self, name: &ColumnName) -> Option<Place<'a>> {
+        let table = self.table_named(&name.table)?;
+        let column = table.column(&name.column)?;
+        Some(Place { table, column })
     }
 
     pub(super) fn procedure(&self, name: &Name) -> Option<&'a Procedure> {
         self.find(&self.schema.procedures, |procedure| &procedure.name, name)
     }
 
-    /// A name with a database in it may be another database's, so it finds nothing.
+    pub(super) fn table_type(&self, name: &Name) -> Option<&'a TableType> {
+        self.best(&self.schema.table_types, |of_type| &of_type.name, name)
+    }
+
+    /// A name with a database in it finds nothing, unless that is known to be this database.
     fn find<T>(&self, items: &'a [T], name_of: NameOf<T>, name: &Name) -> Option<&'a T> {
-        if name.database.is_some() || name.is_temporary() {
+        let own = self.schema.database.as_deref();
+        let is_own = |database| own.is_some_and(|own| same_name(own, database));
+        if name.server.is_some()
+            || !name.database.as_deref().is_none_or(is_own)
+            || name.is_temporary()
+        {
             return None;
         }
         self.best(items, name_of, name).or_else(|| {
             let synonym = self.best(&self.schema.synonyms, |synonym| &synonym.name, name)?;
-            search(items, name_of, &synonym.target)
+            search(items, name_of, &synonym.target.schema, &synonym.target.name)
         })
     }
 
     fn best<T>(&self, items: &'a [T], name_of: NameOf<T>, name: &Name) -> Option<&'a T> {
-        let within = |schema: &str| search(items, name_of, &ObjectName::new(schema, &name.name));
+        let within = |schema: &str| search(items, name_of, schema, &name.name);
         // The application's user may have a default schema of its own.
         let only = || {
             let mut named = (items.iter()).filter(|i| same_name(&name_of(i).name, &name.name));
@@ -60,11 +79,12 @@ impl<'a> Names<'a> {
 }
 
 /// Prefers the exact spelling, since a case-sensitive database can have both.
-fn search<'a, T>(items: &'a [T], name_of: NameOf<T>, name: &ObjectName) -> Option<&'a T> {
-    let folded = name.folded();
-    let start = items.partition_point(|item| name_of(item).folded() < folded);
-    let alike = items[start..]
-        .iter()
-        .take_while(|item| name_of(item).matches(name));
-    alike.min_by_key(|item| name_of(item).name != name.name)
+fn search<'a, T>(items: &'a [T], name_of: NameOf<T>, schema: &str, name: &str) -> Option<&'a T> {
+    let order = |item: &T| {
+        let own = name_of(item);
+        compare_names(&own.schema, schema).then_with(|| compare_names(&own.name, name))
+    };
+    let start = items.partition_point(|item| order(item).is_lt());
+    let alike = items[start..].iter().take_while(|item| order(item).is_eq());
+    alike.min_by_key(|item| name_of(item).name != name)
 }

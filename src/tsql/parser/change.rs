@@ -33,7 +33,7 @@ impl Parser<'_> {
             Action::Truncate
         } else {
             self.skip_statement();
-            Action::Insert(Vec::new(), Inserted::Unknown)
+            Action::Insert(Vec::new(), Inserted::File)
         };
         change.actions.push((When::Always, action));
         self.query_options();
@@ -51,9 +51,9 @@ impl Parser<'_> {
         if self.at("VALUES") {
             self.values().map(Inserted::Values)
         } else if self.eat_all(&["DEFAULT", "VALUES"]) {
-            Ok(Inserted::Unknown)
+            Ok(Inserted::Defaults)
         } else if self.eat_any(&["EXEC", "EXECUTE"]) {
-            self.execute().map(|_| Inserted::Unknown)
+            self.execute().map(|call| Inserted::Executed(call.into()))
         } else {
             self.query().map(Inserted::Query)
         }

@@ -2,7 +2,7 @@
 
 use super::table::INDEX_KINDS;
 use super::{Parsed, Parser};
-use crate::tsql::ast::{Declaration, Definition, ObjectKind, Query, Statement};
+use crate::tsql::ast::{Declaration, Definition, ObjectKind, Query, Statement, TableElement};
 use crate::tsql::{Name, TokenKind};
 
 impl<'a> Parser<'a> {
@@ -28,12 +28,27 @@ impl<'a> Parser<'a> {
         if enclosed {
             parser.expect(")")?;
         }
-        while !parser.at_batch_end() && !parser.eat("AS") {
-            if parser.bump().is_any(&["EXEC", "EXECUTE"]) {
-                parser.bump();
+        parser.skip_to_body();
+        Ok((parameters, parser))
+    }
+
+    /// Reads a CREATE TRIGGER statement up to its body, and gives its table. A trigger on a database
+    /// or a server has none, and is an error.
+    pub fn trigger(text: &'a str) -> Parsed<(Name, Self)> {
+        let mut parser = Self::new(text);
+        parser.module_header()?;
+        parser.expect("ON")?;
+        let table = parser.name()?;
+        parser.skip_to_body();
+        Ok((table, parser))
+    }
+
+    fn skip_to_body(&mut self) {
+        while !self.at_batch_end() && !self.eat("AS") {
+            if self.bump().is_any(&["EXEC", "EXECUTE"]) {
+                self.bump();
             }
         }
-        Ok((parameters, parser))
     }
 
     fn module_header(&mut self) -> Parsed<Name> {
@@ -60,6 +75,13 @@ impl<'a> Parser<'a> {
     pub(super) fn definition(&mut self, verb: &str, start: usize) -> Parsed<Statement> {
         self.eat_all(&["OR", "ALTER"]);
         self.eat("EXTERNAL");
+        if verb == "CREATE" && self.peek().is_name() && self.eat("DATABASE") {
+            // Credentials, audits and keys are created with the same two words.
+            return Ok(match self.at_any(&["SCOPED", "AUDIT", "ENCRYPTION"]) {
+                true => self.other(),
+                false => self.database(),
+            });
+        }
         let definition = match (verb, self.object_kind()) {
             ("DROP", Some(kind)) => {
                 self.eat_all(&["IF", "EXISTS"]);
@@ -114,6 +136,12 @@ impl<'a> Parser<'a> {
 
     fn create_type(&mut self) -> Parsed<Definition> {
         let name = self.name()?;
+        if self.eat_all(&["AS", "TABLE"]) {
+            let elements = self.table_elements()?;
+            let columns = elements.iter().filter_map(TableElement::column);
+            let names = columns.map(|column| column.name.clone());
+            return Ok(Definition::CreateTableType(name, names.collect()));
+        }
         let base = self.eat("FROM").then(|| self.data_type()).transpose()?;
         Ok(Definition::CreateType(name, base, self.nullability()))
     }

@@ -12,6 +12,20 @@ struct Join {
 }
 
 impl Parser<'_> {
+    /// The names that stand where a table's would, found without reading any statement.
+    pub fn table_names(mut self) -> Vec<Name> {
+        const BEFORE_TABLES: &[&str] =
+            &["FROM", "JOIN", "INTO", "INSERT", "UPDATE", "MERGE", "USING"];
+        let mut names = Vec::new();
+        while self.token.kind != TokenKind::End {
+            if self.bump().is_any(BEFORE_TABLES) {
+                self.terms = 0;
+                names.extend(self.name().ok());
+            }
+        }
+        names
+    }
+
     /// Adds one table and everything that is joined to it.
     pub(super) fn joined_tables(&mut self, from: &mut FromClause) -> Parsed<()> {
         let first = from.items.len();
@@ -161,7 +175,7 @@ impl Parser<'_> {
     fn pivot(&mut self, from: &mut FromClause, first: usize) -> Parsed<()> {
         let input = FromClause {
             items: from.items.split_off(first),
-            conditions: Vec::new(),
+            ..FromClause::default()
         };
         let spreads = self.bump().is("PIVOT");
         let (outer, listed) = self.parenthesized(|parser| {

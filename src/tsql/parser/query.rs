@@ -149,6 +149,7 @@ impl Parser<'_> {
     pub(super) fn filter(&mut self, keyword: &str, from: &mut FromClause) -> Parsed<()> {
         if self.eat(keyword) && self.token.kind != TokenKind::End {
             from.conditions.push(self.expression()?);
+            from.on_count += usize::from(keyword == "ON");
         }
         Ok(())
     }

@@ -155,6 +155,7 @@ impl Parser<'_> {
             "ELSE" => Ok(Statement::Else),
             "BEGIN" => Ok(self.begin()),
             "GOTO" => self.identifier().map(Statement::Goto),
+            "USE" if self.token.is_name() => Ok(self.database()),
             "RETURN" => {
                 self.skip_statement();
                 Ok(Statement::Return)
@@ -212,6 +213,12 @@ impl Parser<'_> {
         })
     }
 
+    pub(super) fn database(&mut self) -> Statement {
+        let name = self.take_value();
+        self.skip_statement();
+        Statement::Database(name)
+    }
+
     fn begin(&mut self) -> Statement {
         const NOT_BLOCKS: &[&str] = &[
             "TRAN",
@@ -259,7 +266,7 @@ impl Parser<'_> {
         if self.eat("TABLE") {
             declaration.table = Some(self.table_elements()?);
         } else if !self.eat_all(&["CURSOR", "VARYING"]) && !self.eat("CURSOR") {
-            self.data_type()?;
+            declaration.data_type = Some(self.data_type()?);
             self.nullability();
             declaration.value = self.optional_expression("=")?;
         }

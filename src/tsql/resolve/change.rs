@@ -1,13 +1,14 @@
 //! Which value goes into which column in INSERT, UPDATE and MERGE.
 
 use super::scope::Bound;
-use super::{Fact, Origin, Resolver, Shape, Value};
+use super::{Fact, Origin, Place, Resolver, Shape, Value};
 use crate::tsql::Name;
 use crate::tsql::ast::{Action, Change, Expr, Inserted, Output, When};
 
 impl<'a> Resolver<'a> {
-    /// Returns the rows that an OUTPUT clause gives the caller.
-    pub fn change(&mut self, change: &Change) -> Option<Shape<'a>> {
+    /// Returns the rows that an OUTPUT clause gives the caller. `executed` is what the EXEC of an
+    /// `INSERT … EXEC` gives.
+    pub fn change(&mut self, change: &Change, executed: &Shape<'a>) -> Option<Shape<'a>> {
         self.define_ctes(&change.ctes);
         self.enter(&change.from);
         let inserts = matches!(change.actions[..], [(When::Always, Action::Insert(..))]);
@@ -20,7 +21,20 @@ impl<'a> Resolver<'a> {
             for extra in when.condition() {
                 self.value(extra);
             }
-            self.action(action, &target);
+            match action {
+                Action::Insert(columns, inserted) => {
+                    let shape = self.inserted(inserted, executed, &target);
+                    shape.inspect(|shape| self.insert(&target, columns, shape));
+                }
+                Action::Update(assignments) => {
+                    // A row that the source lacks has not met the ON.
+                    let is_met = !matches!(when, When::NotInSource(_));
+                    let met = change.from.conditions.iter().filter(|_| is_met);
+                    let required = self.required(met.chain(when.condition()), &target);
+                    self.update(assignments, required, &target);
+                }
+                Action::Delete | Action::Truncate => {}
+            }
         }
         for alias in ["inserted", "deleted"] {
             let alias = Some(alias.to_owned());
@@ -56,7 +70,7 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    fn unlisted(&self, name: &Name) -> Bound<'a> {
+    fn unlisted(&mut self, name: &Name) -> Bound<'a> {
         Bound {
             name: name.clone(),
             alias: None,
@@ -65,28 +79,53 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn action(&mut self, action: &Action, target: &Bound<'a>) {
-        match action {
-            Action::Insert(columns, inserted) => {
-                let shape = match inserted {
-                    Inserted::Values(values) => self.inserted_rows(&values.rows, target),
-                    Inserted::Query(query) => self.query(query),
-                    Inserted::Unknown => Shape::unknown(),
-                };
-                self.insert(target, columns, &shape);
-            }
-            Action::Update(assignments) => {
-                for (assigned, value) in assignments {
-                    let place = match assigned {
-                        Expr::Column(parts) => parts.last().and_then(|name| target.field(name)),
-                        variable => Some(self.value(variable)),
-                    };
-                    let value = self.value(value);
-                    self.store(place, value);
-                }
-            }
-            Action::Delete | Action::Truncate => {}
-        }
+    fn inserted(
+        &mut self,
+        inserted: &Inserted,
+        executed: &Shape<'a>,
+        target: &Bound<'a>,
+    ) -> Option<Shape<'a>> {
+        Some(match inserted {
+            Inserted::Values(values) => self.inserted_rows(&values.rows, target),
+            Inserted::Query(query) => self.query(query),
+            Inserted::Executed(_) => executed.clone(),
+            Inserted::File => Shape::unknown(),
+            Inserted::Defaults => return None,
+        })
+    }
+
+    fn update(
+        &mut self,
+        assignments: &[(Expr, Expr)],
+        required: Vec<(Place<'a>, Value<'a>)>,
+        target: &Bound<'a>,
+    ) {
+        let stores = assignments.iter().map(|(assigned, value)| {
+            let place = match assigned {
+                Expr::Column(parts) => parts.last().and_then(|name| target.field(name)),
+                variable => Some(self.value(variable)),
+            };
+            (place, self.value(value))
+        });
+        let stores = stores.collect();
+        self.store(stores, required);
+    }
+
+    /// The target's columns that the conditions require to equal a constant or a variable.
+    fn required<'e>(
+        &mut self,
+        conditions: impl Iterator<Item = &'e Expr>,
+        target: &Bound<'a>,
+    ) -> Vec<(Place<'a>, Value<'a>)> {
+        let equalities = conditions
+            .flat_map(Expr::conjuncts)
+            .filter_map(Expr::fixed_column);
+        let required = equalities.filter_map(|(parts, value)| {
+            let (name, qualifiers) = parts.split_last()?;
+            let place = target.field(name).filter(|_| target.answers_to(qualifiers));
+            Some((place?.column()?, self.value(value)))
+        });
+        required.collect()
     }
 
     /// The VALUES of a MERGE see its source but not its target, so shared names are not ambiguous.
@@ -109,19 +148,31 @@ impl<'a> Resolver<'a> {
         };
         // Lists of different lengths mean that a part of the text is missing.
         let aligned = source.gap.is_none() && source.fields.len() == places.len();
-        for (at, place) in places.into_iter().enumerate() {
+        let stores = places.into_iter().enumerate().map(|(at, place)| {
             let value = source.fields.get(at).filter(|_| aligned);
-            self.store(
+            (
                 place,
-                value.map_or_else(Value::computed, |(_, value)| value.clone()),
-            );
-        }
+                value.map_or_else(Value::unknown, |(_, value)| value.clone()),
+            )
+        });
+        self.store(stores.collect(), Vec::new());
     }
 
-    fn store(&mut self, place: Option<Value<'a>>, value: Value<'a>) {
-        if let Some(origin) = place.as_ref().and_then(Value::origin) {
-            self.facts.push(Fact::Stored(origin.clone(), value));
+    /// Each store is a place, if it is known, and what is put there.
+    fn store(
+        &mut self,
+        stores: Vec<(Option<Value<'a>>, Value<'a>)>,
+        required: Vec<(Place<'a>, Value<'a>)>,
+    ) {
+        let mut values = Vec::new();
+        for (place, value) in stores {
+            match place.as_ref().and_then(Value::origin) {
+                Some(Origin::Column(place)) => values.push((*place, value)),
+                Some(Origin::Slot(slot)) => self.facts.push(Fact::Held(*slot, value)),
+                _ => {}
+            }
         }
+        self.facts.push(Fact::Written { values, required });
     }
 
     fn output(&mut self, output: &Output) -> Option<Shape<'a>> {
@@ -129,14 +180,15 @@ impl<'a> Resolver<'a> {
         let Some((table, columns)) = &output.into else {
             return Some(shape);
         };
-        self.insert(&self.unlisted(table), columns, &shape);
+        let target = self.unlisted(table);
+        self.insert(&target, columns, &shape);
         None
     }
 }
 
 fn is_insertable(value: &Value) -> bool {
     match value.origin() {
-        Some(Origin::Column(_, column)) => !column.identity && column.computed.is_none(),
+        Some(Origin::Column(Place { column, .. })) => !column.identity && column.computed.is_none(),
         origin => origin != Some(&Origin::Generated),
     }
 }

@@ -4,21 +4,22 @@
 //! values meet. Views need the first, and links both.
 
 mod change;
+mod condition;
+mod expression;
 mod scope;
 mod value;
+mod variables;
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
-pub use value::{Origin, Value};
+pub use value::{MAX_ORIGINS, Origin, Place, Value, screened};
+pub use variables::{HOLE, Slot, Variables};
 
 use super::Name;
 use super::ast::{
-    ColumnDefinition, Cte, Expr, FromClause, FromItem, Query, Relation, Select, SelectItem,
-    TableElement,
+    Cte, Expr, FromClause, FromItem, Query, Relation, Select, SelectItem, TableElement,
 };
-use crate::model::{Column, Table, same_name};
+use crate::model::{Column, Literal, Table, same_name};
 use scope::{Bound, Columns};
 
 /// SQL Server's limit on the columns of a SELECT. It stops `*` from doubling without end.
@@ -30,11 +31,16 @@ pub type Tables<'a> = &'a dyn Fn(&Name) -> Option<&'a Table>;
 pub struct Resolver<'a> {
     tables: Tables<'a>,
     ctes: Vec<(String, Rc<Shape<'a>>)>,
-    /// Temporary tables and table variables, by lower-case name.
-    temporary: FxHashMap<String, Rc<Shape<'a>>>,
     /// The tables in reach, innermost query last.
     scopes: Vec<Vec<Bound<'a>>>,
+    /// The values of variables under which the current condition is not looked at.
+    guards: Vec<(Slot, Literal)>,
+    pub variables: Variables<'a>,
     pub facts: Vec<Fact<'a>>,
+    /// The schema's tables and views that have been named.
+    pub named: Vec<&'a Table>,
+    /// False once some of the text has turned out to be unknown.
+    pub is_whole: bool,
 }
 
 /// The columns of a result.
@@ -47,11 +53,22 @@ pub struct Shape<'a> {
 
 #[derive(Debug, Clone)]
 pub enum Fact<'a> {
-    /// A value is stored in a column or a slot.
-    Stored(Origin<'a>, Value<'a>),
-    Compared(Value<'a>, Value<'a>),
-    /// Every row of the result has these two equal.
-    Joined(Origin<'a>, Origin<'a>),
+    /// A value is put in a variable, or in a temporary table's column.
+    Held(Slot, Value<'a>),
+    /// One statement writes to one row.
+    Written {
+        values: Vec<(Place<'a>, Value<'a>)>,
+        /// What its conditions require the row's columns to equal.
+        required: Vec<(Place<'a>, Value<'a>)>,
+    },
+    Tested {
+        subject: Value<'a>,
+        value: Value<'a>,
+        unless: Vec<Literal>,
+        is_mask: bool,
+    },
+    /// Every row of the result has these two equal, and the third equal to its constant.
+    Joined(Place<'a>, Place<'a>, Option<(Place<'a>, Literal)>),
 }
 
 /// The columns that a query gives a view or a new table, and whether that is all of them.
@@ -68,12 +85,14 @@ pub fn query_columns<'a>(
         .filter(|(name, _)| !name.is_empty());
     let columns = named.map(|(name, value)| {
         let source = value.column();
+        let origins = value.origins.iter().filter(|_| source.is_none());
         Column {
+            sources: screened(origins.map(Origin::source), &name),
             name,
             nullable: value.nullable,
-            masked: source.is_some_and(|(_, column)| column.masked),
-            encrypted: source.is_some_and(|(_, column)| column.encrypted),
-            passes_through: source.map(|(table, column)| table.name.column(&column.name)),
+            masked: source.is_some_and(|source| source.column.masked),
+            encrypted: source.is_some_and(|source| source.column.encrypted),
+            passes_through: source.map(Place::name),
             sql_type: value.sql_type.map(Into::into),
             ..Column::default()
         }
@@ -82,7 +101,7 @@ pub fn query_columns<'a>(
 }
 
 impl<'a> Shape<'a> {
-    fn unknown() -> Self {
+    pub fn unknown() -> Self {
         Self {
             fields: Vec::new(),
             gap: Some(0),
@@ -91,9 +110,7 @@ impl<'a> Shape<'a> {
 
     fn of_names<'n>(names: impl Iterator<Item = &'n String>) -> Self {
         Self {
-            fields: names
-                .map(|name| (name.clone(), Value::computed()))
-                .collect(),
+            fields: names.map(|name| (name.clone(), Value::unknown())).collect(),
             gap: None,
         }
     }
@@ -115,14 +132,15 @@ impl<'a> Shape<'a> {
     }
 
     /// The result of a set operator, which takes its names from the left.
-    fn unite(&mut self, other: &Self) {
+    pub fn united(mut self, other: Self) -> Self {
         let aligned = self.leading().len();
         for (at, (_, value)) in self.fields.iter_mut().enumerate() {
             match other.leading().get(at).filter(|_| at < aligned) {
                 Some((_, other)) => value.unite(other),
-                None => *value = Value::computed(),
+                None => *value = Value::unknown(),
             }
         }
+        self
     }
 
     fn append(&mut self, other: Self) {
@@ -139,9 +157,12 @@ impl<'a> Resolver<'a> {
         Self {
             tables,
             ctes: Vec::new(),
-            temporary: FxHashMap::default(),
             scopes: Vec::new(),
+            guards: Vec::new(),
+            variables: Variables::default(),
             facts: Vec::new(),
+            named: Vec::new(),
+            is_whole: true,
         }
     }
 
@@ -159,11 +180,14 @@ impl<'a> Resolver<'a> {
             self.ctes.push((cte.name.clone(), Rc::new(shape.clone())));
         }
         for branch in &query.branches[1..] {
-            shape.unite(&self.select(branch));
+            shape = shape.united(self.select(branch));
         }
         self.ctes.truncate(outer_ctes);
         match query.serialized {
-            true => Shape::of_names([&String::new()].into_iter()),
+            true => Shape {
+                fields: vec![(String::new(), Value::computed())],
+                gap: None,
+            },
             false => shape,
         }
     }
@@ -205,8 +229,7 @@ impl<'a> Resolver<'a> {
 
     pub fn assign(&mut self, variable: &str, value: &Expr) {
         let value = self.value(value);
-        self.facts
-            .push(Fact::Stored(Origin::variable(variable), value));
+        self.hold(variable, value);
     }
 
     /// Opens a scope, which the caller closes.
@@ -240,15 +263,19 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn named_columns(&self, name: &Name) -> Columns<'a> {
+    fn named_columns(&mut self, name: &Name) -> Columns<'a> {
         let is_named =
             |(cte, _): &&(String, _)| name.schema.is_none() && same_name(cte, &name.name);
         let derived = match name.is_temporary() {
-            true => self.temporary.get(&name.name.to_lowercase()),
+            true => self.variables.table(&name.name),
             false => self.ctes.iter().rfind(is_named).map(|(_, shape)| shape),
         };
         let derived = derived.cloned().map(Columns::Derived);
-        let stored = || (self.tables)(name).map(Columns::Table);
+        let stored = || {
+            let table = (self.tables)(name)?;
+            self.named.push(table);
+            Some(Columns::Table(table))
+        };
         derived
             .or_else(stored)
             .unwrap_or_else(|| Columns::Derived(Rc::new(Shape::unknown())))
@@ -259,7 +286,8 @@ impl<'a> Resolver<'a> {
             Relation::Query(query) => self.query(query),
             Relation::Values(values) => self.rows(&values.rows),
             Relation::Function(_, _, columns) if !columns.is_empty() => {
-                Shape::of_names(column_definitions(columns).map(|column| &column.name))
+                let columns = columns.iter().filter_map(TableElement::column);
+                Shape::of_names(columns.map(|column| &column.name))
             }
             Relation::Pivot {
                 input,
@@ -288,44 +316,6 @@ impl<'a> Resolver<'a> {
                 .collect(),
             gap: None,
         });
-        let united = shapes.reduce(|mut all, row| {
-            all.unite(&row);
-            all
-        });
-        united.unwrap_or_default()
+        shapes.reduce(Shape::united).unwrap_or_default()
     }
-
-    /// Makes a temporary table or a table variable known. Each of its columns is a slot.
-    pub fn declare_table(&mut self, name: &str, elements: &[TableElement]) {
-        let fields = column_definitions(elements).map(|column| {
-            let generated = column.identity.is_some() || column.computed.is_some();
-            let value = match generated {
-                true => Value::of(Origin::Generated),
-                false => Value::of(Origin::cell(name, &column.name)),
-            };
-            (column.name.clone(), value)
-        });
-        let shape = Shape {
-            fields: fields.collect(),
-            gap: None,
-        };
-        self.temporary.insert(name.to_lowercase(), Rc::new(shape));
-    }
-
-    /// `SELECT … INTO #name`.
-    pub fn select_into(&mut self, name: &str, mut shape: Shape<'a>) {
-        for (column, value) in &mut shape.fields {
-            let slot = Origin::cell(name, column);
-            let stored = std::mem::replace(value, Value::of(slot.clone()));
-            self.facts.push(Fact::Stored(slot, stored));
-        }
-        self.temporary.insert(name.to_lowercase(), Rc::new(shape));
-    }
-}
-
-fn column_definitions(elements: &[TableElement]) -> impl Iterator<Item = &ColumnDefinition> {
-    elements.iter().filter_map(|element| match element {
-        TableElement::Column(column) => Some(column),
-        _ => None,
-    })
 }

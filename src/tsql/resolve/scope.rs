@@ -71,10 +71,10 @@ impl<'a> Bound<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    /// A column that is ambiguous, or might belong to a table we do not know, has no origin.
+    /// A column that is ambiguous, or might belong to a table we do not know, is unknown.
     pub(super) fn column(&self, parts: &[String]) -> Value<'a> {
         let Some((name, qualifiers)) = parts.split_last() else {
-            return Value::computed();
+            return Value::unknown();
         };
         for scope in self.scopes.iter().rev() {
             let mut candidates = scope.iter().filter(|bound| bound.answers_to(qualifiers));
@@ -86,7 +86,7 @@ impl<'a> Resolver<'a> {
                 _ => {}
             }
         }
-        Value::computed()
+        Value::unknown()
     }
 
     pub(super) fn star(&self, qualifiers: &[String]) -> Shape<'a> {

@@ -53,11 +53,10 @@ fn a_snapshot_loses_nothing_and_holds_no_secret() {
     for private in ["127.0.0.1", "reader", "hush", "UPDATE"] {
         assert!(!snapshot.contains(private), "{private}");
     }
-    let link =
-        json!({"parameter": "To", "role": "written", "column": ["sales.[Order Lines]", "Status"]});
+    let write = json!({"column": "sales.[Order Lines].Status", "value": ["@To"]});
     assert_eq!(
-        project.json(SNAPSHOT)["procedures"][0]["links"],
-        json!([link])
+        project.json(SNAPSHOT)["procedures"][0]["writes"],
+        json!([write])
     );
 }
 
@@ -89,7 +88,7 @@ fn a_large_database_takes_no_more_queries() {
         "252 tables, 1 view, 3,517 columns, 1 procedure",
     );
     let log = server.log.lock().unwrap();
-    assert_eq!((log.logins.len(), log.queries.len()), (1, 15));
+    assert_eq!((log.logins.len(), log.queries.len()), (1, 18));
     assert!(log.queries.iter().all(|sql| sql.starts_with("SELECT ")));
 }
 
@@ -129,7 +128,7 @@ fn a_snapshot_that_cannot_be_read_says_why() {
     let good = project.read(SNAPSHOT);
     for (text, message) in [
         (
-            good.replace("\"format_version\": 1", "\"format_version\": 2, \"x\": 0"),
+            good.replace("\"format_version\": 2", "\"format_version\": 3, \"x\": 0"),
             "install a newer",
         ),
         (
