@@ -1,4 +1,4 @@
-//! What the targets in `fuzz/` call. It exists only under `--cfg fuzzing`.
+//! What the targets in `.ci/fuzz/` call. It exists only under `--cfg fuzzing`.
 
 use std::path::Path;
 
