@@ -35,8 +35,11 @@ const LISTS: [List; 6] = [
     List::new("parameter_list", "class a(", ");", true),
 ];
 
+/// By the kind of list too: `enum a{a}` is both a file's declaration and a member in its wrapper.
 #[derive(Default)]
-pub struct Forms(RwLock<FxHashMap<Box<str>, Arc<[Entry]>>>);
+pub struct Forms(RwLock<FxHashMap<&'static str, ItemsByForm>>);
+
+type ItemsByForm = FxHashMap<Box<str>, Arc<[Entry]>>;
 
 #[derive(Default)]
 pub struct Form {
@@ -89,14 +92,15 @@ impl Forms {
     pub fn parse(&self, form: &mut Form, list: &List, deadline: Instant) -> Option<Arc<[Entry]>> {
         form.text.push_str(list.after);
         let known = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        if let Some(entries) = known.get(&*form.text) {
+        if let Some(entries) = (known.get(list.kind)).and_then(|forms| forms.get(&*form.text)) {
             return Some(entries.clone());
         }
         drop(known);
         let entries = list.items(&form.text, deadline)?;
         if form.text.len() <= MAX_KEPT_BYTES {
             let mut known = self.0.write().unwrap_or_else(PoisonError::into_inner);
-            known.insert(form.text.as_str().into(), entries.clone());
+            let forms = known.entry(list.kind).or_default();
+            forms.insert(form.text.as_str().into(), entries.clone());
         }
         Some(entries)
     }

@@ -74,6 +74,25 @@ fn code_that_only_looks_like_a_list_keeps_its_tree() {
 }
 
 #[test]
+fn a_tree_does_not_depend_on_what_was_parsed_before() {
+    // In each pair, an item of the second inside its wrapper reads as the whole first.
+    for pair in [
+        ["enum A { X }", "enum B { P, Q, R, S }"],
+        ["class A { int v; }", "class B { int p; int q; }"],
+        ["class A(int x);", "class B(int p, int q);"],
+        ["F(x);", "G(p, q, r, s);"],
+        ["{ F(); }", "void G() { H(); I(); }"],
+    ] {
+        for order in [pair, [pair[1], pair[0]]] {
+            let parser = Parser::default();
+            for source in order {
+                assert_eq!(difference(&parser, source), None, "{order:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn broken_code_is_parsed_whole() {
     for source in [
         "class C { void M() { F(1, , 2, 3); } }",
