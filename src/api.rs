@@ -7,7 +7,7 @@ use crate::artifacts::Built;
 use crate::compile;
 use crate::config::{Config, OutputFlags, SourceFlags, Style};
 use crate::link::{self, Linker};
-use crate::render::{Counted, CutReport, Renderer, Scope};
+use crate::render::{Counted, CutReport, Renderer, Scope, Tokenizer};
 
 /// What to compile, and how to render it. Each setting overrides the configuration file.
 #[derive(Clone, Default)]
@@ -79,12 +79,14 @@ impl Database {
     /// This blocks, and a live source starts a runtime of its own, so call it outside async tasks.
     pub fn compile(options: &Options) -> Result<Self, Error> {
         let config = Config::read(options.sources.config.config.clone(), None)?;
+        let rendering = config.rendering(&options.output);
+        Tokenizer::preload(&rendering.tokenizer);
         let mut warnings = Vec::new();
         let compilation =
             compile::compile(&config.sources(&options.sources)?, &mut warnings, &|_| {})?;
         let built = Built {
             model: compilation.model,
-            renderer: Renderer::new(&config.rendering(&options.output))?,
+            renderer: Renderer::new(&rendering)?,
         };
         Ok(Self::new(
             built,

@@ -9,6 +9,7 @@ use super::{Outcome, pipeline, terminal};
 use crate::audit::{Audit, Baseline, SourceLines, Subject, report, rule_named};
 use crate::compile::schema_sources;
 use crate::config::{AuditFlags, AuditSettings, Config, OutputFlags, SourceFlags, SourceSettings};
+use crate::render::Tokenizer;
 use crate::schema::Source;
 
 #[derive(clap::Args)]
@@ -71,6 +72,9 @@ pub fn run(args: &Args) -> Result<Outcome> {
         .filter(|_| !args.update_baseline);
     let baseline = to_read.map(Baseline::read).transpose()?;
 
+    if matches!(args.format, Format::Html) {
+        Tokenizer::preload(&config.rendering(&OutputFlags::default()).tokenizer);
+    }
     let compilation = pipeline::compile(&sources)?;
     let profile = compilation.profile.as_ref();
     let subject = Subject::new(&compilation.model, &compilation.reasoning, profile);

@@ -1,10 +1,12 @@
 //! Counts tokens.
 
+use std::collections::HashSet;
 use std::path::Path;
+use std::thread;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use sha2::{Digest, Sha256};
-use tiktoken::CoreBpe;
+use tiktoken_rs::{CoreBPE, cl100k_base_singleton, o200k_base_singleton};
 
 use crate::config::TokenizerChoice;
 use crate::sources::read_unicode;
@@ -24,7 +26,7 @@ pub struct Tokenizer {
 }
 
 enum Engine {
-    Tiktoken(&'static CoreBpe),
+    Tiktoken(&'static CoreBPE),
     HuggingFace {
         tokenizer: Box<tokenizers::Tokenizer>,
         definition: String,
@@ -33,16 +35,25 @@ enum Engine {
 
 impl Tokenizer {
     pub fn load(choice: &TokenizerChoice) -> Result<Self> {
-        let name = match choice {
-            TokenizerChoice::O200k => TokenizerChoice::O200K,
-            TokenizerChoice::Cl100k => TokenizerChoice::CL100K,
+        let (name, bpe) = match choice {
+            TokenizerChoice::O200k => (TokenizerChoice::O200K, o200k_base_singleton()),
+            TokenizerChoice::Cl100k => (TokenizerChoice::CL100K, cl100k_base_singleton()),
             TokenizerChoice::File(path) => return Self::from_file(path),
         };
-        let bpe = tiktoken::get_encoding(name).expect("both vocabularies are built in");
         Ok(Self {
             name: name.to_owned(),
             engine: Engine::Tiktoken(bpe),
         })
+    }
+
+    /// Starts on a built-in vocabulary in the background, so that a later `load` finds it ready.
+    pub fn preload(choice: &TokenizerChoice) {
+        let vocabulary = match choice {
+            TokenizerChoice::O200k => o200k_base_singleton,
+            TokenizerChoice::Cl100k => cl100k_base_singleton,
+            TokenizerChoice::File(_) => return,
+        };
+        thread::spawn(vocabulary);
     }
 
     /// The tokenizer that a build named, given where that build would have copied a file's.
@@ -96,7 +107,8 @@ impl Tokenizer {
 
     pub fn count(&self, text: &str) -> Result<usize> {
         match &self.engine {
-            Engine::Tiktoken(bpe) => Ok(bpe.count(text)),
+            // `count_ordinary` panics where this gives an error.
+            Engine::Tiktoken(bpe) => bpe.count(text, &HashSet::new()),
             Engine::HuggingFace { tokenizer, .. } => (tokenizer.encode_fast(text, false))
                 .map(|encoding| encoding.len())
                 .map_err(|error| anyhow!(error)),
@@ -120,35 +132,21 @@ pub fn sha256(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
     use super::*;
 
-    const FRAGMENT: &str = concat!(
-        r"[A-Za-z]{1,9}|[А-Яа-яёé]{1,9}|[0-9]{1,5}|[ \t\r\n\x{A0}]{1,4}|[!-/:-@\[-`{-~]{1,4}",
-        r"|'(s|T|ll|re)|[一-鿿ぁ-ん、。]{1,4}|\pM|\PC|<\|endoftext\|>",
-    );
-
-    proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(8),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
-
-        #[test]
-        fn counts_are_those_of_the_reference_code(
-            fragments in prop::collection::vec(FRAGMENT, 0..60),
-        ) {
-            let text = fragments.concat();
-            for (choice, reference) in [
-                (TokenizerChoice::O200k, tiktoken_rs::o200k_base_singleton()),
-                (TokenizerChoice::Cl100k, tiktoken_rs::cl100k_base_singleton()),
-            ] {
-                let count = Tokenizer::load(&choice).unwrap().count(&text).unwrap();
-                prop_assert_eq!(count, reference.count_ordinary(&text));
-            }
+    #[test]
+    fn a_special_token_in_a_description_counts_as_text() {
+        for choice in [TokenizerChoice::O200k, TokenizerChoice::Cl100k] {
+            let tokenizer = Tokenizer::load(&choice).unwrap();
+            assert_eq!(tokenizer.count("hello world").unwrap(), 2);
+            assert_eq!(tokenizer.count("<|endoftext|>").unwrap(), 7);
         }
+    }
+
+    #[test]
+    fn a_text_that_the_pattern_cannot_split_is_an_error() {
+        let tokenizer = Tokenizer::load(&TokenizerChoice::O200k).unwrap();
+        let error = tokenizer.count(&" ".repeat(1_100_000)).unwrap_err();
+        assert_eq!(error.to_string(), "o200k_base cannot count the text");
     }
 }
