@@ -15,6 +15,7 @@ pub(super) struct Lookup {
     /// With the type's own parameters for arguments.
     member_sources: Vec<Type>,
     is_collection: bool,
+    has_conversion: bool,
 }
 
 impl Index {
@@ -67,6 +68,19 @@ impl Index {
     pub fn external_ancestor(&self, ty: &Type, name: &str) -> Option<Type> {
         let mut ancestors = self.ancestry(ty).into_iter();
         ancestors.find(|ancestor| ancestor.external_name() == Some(name))
+    }
+
+    /// What `ty` is or derives from that differs from `wanted` in type arguments at most.
+    pub(super) fn ancestor_like(&self, ty: &Type, wanted: &Type) -> Option<Type> {
+        match wanted.declared() {
+            Some(id) => (self.ancestry(ty).into_iter()).find(|base| base.declared() == Some(id)),
+            None => self.external_ancestor(ty, wanted.external_name()?),
+        }
+    }
+
+    /// Whether the type declares a conversion operator.
+    pub(super) fn has_conversion(&self, ty: &Type) -> bool {
+        (ty.declared()).is_some_and(|id| self.lookup_of(id).has_conversion)
     }
 
     /// A type written inside `owner`'s declaration, with `owner`'s type arguments put in.
@@ -138,6 +152,9 @@ impl Index {
             Lookup {
                 members_by_name,
                 is_collection: ancestors.iter().any(|a| library::element_type(a).is_some()),
+                has_conversion: self
+                    .members_of(ty)
+                    .any(|m| m.kind == MemberKind::Conversion),
                 member_sources: self.passing_on_members(&own, ancestors),
             }
         })
@@ -248,7 +265,7 @@ impl Index {
 }
 
 /// Equal, if type parameters stand for anything.
-fn could_be_same(a: &Type, b: &Type) -> bool {
+pub(super) fn could_be_same(a: &Type, b: &Type) -> bool {
     match (a.without_nullable(), b.without_nullable()) {
         (Type::Parameter(_) | Type::Unknown, _) | (_, Type::Parameter(_) | Type::Unknown) => true,
         (Type::Array(a), Type::Array(b)) => could_be_same(a, b),

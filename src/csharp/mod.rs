@@ -6,6 +6,7 @@
 mod assemble;
 mod code_lists;
 mod constant;
+mod conversions;
 mod declarations;
 mod directives;
 mod docs;

@@ -128,7 +128,7 @@ impl Index {
         }
     }
 
-    fn is_reference_type(&self, ty: &Type) -> bool {
+    pub(super) fn is_reference_type(&self, ty: &Type) -> bool {
         match ty {
             Type::Declared(id, _) => {
                 matches!(self[*id].kind, TypeKind::Class | TypeKind::Interface)

@@ -79,6 +79,101 @@ fn overloads_are_chosen_by_argument_type() {
     assert_eq!(local_types(source), ["A", "B", "String"]);
 }
 
+/// The parameter types of the overload of `F` that a call takes: `tied`, or `none` if none fits.
+fn overload_for(arguments: &str, overloads: &[&str]) -> String {
+    let declare = |parameter: &&str| format!("int F({parameter} x) => 0;");
+    let index = Index::from_source(&format!(
+        "enum E : byte {{ A }} class Base {{ }} class Middle : Base {{ }} class Leaf : Middle {{ }}
+         class Probe {{
+             const int Small = 1;
+             int Run(byte b, int i, long l, uint u, char c, int? n, E e, Leaf leaf,
+                     List<int> ints, Leaf[] leaves) => F({arguments});
+             {}
+         }}",
+        overloads.iter().map(declare).collect::<String>()
+    ));
+    let named = |name| index.members().filter(move |member| member.name == name);
+    let value = index.body(&named("Run").next().unwrap().code[0]).value();
+    let Some(Expr {
+        kind: ExprKind::Call(call),
+        ty,
+        ..
+    }) = value
+    else {
+        panic!("{value:?}");
+    };
+    match named("F").position(|method| Some(method.id) == call.method) {
+        Some(at) => overloads[at].to_owned(),
+        None if *ty == Type::INT => "tied".to_owned(),
+        None => "none".to_owned(),
+    }
+}
+
+#[test]
+fn overloads_follow_implicit_conversions_and_betterness() {
+    for (argument, overloads, expected) in [
+        ("b", &["decimal", "int", "long"][..], "int"),
+        ("b", &["uint", "int"], "int"),
+        ("b", &["ushort", "int"], "ushort"),
+        ("i", &["object", "double", "long", "short"], "long"),
+        ("i", &["double", "decimal"], "tied"),
+        ("u", &["int", "ulong", "long"], "long"),
+        ("l", &["int", "decimal"], "decimal"),
+        ("l", &["int"], "none"),
+        ("c", &["int", "string", "byte"], "int"),
+        ("b", &["char", "long"], "long"),
+        ("b + b", &["byte", "int"], "int"),
+        ("u + 1", &["uint", "long"], "uint"),
+        ("i * 1.5m", &["int", "double", "decimal"], "decimal"),
+        ("1.5f", &["decimal", "double"], "double"),
+        ("1", &["long", "byte"], "byte"),
+        ("300", &["long", "byte"], "long"),
+        ("-1", &["long", "uint"], "long"),
+        ("Small", &["byte", "string"], "byte"),
+        ("Small", &["byte", "int"], "int"),
+        ("Small", &["byte", "long"], "tied"),
+        ("0", &["object", "E"], "E"),
+        ("1", &["object", "E"], "object"),
+        ("i", &["int?", "int"], "int"),
+        ("b", &["int?", "int"], "int"),
+        ("n", &["int?", "int"], "int?"),
+        ("n", &["long?", "int"], "long?"),
+        ("null", &["int", "E", "Guid", "int?"], "int?"),
+        ("null", &["object", "string"], "string"),
+        ("null", &["Base", "Middle"], "Middle"),
+        ("e", &["object", "Enum", "E?"], "E?"),
+        ("e", &["object", "Enum", "int"], "Enum"),
+        ("leaf", &["object", "Base", "Middle"], "Middle"),
+        ("ints", &["IList<long>", "IList<int>"], "IList<int>"),
+        ("leaves", &["IList<Base>", "IList<Leaf>"], "IList<Leaf>"),
+        ("i", &["params int[]", "int"], "int"),
+        ("Package.Value", &["int", "string"], "tied"),
+    ] {
+        let reversed: Vec<_> = overloads.iter().rev().copied().collect();
+        for order in [overloads, &reversed] {
+            assert_eq!(
+                overload_for(argument, order),
+                expected,
+                "{argument} {order:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_derived_types_method_hides_a_better_one_unless_it_is_out_of_reach() {
+    let source = "
+        class Base { public int F(int x) => 0; public int G(int x) => 0; public virtual int H(int x) => 0; }
+        class Derived : Base {
+            public long F(long x) => 0; private long G(int x, int y = 0) => 0;
+            public override int H(int x) => 0; public T K<T>(T x) => x; public int K(Base x) => 0;
+        }
+        class Probe {
+            void Run(Derived d) { var f = d.F(1); var g = d.G(1); var h = d.H(1); var k = d.K(d); }
+        }";
+    assert_eq!(local_types(source), ["Long", "Int", "Int", "Derived"]);
+}
+
 #[test]
 fn strings_have_the_text_that_the_compiler_gives_them() {
     let source = "static class S {

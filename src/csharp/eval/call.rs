@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use super::frame::{Frame, Receiver, Variable};
-use super::overload::{Given, position_of};
+use super::overload::Given;
 use super::value::{Function, Item};
 use super::{Evaluated, Evaluator, Host, Thrown, Value};
+use crate::csharp::conversions::position_of;
 use crate::csharp::{Argument, Call, Code, Expr, ExprKind, Member, MemberId, Role, Scope, Type};
 
 /// A call of a method that the source does not have.

@@ -1,14 +1,18 @@
 //! Chooses the method that a call runs, from the values that it is given.
 
+use std::cmp::Ordering;
+
 use super::types::{is_open, same_definition};
 use super::{Evaluator, Host, Value};
-use crate::csharp::{Member, MemberId, Role, Type, TypeKind};
+use crate::csharp::conversions::{Fit, position_of, unanimous};
+use crate::csharp::{Constant, Member, MemberId, Primitive, Role, Type, TypeKind};
 
 /// An argument's value, and its name if it is written with one.
 pub(super) type Given<'i> = (Option<&'i str>, Value<'i>);
 
 impl<'i, H: Host<'i>> Evaluator<'i, H> {
-    /// The only candidate that can take the arguments, or else the only one that needs no default.
+    /// Of the candidates that can take the arguments, the one that suits the numbers best, or else
+    /// the only one that needs no default.
     pub(super) fn choose(&self, candidates: &[MemberId], given: &[Given<'i>]) -> Option<MemberId> {
         let mut fitting: Vec<&Member> = candidates.iter().map(|id| &self.index[*id]).collect();
         fitting.retain(|method| !is_partial_declaration(method) && self.accepts(method, given));
@@ -17,6 +21,11 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             .flat_map(|method| self.index.overridden(method.id))
             .collect();
         fitting.retain(|method| !hidden.contains(&method.id));
+        let beats = |a, b| self.compare_on_numbers(a, b, given) == Some(Ordering::Greater);
+        if let Some(best) = (fitting.iter().copied()).reduce(|a, b| if beats(b, a) { b } else { a })
+        {
+            fitting.retain(|other| !beats(best, other));
+        }
         if fitting.len() > 1 {
             fitting.retain(|method| method.parameters.len() == given.len());
         }
@@ -26,6 +35,23 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         }
     }
 
+    /// `None` if they differ in more. An object's class need not be the type that the compiler saw.
+    fn compare_on_numbers(&self, a: &Member, b: &Member, given: &[Given<'i>]) -> Option<Ordering> {
+        let compare = |(position, (name, value)): (usize, &Given<'i>)| {
+            let [a, b] = [a, b].map(|m| Some(&m.parameters[position_of(m, position, *name)?].ty));
+            let (a, b) = (a?, b?);
+            match a == b {
+                true => Some(Ordering::Equal),
+                false => {
+                    let (first, second) = (number_fit(value, a)?, number_fit(value, b)?);
+                    Some(self.index.compare_fits((first, a), (second, b)))
+                }
+            }
+        };
+        let verdicts: Option<Vec<_>> = given.iter().enumerate().map(compare).collect();
+        unanimous(verdicts?.into_iter())
+    }
+
     fn accepts(&self, method: &Member, given: &[Given<'i>]) -> bool {
         let parameters = &method.parameters;
         let required = parameters
@@ -33,7 +59,11 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             .filter(|p| p.default.is_none() && !p.is_params);
         let fits = |(position, (name, value)): (usize, &Given<'i>)| {
             let parameter = position_of(method, position, *name).map(|at| &parameters[at]);
-            parameter.is_some_and(|p| p.is_params || self.may_be(&self.type_of(value), &p.ty))
+            parameter.is_some_and(|p| match value {
+                _ if p.is_params || number_fit(value, &p.ty).is_some() => true,
+                Value::Constant(Constant::Null) => self.index.null_fit(&p.ty).is_some(),
+                _ => self.may_be(&self.type_of(value), &p.ty),
+            })
         };
         required.count() <= given.len() && given.iter().enumerate().all(fits)
     }
@@ -42,7 +72,6 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
     fn may_be(&self, actual: &Type, declared: &Type) -> bool {
         let declared = declared.without_nullable();
         match (actual, declared) {
-            (Type::Primitive(a), Type::Primitive(b)) if a.range().and(b.range()).is_some() => true,
             (Type::Unknown | Type::Parameter(_), _) | (_, Type::Parameter(_)) => true,
             (Type::External(_), Type::External(_)) if same_definition(actual, declared) => {
                 let mut arguments = actual.arguments().iter().zip(declared.arguments());
@@ -127,13 +156,16 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
     }
 }
 
-/// The parameter that takes an argument.
-pub(super) fn position_of(method: &Member, position: usize, name: Option<&str>) -> Option<usize> {
-    let parameters = &method.parameters;
-    match name {
-        Some(name) => parameters.iter().position(|p| p.name == name),
-        None if position < parameters.len() => Some(position),
-        None => parameters.iter().position(|p| p.is_params),
+/// How an integer fits a parameter of a number's type, or `object`.
+fn number_fit(value: &Value, wanted: &Type) -> Option<Fit> {
+    let Value::Constant(Constant::Integer(number, from)) = *value else {
+        return None;
+    };
+    match wanted.primitive()? {
+        _ if *wanted == Type::Primitive(from) => Some(Fit::Same),
+        to if to == from || to == Primitive::Object || from.widens_to(to) => Some(Fit::Converted),
+        // Only a constant narrows, and a value does not show whether it was written as one.
+        to => (from.narrows_as_constant_to(to) && to.holds(number)).then_some(Fit::Unsure),
     }
 }
 

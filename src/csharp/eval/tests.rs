@@ -309,3 +309,16 @@ fn json_options_decide_between_numbers_and_names() {
         assert_eq!(json_form(statements), form, "{statements}");
     }
 }
+
+#[test]
+fn a_method_group_takes_the_overload_that_suits_the_number() {
+    let overloads = r#"static string G(decimal x) => "decimal"; static string G(long x) => "long";
+        static string G(byte x) => "byte"; static string G(object x) => "object";"#;
+    for (cast, expected) in [("byte", "byte"), ("int", "long"), ("ulong", "decimal")] {
+        let method = format!("object F(Size s) => new[] {{ ({cast})s }}.Select(G).First();");
+        check(
+            &format!("{overloads} {method}"),
+            &vec![format!("'{expected}'"); 3].join(" "),
+        );
+    }
+}

@@ -114,7 +114,7 @@ impl Lowerer<'_> {
             "throw_expression" => (ExprKind::Throw, Type::Unknown),
             "real_literal" => (
                 ExprKind::Real(node.text().to_owned()),
-                Type::Primitive(Primitive::Double),
+                Type::Primitive(Primitive::of_real_literal(node.text())),
             ),
             kind if kind.ends_with("_literal") => {
                 return Some(literals::expr(literals::constant(node)?, self.line(node)));
@@ -169,7 +169,7 @@ impl Lowerer<'_> {
             _ if operator.is_equality() || operator.is_ordering() => Type::BOOL,
             Operator::Add if right.ty == Type::STRING => Type::STRING,
             Operator::Coalesce => left.ty.without_nullable().or(&right.ty),
-            _ => left.ty.or(&right.ty),
+            _ => conversions::result_type(operator, &left, &right),
         };
         Some((ExprKind::Binary(operator, left, right), ty))
     }

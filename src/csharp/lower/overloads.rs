@@ -1,5 +1,8 @@
 //! Chooses among the source's overloads, and infers their type arguments.
 
+use std::cmp::Ordering;
+
+use super::super::conversions::{self, Constness, Fit};
 use super::calls::Pending;
 use super::*;
 
@@ -11,7 +14,10 @@ pub struct Choice {
     pub type_arguments: Vec<Type>,
     /// For each argument, the parameter that takes it.
     pub positions: Vec<usize>,
-    score: i32,
+    /// For each argument, how it fits, and the type that it is converted to.
+    fits: Vec<(Fit, Type)>,
+    /// It takes a constant as a narrower type, which it can only if the value is small enough.
+    needs_small_constant: bool,
     /// Another overload fits as well, since too little is known of the arguments.
     tied: bool,
 }
@@ -30,48 +36,92 @@ impl Lowerer<'_> {
         arguments: &[Pending],
         written: &[Type],
     ) -> Option<Choice> {
-        let mut best: Option<Choice> = None;
-        for (method, owner) in candidates {
-            let Some(choice) = self.fit(&self.index[*method], owner, arguments, written) else {
-                continue;
-            };
-            match &mut best {
-                Some(best) if best.score > choice.score => {}
-                Some(best) if best.score == choice.score => {
-                    let (first, second) = (&self.index[best.method], &self.index[*method]);
-                    if first.modifiers.is_partial && first.code.is_empty() {
-                        *best = choice;
-                    } else if !second.modifiers.is_partial {
-                        best.tied |= first.owner == second.owner || first.is_extension();
-                    }
-                }
-                _ => best = Some(choice),
-            }
+        let fit = |(id, owner): &(MemberId, Type)| self.fit(*id, owner, arguments, written);
+        let mut fitting: Vec<_> = candidates.iter().filter_map(fit).collect();
+        if fitting.len() < 2 {
+            return fitting.pop();
         }
-        best
+        self.drop_out_of_reach(&mut fitting);
+        let beats = |a: usize, b: usize| self.is_better(&fitting[a], &fitting[b]);
+        let best = (0..fitting.len()).reduce(|best, at| if beats(at, best) { at } else { best })?;
+        let is_in_doubt = fitting[best].needs_small_constant;
+        let tied = (0..fitting.len()).any(|at| at != best && (is_in_doubt || !beats(best, at)));
+        Some(Choice {
+            tied,
+            ..fitting.swap_remove(best)
+        })
+    }
+
+    /// Leaves out what the caller may not call, and what a method of a derived type hides.
+    fn drop_out_of_reach(&self, fitting: &mut Vec<Choice>) {
+        let index = self.index;
+        let is_callable = |choice: &Choice| {
+            let can_name = |user| index.can_name(user, choice.method);
+            !index[choice.method].modifiers.is_explicit && self.scope.member.is_none_or(can_name)
+        };
+        if fitting.iter().any(is_callable) {
+            fitting.retain(is_callable);
+        }
+        let hides = |choice: &&Choice| {
+            !index[choice.method].modifiers.is_override
+                && choice.fits.iter().all(|(fit, _)| *fit > Fit::Unsure)
+        };
+        if let Some(nearest) = fitting.iter().find(hides).map(|c| index[c.method].owner) {
+            fitting.retain(|choice| {
+                let owner = index[choice.method].owner;
+                owner == nearest || !index.derives_from(nearest, owner)
+            });
+        }
+    }
+
+    /// Whether the compiler would take `first` over `second`.
+    fn is_better(&self, first: &Choice, second: &Choice) -> bool {
+        let pairs = || first.fits.iter().zip(&second.fits);
+        let each = pairs().map(|(a, b)| self.index.compare_fits((a.0, &a.1), (b.0, &b.1)));
+        match conversions::unanimous(each) {
+            Some(Ordering::Equal) => {}
+            verdict => return verdict == Some(Ordering::Greater),
+        }
+        let (a, b) = (&self.index[first.method], &self.index[second.method]);
+        let liberties = |method: &Member, choice: &Choice| {
+            (
+                !method.type_parameters.is_empty(),
+                method.parameters.iter().any(|p| p.is_params),
+                (0..method.parameters.len()).any(|at| !choice.positions.contains(&at)),
+            )
+        };
+        if liberties(a, first) != liberties(b, second) {
+            return liberties(a, first) < liberties(b, second);
+        }
+        // What is left is one method declared twice: in two parts, or again in a derived type.
+        let is_same_method = a.parameters.len() == b.parameters.len()
+            && pairs().all(|(a, b)| hierarchy::could_be_same(&a.1, &b.1));
+        is_same_method
+            && match a.owner == b.owner {
+                true => b.modifiers.is_partial && b.code.is_empty() && !a.code.is_empty(),
+                false => !a.is_extension() && self.index.derives_from(a.owner, b.owner),
+            }
     }
 
     fn fit(
         &self,
-        method: &Member,
+        method: MemberId,
         owner: &Type,
         arguments: &[Pending],
         written: &[Type],
     ) -> Option<Choice> {
-        let parameters = &method.parameters;
-        let rest = parameters.iter().position(|p| p.is_params);
-        let position = |(at, argument): (usize, &Pending)| match &argument.name {
-            Some(name) => parameters.iter().position(|p| p.name == *name),
-            None => (at < parameters.len()).then_some(at).or(rest),
+        let parameters = &self.index[method].parameters;
+        let position = |(at, argument): (usize, &Pending)| {
+            conversions::position_of(&self.index[method], at, argument.name.as_deref())
         };
         let positions: Vec<_> = arguments
             .iter()
             .enumerate()
             .map(position)
             .collect::<Option<_>>()?;
-        let omitted = || (0..parameters.len()).filter(|at| !positions.contains(at));
-        let arity = method.type_parameters.len();
-        if omitted().any(|at| parameters[at].default.is_none() && !parameters[at].is_params)
+        let mut omitted = (0..parameters.len()).filter(|at| !positions.contains(at));
+        let arity = self.index[method].type_parameters.len();
+        if omitted.any(|at| parameters[at].default.is_none() && !parameters[at].is_params)
             || !written.is_empty() && written.len() != arity
         {
             return None;
@@ -79,28 +129,28 @@ impl Lowerer<'_> {
         let mut type_arguments = written.to_vec();
         type_arguments.resize(arity, Type::Unknown);
         let mut choice = Choice {
-            method: method.id,
+            method,
             owner: owner.clone(),
             type_arguments,
-            score: -i32::from(omitted().next().is_some())
-                - i32::from(rest.is_some())
-                - i32::from(arity > 0),
             positions,
+            fits: Vec::with_capacity(arguments.len()),
+            needs_small_constant: false,
             tied: false,
         };
         for (at, argument) in arguments.iter().enumerate() {
             let wanted = self.declared_parameter(&choice, at, argument.value.as_ref());
-            choice.score += 4 * match (&argument.value, argument.lambda_arity()) {
+            let fit = match (&argument.value, argument.lambda_arity()) {
                 (Some(value), _) => {
                     self.infer(&mut choice, &wanted, &value.ty);
-                    self.closeness(&value.ty, &wanted)?
+                    self.value_fit(&mut choice, value, &wanted)?
                 }
                 (_, Some(count)) => match library::delegate_signature(&wanted) {
-                    Some((inputs, _)) => (inputs.len() == count).then_some(1)?,
-                    None => self.closeness(&Type::named("Func", Vec::new()), &wanted)?,
+                    Some((inputs, _)) => (inputs.len() == count).then_some(Fit::Same)?,
+                    None => self.type_fit(&Type::named("Func", Vec::new()), &wanted)?,
                 },
-                _ => 0,
+                _ => Fit::Unsure,
             };
+            choice.fits.push((fit, wanted));
         }
         self.meets_constraints(&choice).then_some(choice)
     }
@@ -117,7 +167,7 @@ impl Lowerer<'_> {
                         Some("Enum") => argument.primitive().is_none(),
                         _ => {
                             constraint.declared().is_none()
-                                || self.closeness(argument, constraint).is_some()
+                                || self.type_fit(argument, constraint).is_some()
                         }
                     })
             })
@@ -179,57 +229,103 @@ impl Lowerer<'_> {
     }
 
     fn matching_ancestor(&self, actual: &Type, wanted: &Type) -> Option<Type> {
-        let head = |ty: &Type| (ty.declared(), ty.external_name().map(str::to_owned));
-        let wanted = Some(head(wanted)).filter(|head| *head != (None, None))?;
-        let mut ancestors = self.index.ancestry(&self.bounded(actual)).into_iter();
-        ancestors.find(|ancestor| head(ancestor) == wanted)
+        self.index.ancestor_like(&self.bounded(actual), wanted)
     }
 
-    /// How well a value suits a parameter: `None` if it cannot, and 0 if we cannot tell.
-    fn closeness(&self, actual: &Type, wanted: &Type) -> Option<i32> {
+    /// `null` and constants convert to more than their types do.
+    fn value_fit(&self, choice: &mut Choice, value: &Expr, wanted: &Type) -> Option<Fit> {
         let index = self.index;
-        if actual == wanted && *actual != Type::Unknown {
-            return Some(4);
+        if matches!(value.kind, ExprKind::Literal(Constant::Null)) {
+            return index.null_fit(wanted);
         }
-        let (actual, wanted) = (actual.without_nullable(), wanted.without_nullable());
-        let converts = |ty: &Type| {
-            let mut members = ty
-                .declared()
-                .into_iter()
-                .flat_map(|id| index.members_of(id));
-            members.any(|member| member.kind == MemberKind::Conversion)
-        };
+        self.type_fit(&value.ty, wanted).or_else(|| {
+            let from = value.ty.primitive()?;
+            match index.constness(value) {
+                Constness::Known(0) if from.is_integer() && index.is_enum(wanted) => {
+                    Some(Fit::Converted)
+                }
+                _ if !from.narrows_as_constant_to(wanted.primitive()?) => None,
+                Constness::Known(number) => {
+                    (wanted.primitive()?.holds(number)).then_some(Fit::Converted)
+                }
+                Constness::Unfolded => {
+                    choice.needs_small_constant = true;
+                    Some(Fit::Converted)
+                }
+                Constness::Possible => Some(Fit::Unsure),
+                Constness::Variable => None,
+            }
+        })
+    }
+
+    /// `None` if no value of the type can be passed.
+    fn type_fit(&self, actual: &Type, wanted: &Type) -> Option<Fit> {
+        if actual == wanted && *actual != Type::Unknown {
+            return Some(Fit::Same);
+        }
+        let fit = self.plain_fit(actual.without_nullable(), wanted.without_nullable())?;
+        let is_value = |ty| conversions::is_plain_value(self.index, ty);
+        Some(match (actual, wanted) {
+            (Type::Nullable(_), Type::Nullable(_)) => fit,
+            // The compiler refuses this, but we also read a generic method's `T?` as nullable.
+            (Type::Nullable(_), _) if is_value(wanted) => Fit::Unsure,
+            (_, Type::Nullable(_)) if is_value(actual) => fit.min(Fit::Converted),
+            _ => fit,
+        })
+    }
+
+    fn plain_fit(&self, actual: &Type, wanted: &Type) -> Option<Fit> {
+        let index = self.index;
         match (actual, wanted) {
-            (Type::Unknown | Type::Parameter(_), _) | (_, Type::Unknown) => Some(0),
-            (_, Type::Parameter(_)) => Some(2),
-            (_, Type::Primitive(Primitive::Object)) | (Type::Fields(_), Type::Fields(_)) => Some(1),
-            _ if actual == wanted => Some(3),
+            (Type::Unknown | Type::Parameter(_), _) | (_, Type::Unknown) => Some(Fit::Unsure),
+            (_, Type::Parameter(_)) => Some(Fit::Inferred),
+            _ if actual == wanted => Some(Fit::Same),
+            (_, Type::Primitive(Primitive::Object)) | (Type::Fields(_), Type::Fields(_)) => {
+                Some(Fit::Converted)
+            }
             (Type::Primitive(from), Type::Primitive(to)) => {
-                let is_number =
-                    |p| !matches!(p, Primitive::String | Primitive::Bool | Primitive::Object);
-                (is_number(*from) && is_number(*to)).then_some(1)
+                from.widens_to(*to).then_some(Fit::Converted)
             }
             _ if let Some(same) = self.matching_ancestor(actual, wanted) => {
-                let pairs = same.arguments().iter().zip(wanted.arguments());
-                let fits = pairs
-                    .into_iter()
-                    .all(|(a, w)| self.closeness(a, w).is_some());
-                fits.then_some(if same == *actual { 3 } else { 2 })
+                let best = if same == *actual {
+                    Fit::Constructed
+                } else {
+                    Fit::Converted
+                };
+                let mut pairs = same.arguments().iter().zip(wanted.arguments());
+                pairs.try_fold(best, |best, (a, w)| self.part_fit(best, a, w))
             }
-            _ if converts(actual) || converts(wanted) => Some(0),
+            _ if index.has_conversion(actual) || index.has_conversion(wanted) => Some(Fit::Unsure),
             (_, Type::External(_)) if wanted.external_name() == Some("Enum") => {
-                index.is_enum(actual).then_some(2)
+                index.is_enum(actual).then_some(Fit::Converted)
             }
             (_, Type::External(_) | Type::Array(_)) => {
                 match (index.element_type(actual), index.element_type(wanted)) {
-                    (Some(from), Some(to)) => self.closeness(&from, &to).map(|c| c.min(2)),
+                    (Some(from), Some(to)) => {
+                        let best = match (actual, wanted) {
+                            (Type::Array(_), Type::Array(_)) => Fit::Constructed,
+                            _ => Fit::Converted,
+                        };
+                        self.part_fit(best, &from, &to)
+                    }
                     // A package's class may derive from anything, and ours only through one.
                     _ => (index.ancestry(actual).iter())
                         .any(|ty| matches!(ty, Type::External(_) | Type::Array(_)))
-                        .then_some(0),
+                        .then_some(Fit::Unsure),
                 }
             }
             _ => None,
+        }
+    }
+
+    /// What becomes of a generic type's fit, given one of its type arguments.
+    fn part_fit(&self, whole: Fit, actual: &Type, wanted: &Type) -> Option<Fit> {
+        match (actual.primitive(), wanted.primitive()) {
+            // Numbers do not convert here, but one that a lambda gave may have been guessed.
+            (Some(from), Some(to)) if from.is_number() && to.is_number() && actual != wanted => {
+                Some(Fit::Unsure)
+            }
+            _ => self.type_fit(actual, wanted).map(|_| whole),
         }
     }
 }
