@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{FORMAT_VERSION, MANIFEST, PROMPT, TOKENIZER, read_json};
-use crate::config::{DescriptionLength, Style, TokenizerChoice};
+use crate::config::{DescriptionLength, Style, TokenizerChoice, UnboundEnums};
 use crate::render::{Counted, Renderer, sha256};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -18,6 +18,8 @@ pub struct Manifest {
     pub tokenizer: String,
     pub style: Style,
     pub descriptions: DescriptionLength,
+    #[serde(default)]
+    pub unbound_enums: UnboundEnums,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub budget: Option<usize>,
     /// The source of each replaced template, by name.
@@ -46,6 +48,7 @@ impl Manifest {
             tokenizer: renderer.tokenizer.name().to_owned(),
             style: renderer.style,
             descriptions: renderer.descriptions,
+            unbound_enums: renderer.unbound_enums,
             budget,
             templates: renderer.templates.replacements().clone(),
             files,

@@ -30,7 +30,8 @@ pub const MANIFEST: &str = "manifest.json";
 /// The copy of a Hugging Face tokenizer, which lets `select` count as `build` did.
 const TOKENIZER: &str = "tokenizer.json";
 const FRAGMENTS: &str = "tables";
-const FORMAT_VERSION: u32 = 1;
+/// Version 2 only adds keys, so version 1 reads as it is.
+const FORMAT_VERSION: u32 = 2;
 
 /// Every file of one build, in memory.
 pub struct Artifacts {
@@ -50,7 +51,11 @@ impl Artifacts {
         let whole = Scope::whole(model);
         let (fitted, schema) = rayon::join(
             || renderer.prompt(&whole, budget),
-            || renderer.tokenizer.counted(schema_json::to_text(model)?),
+            || {
+                renderer
+                    .tokenizer
+                    .counted(schema_json::to_text(model, renderer.unbound_enums)?)
+            },
         );
         let (prompt, cuts) = fitted?;
         let paths = fragment_paths(&model.tables);
@@ -115,6 +120,7 @@ impl Built {
             renderer: Renderer {
                 style: manifest.style,
                 descriptions: manifest.descriptions,
+                unbound_enums: manifest.unbound_enums,
                 tokenizer: tokenizer?,
                 templates: Templates::with_replacements(manifest.templates)?,
             },

@@ -3,13 +3,14 @@
 use serde::Serialize;
 
 use super::codes::{self, Code};
+use super::traces::obstacle;
 use super::{SourceLines, Subject};
 use crate::config::DescriptionLength;
 use crate::model::{
-    Claim, Column, Descriptions, Evidence, EvidenceKind, ForeignKey, Location, Outcome, Rank,
-    Table, TableKind, ValueListOrigin,
+    Binding, Claim, Column, Descriptions, Evidence, EvidenceKind, ForeignKey, Location, Outcome,
+    Rank, RowCondition, Table, TableKind, ValueListOrigin,
 };
-use crate::render::{Gloss, literal};
+use crate::render::{Gloss, conditional, literal, literals};
 
 #[derive(Serialize)]
 pub struct TableExplanation {
@@ -114,7 +115,7 @@ impl TableExplanation {
                 join.key.columns.join(", "),
                 target(&join.key)
             );
-            lines.reason(statement, [&join.evidence])
+            lines.reason(conditional(join.when.as_ref(), statement), [&join.evidence])
         });
         Self {
             table: table.name.to_string(),
@@ -181,11 +182,11 @@ impl Inquiry<'_> {
             ..
         } = self;
         let mut reasons = Vec::new();
+        for held in &column.meaning.values_when {
+            reasons.push(self.holds(Some(&held.when), &held.binding));
+        }
         if let Some(binding) = &column.meaning.binding {
-            let mut reason =
-                lines.reason(format!("Holds {}", binding.summary()), &binding.evidence);
-            reason.evidence.extend(self.definition(&binding.id));
-            reasons.push(reason);
+            reasons.push(self.holds(None, binding));
             let agreeing = (self.claims().iter()).filter(|c| {
                 c.outcome == Outcome::Accepted && c.binding.evidence != binding.evidence
             });
@@ -204,23 +205,85 @@ impl Inquiry<'_> {
         } else if !column.allowed_values.is_empty() {
             reasons.push(lines.reason("Has values from a CHECK constraint".to_owned(), []));
         }
-        for key in table
-            .links()
-            .filter(|key| key.columns.contains(&column.name))
-        {
-            let join = table.meaning.joins.iter().find(|join| join.key == *key);
-            let how = if join.is_some() {
-                ""
-            } else {
-                ", by a foreign key"
-            };
-            reasons.push(lines.reason(
-                format!("Joins {}{how}", target(key)),
-                join.map(|j| &j.evidence),
-            ));
+        let is_own = |key: &ForeignKey| key.columns.contains(&column.name);
+        for key in table.foreign_keys.iter().filter(|key| is_own(key)) {
+            reasons.push(lines.reason(format!("Joins {}, by a foreign key", target(key)), []));
+        }
+        for join in table.meaning.joins.iter().filter(|join| is_own(&join.key)) {
+            let statement = format!("Joins {}{}", target(&join.key), proviso(join.when.as_ref()));
+            reasons.push(lines.reason(statement, [&join.evidence]));
         }
         let shown = column.passes_through.iter();
         reasons.extend(shown.map(|source| lines.reason(format!("Shows {source} unchanged"), [])));
+        reasons
+    }
+
+    fn holds(&self, when: Option<&RowCondition>, binding: &Binding) -> Reason {
+        let mut claims = self.claims().iter();
+        let claim =
+            claims.find(|c| c.binding.id == binding.id && c.binding.evidence == binding.evidence);
+        let why =
+            (claim.and_then(|claim| claim.reason)).map_or(String::new(), |why| format!(": {why}"));
+        let statement = format!("Holds {}{}{why}", binding.summary(), proviso(when));
+        let mut reason = self.lines.reason(statement, &binding.evidence);
+        let declared = binding.declaration.iter();
+        (reason.evidence)
+            .extend(declared.map(|at| self.lines.step("enum", &binding.id, Some(&at.location))));
+        reason
+    }
+
+    /// Where flow lost sight of the column and, if it has no enum, what else the code does with it.
+    fn traces(&self) -> Vec<Reason> {
+        let traces = self.subject.traces(self.table, self.column);
+        let seen = |statement, kind, symbol: &str, location: Option<&Location>| Reason {
+            statement,
+            evidence: vec![self.lines.step(kind, symbol, location)],
+        };
+        let mut reasons = Vec::new();
+        for spot in &traces.blind_spots {
+            let statement = format!("A value cannot be followed through {}", obstacle(spot));
+            reasons.push(seen(statement, "blind", &spot.symbol, Some(&spot.location)));
+        }
+        if self.column.meaning.holds_enum() {
+            return reasons;
+        }
+        if let Some(typed) = traces.package_type {
+            let statement = format!(
+                "Its member's type, {}, is not in the source. If that is a package's enum, adding the \
+                 package's source to `code` binds it",
+                typed.name
+            );
+            reasons.push(seen(
+                statement,
+                EvidenceKind::Typed.label(),
+                &typed.symbol,
+                Some(&typed.location),
+            ));
+        }
+        for lead in &traces.leads {
+            let statement = format!(
+                "{} comes near it, which is not enough to bind it",
+                lead.list
+            );
+            reasons.push(seen(
+                statement,
+                "lead",
+                &lead.symbol,
+                lead.location.as_ref(),
+            ));
+        }
+        for used in &traces.uses {
+            let statement = match &used.cast_to {
+                Some(ty) => format!("It is cast to {ty}"),
+                None => format!("It is compared with {}", literals(&used.literals)),
+            };
+            reasons.push(seen(
+                statement,
+                EvidenceKind::Usage.label(),
+                &used.symbol,
+                used.location.as_ref(),
+            ));
+        }
         reasons
     }
 
@@ -232,7 +295,8 @@ impl Inquiry<'_> {
             column,
         } = self;
         let mut considered: Vec<_> = self.claims().iter().filter_map(|c| self.lost(c)).collect();
-        if column.meaning.binding.is_some() {
+        considered.extend(self.traces());
+        if column.meaning.holds_enum() {
             return considered;
         }
         let mut add = |statement: &str, evidence| {
@@ -255,7 +319,8 @@ impl Inquiry<'_> {
             return considered;
         }
         match subject.member(&table.name.column(&column.name)) {
-            _ if !self.claims().is_empty() => {}
+            _ if !self.claims().is_empty()
+                || subject.traces(table, column).package_type.is_some() => {}
             Some(member) => add(
                 "A member is mapped to it, but its type is no enum and no code ties it to one",
                 vec![lines.step(
@@ -273,21 +338,33 @@ impl Inquiry<'_> {
             ),
         }
         if matches!(code, Some(Code::Unexplained(_))) {
-            for (_, likely) in subject.names.enums_for(table, column) {
-                let statement = format!("{} has a similar name, which is no evidence", likely.id);
-                add(&statement, Vec::from_iter(self.definition(&likely.id)));
+            for likely in subject.names.enums_for(table, column) {
+                let statement = format!("{} has its name, which is no evidence", likely.id);
+                add(
+                    &statement,
+                    vec![lines.step("enum", &likely.id, Some(&likely.location))],
+                );
             }
         }
         considered
     }
 
     fn lost(&self, claim: &Claim) -> Option<Reason> {
-        let why = match &claim.outcome {
+        let mut conditional = self.column.meaning.values_when.iter();
+        let mut why = match &claim.outcome {
+            _ if conditional.any(|held| held.binding.id == claim.binding.id) => return None,
             Outcome::Accepted => return None,
             Outcome::Conflicting => "conflicts with evidence that is just as strong".to_owned(),
             Outcome::Rejected(reason) => format!("was set aside: {reason}"),
             Outcome::Outranked => format!("is outranked by {}", rank_name(self.claims()[0].rank)),
         };
+        if let Some(reason) = claim
+            .reason
+            .map(|reason| reason.to_string())
+            .filter(|reason| !why.contains(reason))
+        {
+            why += &format!(" ({reason})");
+        }
         let statement = format!(
             "{}, from {}, {why}",
             claim.binding.summary(),
@@ -295,11 +372,10 @@ impl Inquiry<'_> {
         );
         Some(self.lines.reason(statement, &claim.binding.evidence))
     }
+}
 
-    fn definition(&self, id: &str) -> Option<Step> {
-        let definition = self.subject.definition(id)?;
-        Some(self.lines.step("enum", id, Some(&definition.location)))
-    }
+fn proviso(when: Option<&RowCondition>) -> String {
+    when.map_or(String::new(), |when| format!(" when {when}"))
 }
 
 fn rank_name(rank: Rank) -> &'static str {

@@ -2,9 +2,12 @@
 
 use super::Subject;
 use crate::config::Severity;
-use crate::model::{Column, Location, ObjectName, Table};
+use crate::model::{Binding, BoundValue, Column, Literal, Location, ObjectName, Table};
+use crate::render::literal;
 use crate::sources::toml_string;
 use crate::tsql::quote_name;
+
+const MAX_VALUES_NAMED: usize = 6;
 
 /// One file under `rules/` defines each, and `rules::RULES` lists them.
 pub struct Rule {
@@ -88,6 +91,14 @@ impl Finding {
         self
     }
 
+    /// Adds the place where the list is declared.
+    pub fn with_declaration(self, binding: &Binding) -> Self {
+        match &binding.declaration {
+            Some(declaration) => self.with_place(declaration.location.clone(), &binding.id),
+            None => self,
+        }
+    }
+
     pub fn with_weight(self, weight: u32) -> Self {
         Self { weight, ..self }
     }
@@ -111,4 +122,22 @@ pub fn note_name<'a>(parts: impl IntoIterator<Item = &'a String>) -> String {
             false => part.into(),
         };
     parts.into_iter().map(part).collect::<Vec<_>>().join(".")
+}
+
+/// `2=Paid`, or `'Paid'` where the name is what is stored.
+pub fn member(value: &BoundValue) -> String {
+    match &value.stored {
+        Literal::Text(text) if *text == value.name => literal(&value.stored),
+        stored => format!("{}={}", literal(stored), value.name),
+    }
+}
+
+/// The first few, and how many more there are. `None` when there is nothing to name.
+pub fn named(items: impl Iterator<Item = String>) -> Option<String> {
+    let items: Vec<_> = items.collect();
+    let (first, rest) = items.split_at(items.len().min(MAX_VALUES_NAMED));
+    match rest.len() {
+        0 => (!first.is_empty()).then(|| first.join(", ")),
+        more => Some(format!("{} and {more} more", first.join(", "))),
+    }
 }

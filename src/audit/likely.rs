@@ -5,14 +5,10 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use crate::model::{
-    Column, EnumDefinition, Table, TableKind, is_among, same_name, simple_name, stem, words,
+    Column, EnumDefinition, Table, TableKind, essence, nouns, same_name, simple_name, word_lists,
 };
 
 const MAX_ENUMS_SUGGESTED: usize = 3;
-/// Endings that say how a thing is stored, and not what it is.
-const STORAGE_WORDS: &str = "id code cd value enum int key";
-/// An enum named so is named after the rest: `GenderType` for `Gender`.
-const KIND_WORDS: &str = "type kind mode option";
 
 /// The words of a name, each in the singular.
 type Nouns = Vec<String>;
@@ -23,22 +19,11 @@ pub struct Names<'a> {
     enums: Vec<(Nouns, &'a EnumDefinition)>,
 }
 
-/// How well a name fits, the best last.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fit {
-    /// They end alike, in more than a word such as `Type`.
-    Close,
-    /// They end alike, and the enum shares a word with the table.
-    Near,
-    /// `OrderStatus` for `Orders.Status`, or for any `OrderStatusId`.
-    Exact,
-}
-
 impl<'a> Names<'a> {
     pub fn new(tables: &'a [Table], enums: &'a [EnumDefinition]) -> Self {
         let mut by_last = FxHashMap::<_, Vec<_>>::default();
         for table in tables.iter().filter(|table| table.kind == TableKind::Table) {
-            let name = table_nouns(table);
+            let name = table.nouns();
             if let Some(last) = name.last() {
                 by_last.entry(last.clone()).or_default().push((name, table));
             }
@@ -47,24 +32,42 @@ impl<'a> Names<'a> {
             |definition: &'a EnumDefinition| (essence(simple_name(&definition.id)), definition);
         Self {
             tables: by_last,
-            enums: enums.iter().map(named).collect(),
+            enums: enums
+                .iter()
+                .filter(|found| !found.members.is_empty())
+                .map(named)
+                .collect(),
         }
     }
 
-    /// The enums whose names fit the column best.
-    pub fn enums_for(&self, table: &Table, column: &Column) -> Vec<(Fit, &'a EnumDefinition)> {
-        let (owner, own) = (table_nouns(table), essence(&column.name));
-        let mut found: Vec<_> = (self.enums.iter())
-            .filter(|(_, definition)| !definition.members.is_empty())
-            .filter_map(|(name, definition)| Some((enum_fit(name, &owner, &own)?, *definition)))
-            .collect();
-        let best = found.iter().map(|(fit, _)| *fit).max();
-        found.retain(|(fit, _)| Some(*fit) == best);
+    /// The enums that have the column's whole name, alone or after its table's.
+    pub fn enums_for(&self, table: &Table, column: &Column) -> Vec<&'a EnumDefinition> {
+        let own = essence(&column.name);
+        let with_table = [table.nouns(), own.clone()].concat();
+        // Any column can be called `Type`, and so can any enum.
+        let is_telling = !own
+            .iter()
+            .all(|word| word_lists().code_columns.any_type.has(word));
+        let named = |wanted: &[String]| -> Vec<_> {
+            let fitting = self.enums.iter().filter(|(name, _)| is_named(name, wanted));
+            fitting.map(|(_, definition)| *definition).collect()
+        };
+        let mut found = named(&with_table);
+        if found.is_empty() && is_telling {
+            found = named(&own);
+        }
         // A name that fits many tells nothing.
-        if found.len() > MAX_ENUMS_SUGGESTED {
+        if own.is_empty() || found.len() > MAX_ENUMS_SUGGESTED {
             found.clear();
         }
         found
+    }
+
+    /// Whether an enum's name ends in the column's several words, or the column's in the enum's.
+    pub fn ends_like_an_enum(&self, column: &Column) -> bool {
+        let own = essence(&column.name);
+        let ends = |long: &Nouns, short: &Nouns| short.len() > 1 && long.ends_with(short);
+        (self.enums.iter()).any(|(name, _)| ends(name, &own) || ends(&own, name))
     }
 
     /// The key that an `…Id` column is named after, if there is just one.
@@ -80,7 +83,7 @@ impl<'a> Names<'a> {
                 .filter(|key| key.family() == column.family())?;
             Some((target, key))
         };
-        let owner = table_nouns(table);
+        let owner = table.nouns();
         if matches!(own.split_first(), Some((first, rest)) if first == "parent" && owner.ends_with(rest))
         {
             // Beside a `PropertyId`, a `ParentPropertyId` joins whatever that does.
@@ -117,25 +120,25 @@ impl<'a> Names<'a> {
     }
 }
 
-fn enum_fit(name: &[String], table: &[String], column: &[String]) -> Option<Fit> {
-    let bare = match name.split_last() {
-        Some((last, rest)) if !name.ends_with(column) && is_among(KIND_WORDS, last) => rest,
-        _ => name,
-    };
-    if column.is_empty() {
-        return None;
+/// Whether the list's name has a noun of the column's or of its table's, apart from one such as `Type`.
+pub fn shares_a_noun(list: &str, table: &Table, column: &Column) -> bool {
+    let lists = word_lists();
+    let is_telling =
+        |noun: &&String| !lists.code_columns.any_type.has(noun) && !lists.names.storage.has(noun);
+    let own = [table.nouns(), nouns(&column.name)].concat();
+    nouns(simple_name(list))
+        .iter()
+        .filter(is_telling)
+        .any(|noun| own.contains(noun))
+}
+
+/// `GenderType` is named `Gender` too.
+fn is_named(name: &[String], wanted: &[String]) -> bool {
+    match name.strip_prefix(wanted) {
+        Some([]) => true,
+        Some([last]) => word_lists().names.enum_endings.has(last),
+        _ => false,
     }
-    if let Some(start) = bare.strip_suffix(column) {
-        let is_own = table.ends_with(start) && (!start.is_empty() || column.len() > 1);
-        let is_near = start.iter().any(|word| table.contains(word));
-        return match () {
-            () if is_own => Some(Fit::Exact),
-            () if is_near => Some(Fit::Near),
-            () => (start.is_empty() || column.len() > 1).then_some(Fit::Close),
-        };
-    }
-    // `ToOrderStatus`
-    (name.len() > 1 && column.ends_with(name)).then_some(Fit::Close)
 }
 
 /// Higher is better. The column's name must end as the table's does, and the column's own table
@@ -145,76 +148,4 @@ fn table_fit(name: &[String], table: &[String], column: &[String]) -> Option<(bo
     (0..name.len())
         .any(fits)
         .then_some((name == column, name.len()))
-}
-
-fn nouns(name: &str) -> Nouns {
-    words(name).iter().map(|word| singular(word)).collect()
-}
-
-/// One form for a noun and its plural. An English stemmer would make a requester a request.
-fn singular(word: &str) -> String {
-    if !word.is_ascii() {
-        return stem(word);
-    }
-    let keeps_s = ["ss", "us", "is"]
-        .iter()
-        .any(|ending| word.ends_with(ending));
-    let drops_es = ["sses", "uses", "xes", "ches", "shes"]
-        .iter()
-        .any(|e| word.ends_with(e));
-    match word {
-        "people" => "person".to_owned(),
-        _ if word.ends_with("ies") => format!("{}y", &word[..word.len() - 3]),
-        _ if word.ends_with("ie") => format!("{}y", &word[..word.len() - 2]),
-        _ if drops_es => word[..word.len() - 2].to_owned(),
-        // So that `warehouse` and `cache` meet their plurals.
-        _ if word.ends_with("use") || word.ends_with("che") => word[..word.len() - 1].to_owned(),
-        _ if keeps_s => word.to_owned(),
-        _ => word.strip_suffix('s').unwrap_or(word).to_owned(),
-    }
-}
-
-fn essence(name: &str) -> Nouns {
-    let mut name = nouns(name);
-    if name.len() > 1 {
-        name.pop_if(|last| is_among(STORAGE_WORDS, last));
-    }
-    name
-}
-
-/// Without a prefix such as `tbl` or `shop_`, which no column repeats.
-fn table_nouns(table: &Table) -> Nouns {
-    let name = &*table.name.name;
-    let is_prefixed = |(prefix, rest): &(&str, &str)| {
-        words(prefix).len() == 1
-            && prefix.len() <= 5
-            && rest.contains(char::is_uppercase)
-            && !nouns(prefix)
-                .iter()
-                .any(|word| table.columns.iter().any(|c| nouns(&c.name).contains(word)))
-    };
-    let mut name = nouns(
-        name.split_once('_')
-            .filter(is_prefixed)
-            .map_or(name, |(_, rest)| rest),
-    );
-    if name.len() > 1 && is_among("t tb tbl", &name[0]) {
-        name.remove(0);
-    }
-    name
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_noun_meets_its_plural_and_nothing_else() {
-        let pairs = "status statuses address addresses category categories warehouse warehouses \
-            movie movies batch batches tax taxes type types person people заказ заказы";
-        for pair in pairs.split(' ').collect::<Vec<_>>().chunks(2) {
-            assert_eq!(singular(pair[0]), singular(pair[1]));
-        }
-        assert_ne!(singular("requester"), singular("requests"));
-    }
 }

@@ -5,6 +5,7 @@
 //! the same knowledge, seen from one column.
 
 mod baseline;
+mod code_names;
 mod codes;
 mod coverage;
 mod explanation;
@@ -14,6 +15,9 @@ pub mod report;
 mod rules;
 mod source_lines;
 mod subject;
+#[cfg(test)]
+mod tests;
+mod traces;
 
 use std::cmp::Reverse;
 

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Finding;
-use super::likely::Names;
+use super::likely::{Names, shares_a_noun};
+use super::traces::Traces;
 use crate::model::{
     Claim, Column, ColumnName, EnumDefinition, MappedMember, Model, Noted, ObjectName, Outcome,
-    ProfileFit, Reasoning, Table, TableKind,
+    ProfileFit, Reason, Reasoning, Table, TableKind,
 };
 
 /// The most weight that a table's place among the joins adds to a finding.
@@ -19,6 +19,7 @@ pub struct Subject<'a> {
     pub names: Names<'a>,
     members: FxHashMap<&'a ColumnName, &'a MappedMember>,
     references: FxHashMap<&'a ObjectName, u32>,
+    traces: FxHashMap<&'a ColumnName, Traces<'a>>,
 }
 
 impl<'a> Subject<'a> {
@@ -28,7 +29,7 @@ impl<'a> Subject<'a> {
         profile: Option<&'a ProfileFit>,
     ) -> Self {
         let mut references = FxHashMap::default();
-        for key in model.tables.iter().flat_map(Table::links) {
+        for key in model.tables.iter().flat_map(Table::all_links) {
             *references.entry(&key.referenced_table).or_default() += 1;
         }
         let members = reasoning.mapped_members.iter().rev();
@@ -39,6 +40,7 @@ impl<'a> Subject<'a> {
             names: Names::new(&model.tables, &reasoning.enums),
             members: members.map(|member| (&member.column, member)).collect(),
             references,
+            traces: Traces::by_column(reasoning),
         }
     }
 
@@ -70,9 +72,38 @@ impl<'a> Subject<'a> {
         self.reasoning.claims_on(&table.name.column(&column.name))
     }
 
+    pub fn traces(&self, table: &Table, column: &Column) -> Traces<'a> {
+        let traces = self.traces.get(&table.name.column(&column.name));
+        traces.cloned().unwrap_or_default()
+    }
+
+    /// The lists that the evidence points to without binding the column, the nearest first.
+    pub fn suspects(&self, table: &Table, column: &Column) -> Vec<&'a str> {
+        let (refuted, open): (Vec<_>, Vec<_>) = (self.claims(table, column).iter())
+            .partition(|claim| claim.reason == Some(Reason::RowsRefute));
+        // Flow has doubted such a claim already, and a name that has nothing in common ends it.
+        let open = open
+            .into_iter()
+            .filter(|claim| shares_a_noun(&claim.binding.id, table, column));
+        let traces = self.traces(table, column);
+        let casts = traces.casts().filter(|id| self.definition(id).is_some());
+        let mut suspects = Vec::new();
+        for id in (open.map(|claim| &*claim.binding.id))
+            .chain(casts)
+            .chain(traces.lists())
+        {
+            if !suspects.contains(&id) && refuted.iter().all(|claim| claim.binding.id != id) {
+                suspects.push(id);
+            }
+        }
+        suspects
+    }
+
+    /// Lists that each have rows of their own are no conflict.
     pub fn is_contested(&self, table: &Table, column: &Column) -> bool {
         let mut claims = self.claims(table, column).iter();
-        claims.any(|claim| claim.outcome == Outcome::Conflicting)
+        column.meaning.values_when.is_empty()
+            && claims.any(|claim| claim.outcome == Outcome::Conflicting)
     }
 
     pub fn noted(&self, table: &Table, column: &Column) -> Option<&'a Noted> {
@@ -82,14 +113,6 @@ impl<'a> Subject<'a> {
     /// Tables that many others refer to are in most queries.
     pub fn prominence(&self, table: &Table) -> u32 {
         (self.references.get(&table.name)).map_or(0, |&count| count.min(MAX_PROMINENCE))
-    }
-
-    /// Adds the place of the enum that the column holds.
-    pub fn with_definition(&self, finding: Finding, id: &str) -> Finding {
-        match self.definition(id) {
-            Some(definition) => finding.with_place(definition.location.clone(), id),
-            None => finding,
-        }
     }
 }
 

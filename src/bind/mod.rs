@@ -12,6 +12,7 @@ mod idle;
 mod instances;
 mod keys;
 mod mapping;
+mod namesakes;
 mod naming;
 mod notes;
 mod relations;
@@ -19,6 +20,7 @@ mod resolve;
 mod seeded_rows;
 mod snapshot;
 mod stand_ins;
+mod unbound;
 mod value_lists;
 
 use std::path::PathBuf;
@@ -28,6 +30,7 @@ use crate::model::{Reasoning, Schema, Warning};
 use crate::notes::Notes;
 use crate::orm;
 pub use notes::hide;
+pub use unbound::unbound_enums;
 
 /// Fills in the `meaning` of every table and column.
 ///
@@ -49,6 +52,7 @@ pub fn bind(
     warnings.extend(reasoning.stale_notes.iter().map(Warning::from));
     reasoning.claims = resolve::resolve(reasoning.claims, &reasoning.noted, schema);
     value_lists::fill(schema, &reasoning.claims);
+    notes::overrule_conditions(schema, &reasoning);
     reasoning
 }
 
@@ -65,6 +69,10 @@ fn read_code(index: &Index, schema: &mut Schema, reasoning: &mut Reasoning) {
     mapping::record(index, &placed, schema, reasoning);
     reasoning.idle_tables = idle::tables(index, &reasoning.mapped_members);
     reasoning.claims = declared::claims(index, &placed, schema);
+    reasoning.package_types = declared::package_types(index, &placed, schema);
+    reasoning
+        .leads
+        .extend(namesakes::leads(index, &placed, schema));
     declared::list_discriminators(index, &placed, schema);
     relations::add_joins(&placed, schema);
     seeded_rows::add(&placed, schema);

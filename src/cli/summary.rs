@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::pipeline::Rendered;
 use super::terminal::{quantity, shown, thousands};
 use crate::artifacts::{self, Written};
-use crate::config::Config;
+use crate::config::{Config, UnboundEnums};
 use crate::model::{Column, Model, TableKind, Warning};
 use crate::render::{CutReport, Scope, is_described};
 
@@ -25,6 +25,7 @@ pub struct Summary {
     schema: Vec<String>,
     #[serde(flatten)]
     coverage: Coverage,
+    unbound_enums: Unbound,
     tokenizer: String,
     tokens: Tokens,
     costliest_tables: Vec<TableCost>,
@@ -45,6 +46,15 @@ struct Coverage {
     columns_with_enum: usize,
     columns_with_value_list: usize,
     columns_with_description: usize,
+}
+
+/// The enums that no column is known to hold.
+#[derive(Serialize)]
+struct Unbound {
+    /// Those that head for the database.
+    likely: usize,
+    /// Those that the artifacts list.
+    listed: usize,
 }
 
 #[derive(Serialize)]
@@ -101,6 +111,7 @@ impl Summary {
             enums: compilation.reasoning.enums.len(),
             schema: inputs.schema_sources.clone(),
             coverage: Coverage::of(model),
+            unbound_enums: Unbound::of(model, renderer.unbound_enums),
             tokenizer: renderer.tokenizer.name().to_owned(),
             tokens,
             costliest_tables: costs,
@@ -131,12 +142,22 @@ impl Summary {
         };
         let sizes = [(tables, "table"), (columns, "column"), (views, "view")];
         let sizes = sizes.map(|(count, noun)| quantity(count, noun)).join(", ");
-        vec![
+        let mut rows = vec![
             ("Config", self.config.clone().unwrap_or("none".to_owned())),
             ("Code", code),
             ("Schema", format!("{}: {sizes}", self.schema.join(", "))),
             ("Meaning", self.coverage.to_string()),
-        ]
+        ];
+        let Unbound { likely, listed } = self.unbound_enums;
+        if likely + listed > 0 {
+            let text = format!(
+                "{} headed for the database but tied to no column; {} listed (see --unbound-enums)",
+                quantity(likely, "enum"),
+                thousands(listed)
+            );
+            rows.push(("Unbound", text));
+        }
+        rows
     }
 
     fn token_rows(&self) -> Vec<(&str, String)> {
@@ -182,6 +203,22 @@ impl fmt::Display for Summary {
     }
 }
 
+impl Unbound {
+    fn of(model: &Model, chosen: UnboundEnums) -> Self {
+        let count = |which: UnboundEnums| {
+            model
+                .unbound_enums
+                .iter()
+                .filter(|e| which.includes(e))
+                .count()
+        };
+        Self {
+            likely: count(UnboundEnums::Likely),
+            listed: count(chosen),
+        }
+    }
+}
+
 impl Coverage {
     fn of(model: &Model) -> Self {
         let tables = || model.tables.iter().filter(|t| t.kind == TableKind::Table);
@@ -191,7 +228,7 @@ impl Coverage {
                 .filter(|column| has(column))
                 .count()
         };
-        let has_enum = |c: &Column| c.meaning.binding.is_some();
+        let has_enum = |c: &Column| c.meaning.holds_enum();
         let has_list = |c: &Column| {
             !has_enum(c) && (c.meaning.value_list.is_some() || !c.allowed_values.is_empty())
         };

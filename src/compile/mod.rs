@@ -3,6 +3,8 @@
 mod exported;
 #[cfg(test)]
 mod real_server;
+#[cfg(test)]
+pub mod staged;
 
 use std::path::PathBuf;
 
@@ -68,6 +70,9 @@ pub fn compile(
 
     progress("Working out what the columns mean");
     let mut reasoning = bind::bind(index.as_ref(), &library, &notes, &mut schema, warnings);
+    let unbound_enums = (index.as_ref())
+        .map(|index| bind::unbound_enums(index, &schema.tables, &reasoning))
+        .unwrap_or_default();
     bind::hide(&mut schema.tables, &mut reasoning);
     let profile = profile.map(|profile| ProfileFit {
         max_age_days: settings.max_profile_age,
@@ -78,6 +83,7 @@ pub fn compile(
     check_strict(settings, warnings)?;
     let mut model = Model {
         tables: schema.tables,
+        unbound_enums,
         about: notes.about,
         terms: notes.terms,
     };

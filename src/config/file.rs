@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::{DescriptionLength, Percent, Severity, Style, encoding_named};
+use super::{DescriptionLength, Percent, Severity, Style, UnboundEnums, encoding_named};
 use crate::sources::{parse_toml, read_toml_text};
 
 const FORMAT_VERSION: u32 = 1;
@@ -51,6 +51,7 @@ pub struct ConfigFile {
     pub out: Option<String>,
     pub style: Option<Style>,
     pub descriptions: Option<DescriptionLength>,
+    pub unbound_enums: Option<UnboundEnums>,
     /// `o200k_base`, `cl100k_base` or the path of a Hugging Face `tokenizer.json`.
     pub tokenizer: Option<String>,
     /// The most tokens that `prompt.txt` may take.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::{Config, DescriptionLength, Percent, Severity, Style, nearest_file};
+use super::{Config, DescriptionLength, Percent, Severity, Style, UnboundEnums, nearest_file};
 
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Configuration")]
@@ -102,6 +102,10 @@ pub struct OutputFlags {
     /// How much of the code's comments the prompt takes [default: short]
     #[arg(long, value_name = "LENGTH")]
     pub descriptions: Option<DescriptionLength>,
+
+    /// Which enums that no column is known to hold the prompt lists [default: likely]
+    #[arg(long, value_name = "WHICH")]
+    pub unbound_enums: Option<UnboundEnums>,
 
     /// o200k_base, cl100k_base or a Hugging Face tokenizer.json [default: o200k_base]
     #[arg(long, value_name = "NAME|FILE")]

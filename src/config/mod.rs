@@ -87,6 +87,10 @@ impl Config {
         RenderSettings {
             style: flags.style.or(file.style).unwrap_or_default(),
             descriptions: flags.descriptions.or(file.descriptions).unwrap_or_default(),
+            unbound_enums: flags
+                .unbound_enums
+                .or(file.unbound_enums)
+                .unwrap_or_default(),
             tokenizer,
             budget: flags.budget.or(file.budget),
             templates: self.path_from(&flags.templates, &file.templates),

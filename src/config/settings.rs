@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
+use crate::model::UnboundEnum;
 use crate::sources::Encoding;
 
 /// What to read.
@@ -44,6 +45,7 @@ pub struct SchemaArgument {
 pub struct RenderSettings {
     pub style: Style,
     pub descriptions: DescriptionLength,
+    pub unbound_enums: UnboundEnums,
     pub tokenizer: TokenizerChoice,
     pub budget: Option<usize>,
     pub templates: Option<PathBuf>,
@@ -74,6 +76,30 @@ pub enum DescriptionLength {
     Short,
     /// Everything
     Full,
+}
+
+/// Which of the enums that no column is known to hold the artifacts list.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum UnboundEnums {
+    /// Those that head for the database
+    #[default]
+    Likely,
+    /// Every one
+    All,
+    /// No enum
+    None,
+}
+
+impl UnboundEnums {
+    pub fn includes(self, unbound: &UnboundEnum) -> bool {
+        match self {
+            Self::Likely => unbound.is_likely,
+            Self::All => true,
+            Self::None => false,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

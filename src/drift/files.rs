@@ -64,13 +64,14 @@ pub fn changed_settings(old: &Manifest, new: &Manifest) -> Vec<Change> {
     messages.into_iter().map(change).collect()
 }
 
-fn settings(manifest: &Manifest) -> [(&'static str, String); 4] {
+fn settings(manifest: &Manifest) -> [(&'static str, String); 5] {
     let budget = manifest
         .budget
         .map_or("none".to_owned(), |tokens| tokens.to_string());
     [
         ("style", flag_value(manifest.style)),
         ("descriptions", flag_value(manifest.descriptions)),
+        ("unbound_enums", flag_value(manifest.unbound_enums)),
         ("tokenizer", manifest.tokenizer.clone()),
         ("budget", budget),
     ]

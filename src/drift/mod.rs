@@ -12,8 +12,8 @@ use serde::Serialize;
 
 pub use files::{OutdatedFile, changed_settings, outdated_files};
 
-use crate::model::{Column, ForeignKey, Model, ObjectName, Table, TableKind};
-use crate::render::joined_description;
+use crate::model::{Column, ForeignKey, Model, ObjectName, Table, TableKind, UnboundEnum};
+use crate::render::{conditional, joined_description};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Change {
@@ -44,6 +44,7 @@ pub enum ChangeKind {
     FilterChanged,
     DescriptionChanged,
     FactsChanged,
+    UnboundEnumChanged,
     SettingChanged,
 }
 
@@ -69,6 +70,7 @@ impl Change {
 pub fn compare(old: &Model, new: &Model) -> Vec<Change> {
     let mut changes: Vec<_> = of_notes(old, new)
         .into_iter()
+        .chain(of_unbound_enums(old, new))
         .map(Change::general)
         .collect();
     for pair in paired(&old.tables, &new.tables, |table| table.name.to_string()) {
@@ -143,6 +145,29 @@ fn of_notes(old: &Model, new: &Model) -> Vec<Difference> {
     differences
 }
 
+/// No row is known to hold one of these, so no change to one is grave.
+fn of_unbound_enums(old: &Model, new: &Model) -> Vec<Difference> {
+    let (old, new) = (by_id(&old.unbound_enums), by_id(&new.unbound_enums));
+    let ids: BTreeSet<_> = old.keys().chain(new.keys()).collect();
+    let difference = |id: &&str| {
+        let event = match (old.get(id), new.get(id)) {
+            (was, is) if was == is => return None,
+            (None, _) => "added to",
+            (_, None) => "removed from",
+            _ => "changed among",
+        };
+        let message = format!("{id} {event} the enums that are tied to no column");
+        Some((ChangeKind::UnboundEnumChanged, message))
+    };
+    ids.into_iter().filter_map(difference).collect()
+}
+
+/// Two projects can each declare an enum of one name.
+fn by_id(enums: &[UnboundEnum]) -> BTreeMap<&str, &[UnboundEnum]> {
+    let namesakes = enums.chunk_by(|a, b| a.id == b.id);
+    namesakes.map(|all| (&*all[0].id, all)).collect()
+}
+
 fn of_text(what: &str, old: &Option<String>, new: &Option<String>) -> Option<Difference> {
     let event = match (old, new) {
         _ if old == new => return None,
@@ -204,7 +229,7 @@ fn keys(table: &Table) -> BTreeSet<String> {
             .meaning
             .joins
             .iter()
-            .map(|join| link("join", &join.key)),
+            .map(|join| conditional(join.when.as_ref(), link("join", &join.key))),
     )
     .collect()
 }

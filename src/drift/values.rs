@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{ChangeKind, Difference};
-use crate::model::{Binding, Column, Literal, Storage, Table};
-use crate::render::literal;
+use crate::model::{Binding, Column, KnownValue, Literal, RowCondition, Storage, Table};
+use crate::render::{conditional, literal};
 
 /// A column's known values, whatever their source, by their text: `1` is `'1'` after a retyping.
 struct Codes<'a>(BTreeMap<Literal, Code<'a>>);
@@ -15,10 +15,26 @@ struct Code<'a> {
     names: Vec<&'a str>,
 }
 
+/// What a column holds in some rows, or in all of them.
+struct Held<'a> {
+    binding: Option<&'a Binding>,
+    codes: Codes<'a>,
+}
+
+/// Compares what holds for every row, then the rows of each condition.
 pub fn compare(old: (&Table, &Column), new: (&Table, &Column)) -> Vec<Difference> {
-    let bindings = (&old.1.meaning.binding, &new.1.meaning.binding);
-    let (was, is) = (Codes::of(old.0, old.1), Codes::of(new.0, new.1));
-    let mut differences = Vec::from_iter(of_bindings(bindings.0.as_ref(), bindings.1.as_ref()));
+    let bindings = old.1.meaning.bindings().chain(new.1.meaning.bindings());
+    let conditions: BTreeSet<_> = bindings.map(|(when, _)| when).chain([None]).collect();
+    let of_rows = |when| {
+        let differences = of_held(Held::of(old, when), Held::of(new, when)).into_iter();
+        differences.map(move |(kind, text)| (kind, conditional(when, text)))
+    };
+    conditions.into_iter().flat_map(of_rows).collect()
+}
+
+fn of_held(old: Held, new: Held) -> Vec<Difference> {
+    let (bindings, was, is) = ((old.binding, new.binding), old.codes, new.codes);
+    let mut differences = Vec::from_iter(of_bindings(old.binding, new.binding));
     let is_other_enum = matches!(bindings, (Some(a), Some(b)) if is_another_enum(a, b));
     // Values that come or go with their enum are not worth a line each.
     let is_said = !differences.is_empty() && (was.0.is_empty() || is.0.is_empty());
@@ -130,10 +146,25 @@ fn of_codes(old: &Codes, new: &Codes, is_other_enum: bool) -> Vec<Difference> {
     by_kind.into_iter().map(sentence).collect()
 }
 
+impl<'a> Held<'a> {
+    /// Rows that have no enum of their own hold what the whole column does.
+    fn of((table, column): (&'a Table, &'a Column), when: Option<&RowCondition>) -> Self {
+        let mut bindings = column.meaning.bindings();
+        let (binding, values) = match bindings.find(|(own, _)| own.is_some() && *own == when) {
+            Some((_, own)) => (Some(own), own.known_values()),
+            None => (column.meaning.binding.as_ref(), table.known_values(column)),
+        };
+        Self {
+            binding,
+            codes: Codes::of(values),
+        }
+    }
+}
+
 impl<'a> Codes<'a> {
-    fn of(table: &'a Table, column: &'a Column) -> Self {
+    fn of(values: Vec<KnownValue<'a>>) -> Self {
         let mut codes = BTreeMap::new();
-        for (stored, name) in table.known_values(column) {
+        for (stored, name) in values {
             let key = match stored {
                 Literal::Text(text) => (text.parse().ok().map(Literal::Number))
                     .filter(|number| number.to_string() == *text),
@@ -182,4 +213,45 @@ impl Code<'_> {
 /// `InProgress`, `IN_PROGRESS` and the lookup row `In progress` are one name.
 fn plain(name: &str) -> String {
     name.to_lowercase().replace([' ', '_'], "")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compile::staged::staged;
+    use crate::model::ConditionalBinding;
+
+    /// A table whose column holds these members in every row, or where `Kind` is 1.
+    fn holding(members: &str, is_conditional: bool) -> Table {
+        let code = format!("enum Step {{ {members} }}");
+        let sources = [
+            &code,
+            "CREATE TABLE T (Step int)",
+            "columns.'T.Step'.enum = 'Step'",
+        ];
+        let mut table = staged(sources, |_, _| {}).0.tables.remove(0);
+        let meaning = &mut table.columns[0].meaning;
+        let when = RowCondition {
+            column: "Kind".to_owned(),
+            equals: Literal::Number(1),
+        };
+        let binding = meaning.binding.take_if(|_| is_conditional);
+        meaning
+            .values_when
+            .extend(binding.map(|binding| ConditionalBinding { when, binding }));
+        table
+    }
+
+    #[test]
+    fn values_that_swap_under_a_condition_have_changed_their_meaning() {
+        let swapped = holding("B, A", true);
+        for old in [holding("A, B", true), holding("A, B", false)] {
+            let differences = compare((&old, &old.columns[0]), (&swapped, &swapped.columns[0]));
+            let message = "when Kind = 1: 0 meant A, now B; 1 meant B, now A".to_owned();
+            assert_eq!(
+                differences.last(),
+                Some(&(ChangeKind::MeaningChanged, message))
+            );
+        }
+    }
 }

@@ -109,7 +109,9 @@ fn accepted_values(column: &Column) -> Option<Value> {
         {
             return None;
         }
-        (Some(binding), _) => binding.values.iter().map(|value| &value.stored).collect(),
+        (Some(binding), _) => (binding.known_values().iter())
+            .map(|(stored, _)| *stored)
+            .collect(),
         (None, Some(list)) if list.complete => list.values.iter().map(|v| &v.stored).collect(),
         (None, _) => column.allowed_values.iter().collect(),
     };

@@ -27,7 +27,7 @@ impl JoinGraph {
             tables.iter().map(|t| &t.name).zip(0..).collect();
         let mut known = vec![BTreeSet::new(); tables.len()];
         for (at, table) in tables.iter().enumerate() {
-            for key in table.links() {
+            for key in table.all_links() {
                 if let Some(&other) = positions.get(&key.referenced_table) {
                     join(&mut known, at, other);
                 }

@@ -154,11 +154,7 @@ fn prose_and_values(table: &Table) -> Vec<(&str, f32)> {
     let mut texts: Vec<_> = own.map(|text| (text, TABLE_DESCRIPTION)).collect();
     texts.extend(table.lookup_rows.iter().map(|row| (&*row.name, LOOKUP_ROW)));
     for column in &table.columns {
-        let members = column
-            .meaning
-            .binding
-            .iter()
-            .flat_map(|binding| &binding.values);
+        let members = (column.meaning.bindings()).flat_map(|(_, binding)| &binding.values);
         let prose = column
             .descriptions()
             .chain(members.filter_map(|value| value.description.as_deref()));
@@ -170,11 +166,7 @@ fn prose_and_values(table: &Table) -> Vec<(&str, f32)> {
 
 /// The names and the text literals of a column's known values.
 pub fn value_names(column: &Column) -> Vec<&str> {
-    let members = column
-        .meaning
-        .binding
-        .iter()
-        .flat_map(|binding| &binding.values);
+    let bound = (column.meaning.bindings()).flat_map(|(_, binding)| binding.known_values());
     let listed = column
         .meaning
         .value_list
@@ -184,7 +176,7 @@ pub fn value_names(column: &Column) -> Vec<&str> {
         .allowed_values
         .iter()
         .chain(&column.meaning.facts.values);
-    let values = (members.map(|value| (&value.stored, Some(&*value.name))))
+    let values = bound
         .chain(listed.map(|value| (&value.stored, value.name.as_deref())))
         .chain(unnamed.map(|stored| (stored, None)));
     let mut names = Vec::new();

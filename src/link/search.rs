@@ -12,20 +12,21 @@ pub fn exact_matches<'a>(model: &'a Model, text: &str) -> Vec<(&'a Table, &'a Co
         return Vec::new();
     };
     let is_match = |&(table, column): &(&Table, &Column)| {
-        let binding = column.meaning.binding.as_ref();
-        let enum_name = binding.map(|binding| simple_name(&binding.id));
+        let enums = (column.meaning.bindings()).map(|(_, binding)| simple_name(&binding.id));
         let is_key = table.is_sole_key(&column.name);
         let rows = table
             .lookup_rows
             .iter()
             .filter(|_| is_key)
             .map(|row| &*row.name);
-        let names = [&*column.name].into_iter().chain(enum_name);
-        let mut owners = names.clone().chain([&*table.name.name]);
+        let names: Vec<_> = enums.chain([&*column.name]).collect();
+        let mut owners = names.iter().copied().chain([&*table.name.name]);
         qualifier
             .as_ref()
             .is_none_or(|wanted| owners.any(|owner| key(owner) == *wanted))
             && names
+                .iter()
+                .copied()
                 .chain(value_names(column))
                 .chain(rows)
                 .any(|text| key(text) == name)

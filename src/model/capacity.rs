@@ -30,6 +30,11 @@ impl Column {
         self.family() == Some(TypeFamily::Number) && self.type_argument(1).unwrap_or(0) == 0
     }
 
+    /// Whether it is a whole number or a text.
+    pub fn can_hold_codes(&self) -> bool {
+        self.is_whole_number() || self.family() == Some(TypeFamily::Text)
+    }
+
     fn range(&self) -> Option<RangeInclusive<i128>> {
         let signed = |bits: u32| -(1 << (bits - 1))..=(1 << (bits - 1)) - 1;
         Some(match self.base_type()? {

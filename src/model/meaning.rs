@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::{ColumnFacts, ForeignKey, Location, LookupRow};
+use super::{ColumnFacts, Declaration, ForeignKey, Location, LookupRow};
 
 /// What the code, the notes and a profile add to a table.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -25,6 +25,19 @@ pub struct ColumnMeaning {
     /// Present when the member is `[Obsolete]`, holding its message, which may be empty.
     pub obsolete: Option<String>,
     pub facts: ColumnFacts,
+}
+
+impl ColumnMeaning {
+    /// Each enum that the column holds, with the condition if it holds it in some rows only.
+    pub fn bindings(&self) -> impl Iterator<Item = (Option<&RowCondition>, &Binding)> {
+        let conditional = self.values_when.iter();
+        (self.binding.iter().map(|binding| (None, binding)))
+            .chain(conditional.map(|held| (Some(&held.when), &held.binding)))
+    }
+
+    pub fn holds_enum(&self) -> bool {
+        self.bindings().next().is_some()
+    }
 }
 
 /// Descriptions from outside the database. Its own stays on the table or column.
@@ -94,14 +107,6 @@ pub struct DeclaredMember {
     pub name: String,
     /// `None` for an instance, and where the source does not settle it.
     pub value: Option<Literal>,
-}
-
-/// Where a list is declared, which tells it from a namesake.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Declaration {
-    pub location: Location,
-    /// The project's name, or empty outside every project.
-    pub project: String,
 }
 
 /// Picks some of a table's rows.

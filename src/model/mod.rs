@@ -3,6 +3,7 @@
 //! Nothing here is serialised directly. Published formats have types of their own.
 
 mod capacity;
+mod declaration;
 mod enums;
 mod exported;
 mod facts;
@@ -10,6 +11,7 @@ mod known_values;
 mod lookup;
 mod meaning;
 mod names;
+mod nouns;
 #[allow(dead_code, reason = "value flow is about to fill these")]
 mod privacy;
 #[allow(dead_code, reason = "value flow is about to make these")]
@@ -20,16 +22,20 @@ mod spelling;
 mod sql_links;
 #[allow(dead_code, reason = "value flow is about to make these")]
 mod traces;
+mod unbound;
 mod warning;
 mod word_lists;
 mod words;
 
+pub use declaration::*;
 pub use enums::*;
 pub use exported::*;
 pub use facts::*;
+pub use known_values::*;
 pub use lookup::*;
 pub use meaning::*;
 pub use names::*;
+pub use nouns::*;
 pub use privacy::*;
 pub use reason::*;
 pub use reasoning::*;
@@ -37,6 +43,7 @@ pub use schema::*;
 pub use spelling::*;
 pub use sql_links::*;
 pub use traces::*;
+pub use unbound::*;
 pub use warning::*;
 pub use word_lists::*;
 pub use words::*;
@@ -46,6 +53,8 @@ pub use words::*;
 pub struct Model {
     /// Tables and views, sorted by name, with their `meaning` filled in.
     pub tables: Vec<Table>,
+    /// Sorted by name. The setting `unbound_enums` chooses which of them the artifacts get.
+    pub unbound_enums: Vec<UnboundEnum>,
     pub about: Option<String>,
     pub terms: Vec<Term>,
 }

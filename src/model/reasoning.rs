@@ -15,6 +15,7 @@ pub struct Reasoning {
     pub leads: Vec<Lead>,
     pub enums: Vec<EnumDefinition>,
     pub mapped_members: Vec<MappedMember>,
+    pub package_types: Vec<PackageType>,
     pub missing_columns: Vec<MissingColumn>,
     /// Tables that have a class, and that no code seems to use.
     pub idle_tables: BTreeSet<ObjectName>,
@@ -72,6 +73,16 @@ pub enum Outcome {
 #[derive(Debug, Clone)]
 pub struct MappedMember {
     pub column: ColumnName,
+    pub symbol: String,
+    pub location: Location,
+}
+
+/// The type of a mapped member, which the source does not declare and which may be an enum.
+#[derive(Debug, Clone)]
+pub struct PackageType {
+    pub column: ColumnName,
+    pub name: String,
+    /// The member.
     pub symbol: String,
     pub location: Location,
 }

@@ -18,6 +18,9 @@ pub fn word_lists() -> &'static WordLists {
 pub struct WordLists {
     pub grammar: WordList,
     pub codes: CodeWords,
+    pub code_columns: CodeColumnWords,
+    pub ids: IdWords,
+    pub names: NameWords,
     pub lookups: LookupWords,
     pub audit_columns: AuditColumnWords,
     pub privacy: PrivacyWords,
@@ -29,6 +32,44 @@ pub struct WordLists {
 pub struct CodeWords {
     pub kinds: WordList,
     pub tables: WordList,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CodeColumnWords {
+    pub any_type: WordList,
+    pub numbers: WordList,
+    pub doubtful: WordList,
+    pub suffixes: WordList,
+    pub standards: WordList,
+    pub open_kinds: WordList,
+    pub address_parts: WordList,
+    pub counts: WordList,
+    pub quantities: WordList,
+    pub prose: WordList,
+    pub questions: WordList,
+    pub adjective_endings: WordList,
+    pub yes_and_no: WordList,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct IdWords {
+    pub foreign: WordList,
+    pub outside: WordList,
+    pub selectors: WordList,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NameWords {
+    pub storage: WordList,
+    pub table_prefixes: WordList,
+    pub row_classes: WordList,
+    pub enum_endings: WordList,
+    pub no_enums: WordList,
+    pub abbreviations: WordList,
+    pub slots: WordList,
 }
 
 #[derive(Deserialize)]

@@ -59,6 +59,8 @@ pub struct ColumnNote {
     /// The C# enum or class of constants that the column holds, or `false` for none.
     #[serde(rename = "enum")]
     pub code_list: Option<NameOrFalse>,
+    /// Where `enum` is declared, if several have its full name: a project, a folder or a file.
+    pub declared_in: Option<String>,
     /// Each stored value with its name. With `enum`, the names are its members'.
     #[cfg_attr(test, schemars(with = "Option<BTreeMap<String, String>>"))]
     values: Option<Entries<String>>,
@@ -190,6 +192,10 @@ impl ColumnNote {
             (
                 self.storage.is_some() && (has_values || !is_named),
                 "`storage` goes with `enum`, and not with `values`, which are stored as written",
+            ),
+            (
+                self.declared_in.is_some() && !is_named,
+                "`declared_in` needs `enum` beside it",
             ),
             (
                 has_form && !has_values && !is_named,

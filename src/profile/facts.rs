@@ -176,7 +176,11 @@ fn facts(
 fn needs_values(column: &Column) -> bool {
     let is_explained = match &column.meaning.binding {
         Some(binding) => !binding.values.is_empty(),
-        None => column.meaning.value_list.is_some() || !column.allowed_values.is_empty(),
+        None => {
+            column.meaning.holds_enum()
+                || column.meaning.value_list.is_some()
+                || !column.allowed_values.is_empty()
+        }
     };
     let holds_codes = match Kind::of(column) {
         Kind::Integer => {

@@ -12,9 +12,10 @@ use super::detail::{Cut, Detail};
 use super::facts;
 use super::gloss::{self, column_list, table_name};
 use super::shared_values::{SharedEnum, SharedValues};
+use super::unbound::{self, UnboundContext};
 use super::values::{Form, Values};
 use super::view_sources::{ViewSources, source_of};
-use crate::config::Style;
+use crate::config::{Style, UnboundEnums};
 use crate::model::{Column, ForeignKey, Table, TableKind};
 use crate::tsql::quote_name;
 
@@ -29,6 +30,7 @@ pub struct Context {
     uses: BTreeSet<Convention>,
     enums: Vec<SharedEnum>,
     tables: Vec<TableContext>,
+    unbound_enums: Vec<UnboundContext>,
 }
 
 /// Something in the text that the opening lines must explain.
@@ -40,6 +42,7 @@ enum Convention {
     CutValues,
     CutNullability,
     Joins,
+    Conditions,
     Filters,
     Views,
     ViewExpressions,
@@ -99,7 +102,7 @@ struct ColumnContext {
 }
 
 impl Context {
-    pub fn new(scope: &Scope, detail: &Detail) -> Self {
+    pub fn new(scope: &Scope, detail: &Detail, unbound_enums: UnboundEnums) -> Self {
         let values: Vec<Vec<_>> = (scope.tables.iter())
             .map(|t| {
                 t.columns
@@ -134,6 +137,7 @@ impl Context {
             uses: builder.uses,
             enums: builder.shared.into_enums(),
             tables,
+            unbound_enums: unbound::listed(scope, detail, unbound_enums),
         }
     }
 
@@ -153,9 +157,12 @@ impl ColumnContext {
 }
 
 /// A column's values, unless the same text gives them at the column that it points to.
-fn own_values(table: &Table, column: &Column, scope: &Scope, detail: &Detail) -> Option<Values> {
+fn own_values(table: &Table, column: &Column, scope: &Scope, detail: &Detail) -> Vec<Values> {
     let length = detail.length(Cut::MemberDescriptions, table);
-    let values = Values::of(table, column, length)?;
+    let mut own = Values::of(table, column, length);
+    if own.is_empty() {
+        return own;
+    }
     let is_lookup = column.meaning.binding.is_none() && !table.is_sole_key(&column.name);
     let keys = table
         .links()
@@ -163,16 +170,15 @@ fn own_values(table: &Table, column: &Column, scope: &Scope, detail: &Detail) ->
     let targets = keys.filter_map(|key| {
         scope.column(&key.referenced_table.column(key.referenced_columns.first()?))
     });
-    let is_given_there = |(other, target): (&Table, &Column)| {
-        scope.shows(&other.name)
-            && Values::of(other, target, length)
-                .is_some_and(|there| (&there.lead, &there.list) == (&values.lead, &values.list))
-    };
-    (!source_of(column, scope)
-        .into_iter()
-        .chain(targets)
-        .any(is_given_there))
-    .then_some(values)
+    let others = source_of(column, scope).into_iter().chain(targets);
+    for (other, target) in others.filter(|(other, _)| scope.shows(&other.name)) {
+        for there in Values::of(other, target, length) {
+            own.retain(|own| {
+                (&own.when, &own.lead, &own.list) != (&there.when, &there.lead, &there.list)
+            });
+        }
+    }
+    own
 }
 
 struct Builder<'a> {
@@ -183,11 +189,11 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    fn table(&mut self, table: &Table, values: &[Option<Values>]) -> TableContext {
+    fn table(&mut self, table: &Table, values: &[Vec<Values>]) -> TableContext {
         let is_view = table.kind == TableKind::View;
         let sources = ViewSources::of(table, self.scope);
         let mut columns: Vec<_> = (table.columns.iter().zip(values))
-            .map(|(column, values)| self.column(table, column, values.as_ref(), &sources))
+            .map(|(column, values)| self.column(table, column, values, &sources))
             .collect();
         if sources.is_star && columns.iter().all(|column| column.comment.is_empty()) {
             columns.clear();
@@ -198,6 +204,10 @@ impl Builder<'_> {
             is_view && columns.iter().any(|c| c.select.is_none()),
         );
         self.note(Convention::Joins, !table.meaning.joins.is_empty());
+        self.note(
+            Convention::Conditions,
+            table.meaning.joins.iter().any(|join| join.when.is_some()),
+        );
         self.note(
             Convention::Filters,
             table.meaning.filters.iter().any(|f| f.sql.is_some()),
@@ -244,11 +254,11 @@ impl Builder<'_> {
         &mut self,
         table: &Table,
         column: &Column,
-        values: Option<&Values>,
+        values: &[Values],
         sources: &ViewSources,
     ) -> ColumnContext {
         let keeps = |cut| self.detail.keeps(cut, table);
-        let has_values = column.meaning.binding.is_some() || values.is_some();
+        let has_values = column.meaning.holds_enum() || !values.is_empty();
         let default = gloss::telling_default(column, has_values).filter(|_| keeps(Cut::Extras));
         let keys = table
             .foreign_keys
@@ -277,12 +287,7 @@ impl Builder<'_> {
         context
     }
 
-    fn column_comment(
-        &mut self,
-        table: &Table,
-        column: &Column,
-        values: Option<&Values>,
-    ) -> String {
+    fn column_comment(&mut self, table: &Table, column: &Column, values: &[Values]) -> String {
         let remarks_of = |table, column| {
             let mut remarks = gloss::column_descriptions(table, column, self.detail);
             remarks.extend(
@@ -300,15 +305,17 @@ impl Builder<'_> {
                 remarks.extend(of_source);
             }
         }
-        remarks.extend(values.map(|values| self.values_phrase(table, values)));
+        if self.detail.keeps(Cut::Values, table) {
+            remarks.extend(values.iter().map(|values| self.values_phrase(values)));
+        } else if !values.is_empty() {
+            self.uses.insert(Convention::CutValues);
+            remarks.push("coded".to_owned());
+        }
         comment(&remarks)
     }
 
-    fn values_phrase(&mut self, table: &Table, values: &Values) -> String {
-        if !self.detail.keeps(Cut::Values, table) {
-            self.uses.insert(Convention::CutValues);
-            return "coded".to_owned();
-        }
+    fn values_phrase(&mut self, values: &Values) -> String {
+        self.note(Convention::Conditions, values.when.is_some());
         self.note(Convention::Values, !values.list.is_empty());
         self.note(Convention::PartialValues, !values.complete);
         self.uses.insert(Convention::Form(values.form));
@@ -338,7 +345,7 @@ impl Builder<'_> {
 
 /// The other tables that a table points to, or that a view reads.
 fn related(table: &Table, sources: &ViewSources) -> Vec<String> {
-    let referenced = table.links().map(|key| &key.referenced_table);
+    let referenced = table.all_links().map(|key| &key.referenced_table);
     let names: BTreeSet<_> = referenced
         .chain(sources.tables.iter().map(|t| &t.name))
         .collect();

@@ -7,6 +7,7 @@ use crate::model::{ObjectName, Table};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cut {
     Syntax,
+    UnboundEnums,
     Extras,
     LaterSentences,
     MemberDescriptions,
@@ -18,8 +19,9 @@ pub enum Cut {
 }
 
 impl Cut {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Syntax,
+        Self::UnboundEnums,
         Self::Extras,
         Self::LaterSentences,
         Self::MemberDescriptions,
@@ -33,6 +35,7 @@ impl Cut {
     pub fn label(self) -> &'static str {
         match self {
             Self::Syntax => "T-SQL keywords and type lengths",
+            Self::UnboundEnums => "enums that are tied to no column",
             Self::Extras => "defaults, unique keys and computed expressions",
             Self::LaterSentences => "the code's comments after their first sentence",
             Self::MemberDescriptions => "descriptions of enum members",
@@ -79,9 +82,12 @@ impl Detail {
     }
 
     pub fn keeps(&self, cut: Cut, table: &Table) -> bool {
-        self.deepest.is_none_or(|deepest| {
-            cut > deepest || (cut == deepest && self.spared.contains(&table.name))
-        })
+        self.keeps_everywhere(cut)
+            || (self.deepest == Some(cut) && self.spared.contains(&table.name))
+    }
+
+    pub fn keeps_everywhere(&self, cut: Cut) -> bool {
+        self.deepest.is_none_or(|deepest| cut > deepest)
     }
 
     /// How much is kept of the code's comments of the kind that `cut` removes.

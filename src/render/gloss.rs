@@ -3,9 +3,9 @@
 use super::descriptions::{distinct, one_line, sentences, shortened};
 use super::detail::{Cut, Detail};
 use super::facts;
-use super::values::Values;
+use super::values::{Values, conditional};
 use crate::config::{DescriptionLength, Style};
-use crate::model::{Column, DEFAULT_SCHEMA, Descriptions, ForeignKey, ObjectName, Table};
+use crate::model::{Column, DEFAULT_SCHEMA, Descriptions, Join, ObjectName, Table};
 use crate::tsql::quote_name;
 
 /// A longer expression costs more than it tells.
@@ -29,9 +29,14 @@ impl Gloss {
     pub fn of_column(table: &Table, column: &Column, length: DescriptionLength) -> Self {
         let descriptions =
             column_descriptions(table, column, &Detail::new(Style::default(), length));
+        let values = Values::of(table, column, length);
+        let phrases: Vec<_> = values
+            .iter()
+            .map(|values| values.phrase(&values.list))
+            .collect();
         Self {
             remarks: [descriptions, column_facts(table, column)].concat(),
-            values: Values::of(table, column, length).map(|values| values.phrase(&values.list)),
+            values: (!phrases.is_empty()).then(|| sentences(&phrases)),
         }
     }
 
@@ -72,9 +77,10 @@ pub fn table_facts(table: &Table) -> Vec<String> {
             Some(sql) => format!("The application reads only rows where {sql}"),
             None => "The application hides some rows by a filter that is not translated".to_owned(),
         });
-    let keys = table.meaning.joins.iter().map(|join| &join.key);
-    let joins = (keys.filter(|key| key.columns.len() > 1))
-        .map(|key| format!("({}) {}", column_list(&key.columns), joins_phrase(key)));
+    let joins = table.meaning.joins.iter();
+    let joins = joins
+        .filter(|join| join.key.columns.len() > 1)
+        .map(join_phrase);
     distinct(facts::size(table).into_iter().chain(filters).chain(joins))
 }
 
@@ -110,10 +116,9 @@ pub fn column_facts(table: &Table, column: &Column) -> Vec<String> {
         .encrypted
         .then(|| "Encrypted: a query cannot read or compare it".to_owned());
     let masked = column.masked.then(|| "Masked in results".to_owned());
-    let keys = table.meaning.joins.iter().map(|join| &join.key);
-    let joins = keys
-        .filter(|key| key.columns == [&*column.name])
-        .map(joins_phrase);
+    let joins = (table.meaning.joins.iter())
+        .filter(|join| join.key.columns == [&*column.name])
+        .map(join_phrase);
     [obsolete, encrypted, masked]
         .into_iter()
         .flatten()
@@ -153,15 +158,16 @@ fn is_brief(expression: &str) -> bool {
     expression.len() <= MAX_EXPRESSION_CHARS && !expression.contains('\n')
 }
 
-fn joins_phrase(key: &ForeignKey) -> String {
+fn join_phrase(Join { key, when, .. }: &Join) -> String {
     let (table, columns) = (
         table_name(&key.referenced_table),
         column_list(&key.referenced_columns),
     );
-    match key.columns.len() {
+    let phrase = match key.columns.len() {
         1 => format!("joins {table}.{columns}"),
-        _ => format!("joins {table} ({columns})"),
-    }
+        _ => format!("({}) joins {table} ({columns})", column_list(&key.columns)),
+    };
+    conditional(when.as_ref(), phrase)
 }
 
 fn descriptions(

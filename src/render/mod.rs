@@ -17,6 +17,7 @@ mod scope;
 mod shared_values;
 mod templates;
 mod tokens;
+mod unbound;
 mod values;
 mod view_sources;
 
@@ -30,13 +31,14 @@ pub use gloss::Gloss;
 pub use scope::Scope;
 pub use templates::Templates;
 pub use tokens::{Counted, Tokenizer, sha256};
-pub use values::{literal, literals};
+pub use values::{conditional, literal, literals};
 
-use crate::config::{DescriptionLength, RenderSettings, Style};
+use crate::config::{DescriptionLength, RenderSettings, Style, UnboundEnums};
 
 pub struct Renderer {
     pub style: Style,
     pub descriptions: DescriptionLength,
+    pub unbound_enums: UnboundEnums,
     pub tokenizer: Tokenizer,
     pub templates: Templates,
 }
@@ -46,6 +48,7 @@ impl Renderer {
         Ok(Self {
             style: settings.style,
             descriptions: settings.descriptions,
+            unbound_enums: settings.unbound_enums,
             templates: Templates::load(settings.templates.as_deref())?,
             tokenizer: Tokenizer::load(&settings.tokenizer)?,
         })
@@ -75,8 +78,8 @@ impl Renderer {
 
     /// The tokens that comments from the code take in a prompt that no budget has cut.
     pub fn description_cost(&self, scope: &Scope, prompt: &Counted) -> Result<usize> {
-        let context =
-            context::Context::new(scope, &Detail::new(self.style, DescriptionLength::None));
+        let detail = Detail::new(self.style, DescriptionLength::None);
+        let context = context::Context::new(scope, &detail, self.unbound_enums);
         let bare = self.templates.render(templates::PROMPT, &context)?;
         if bare == prompt.text {
             return Ok(0);
@@ -89,7 +92,7 @@ impl Renderer {
     }
 
     fn render(&self, template: &str, scope: &Scope, detail: &Detail) -> Result<Counted> {
-        let context = context::Context::new(scope, detail);
+        let context = context::Context::new(scope, detail, self.unbound_enums);
         self.tokenizer
             .counted(self.templates.render(template, &context)?)
     }

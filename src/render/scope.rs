@@ -2,13 +2,14 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::{Column, ColumnName, Model, ObjectName, Table, Term};
+use crate::model::{Column, ColumnName, Model, ObjectName, Table, Term, UnboundEnum};
 
 /// The part of a model that one text shows.
 pub struct Scope<'a> {
     pub about: Option<&'a str>,
     pub terms: Vec<&'a Term>,
     pub tables: Vec<&'a Table>,
+    pub unbound_enums: &'a [UnboundEnum],
     shown: FxHashSet<&'a ObjectName>,
     whole_model: Arc<FxHashMap<&'a ObjectName, &'a Table>>,
 }
@@ -19,6 +20,7 @@ impl<'a> Scope<'a> {
             about: model.about.as_deref(),
             terms: model.terms.iter().collect(),
             tables: model.tables.iter().collect(),
+            unbound_enums: &model.unbound_enums,
             shown: model.tables.iter().map(|table| &table.name).collect(),
             whole_model: Arc::new(model.tables.iter().map(|t| (&t.name, t)).collect()),
         }
@@ -31,6 +33,7 @@ impl<'a> Scope<'a> {
             terms: Vec::new(),
             shown: tables.iter().map(|table| &table.name).collect(),
             tables,
+            unbound_enums: self.unbound_enums,
             whole_model: Arc::clone(&self.whole_model),
         }
     }

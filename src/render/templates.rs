@@ -16,7 +16,7 @@ pub const PROMPT: &str = "prompt.jinja";
 pub const FRAGMENT: &str = "fragment.jinja";
 pub const CATALOG: &str = "catalog.jinja";
 
-const BUILT_IN: [(&str, &str); 6] = [
+const BUILT_IN: [(&str, &str); 7] = [
     (PROMPT, include_str!("../../templates/prompt.jinja")),
     (FRAGMENT, include_str!("../../templates/fragment.jinja")),
     (CATALOG, include_str!("../../templates/catalog.jinja")),
@@ -28,6 +28,10 @@ const BUILT_IN: [(&str, &str); 6] = [
     (
         "compact.jinja",
         include_str!("../../templates/compact.jinja"),
+    ),
+    (
+        "unbound_enums.jinja",
+        include_str!("../../templates/unbound_enums.jinja"),
     ),
 ];
 

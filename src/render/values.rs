@@ -5,8 +5,10 @@ use serde::Serialize;
 use super::descriptions::{is_unprintable, one_line, shortened};
 use crate::config::DescriptionLength;
 use crate::model::{
-    Binding, BoundValue, Column, ListForm, Literal, Storage, Table, ValueListOrigin, simple_name,
+    Binding, BoundValue, Column, DeclaredMember, ListForm, Literal, RowCondition, Storage, Table,
+    ValueListOrigin, simple_name,
 };
+use crate::tsql::quote_name;
 
 /// How a cell holds its values, which settles how a query tests for one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -27,6 +29,8 @@ pub enum Form {
 pub struct Values {
     /// The full name of the enum or the lookup table, or else of the column.
     pub id: String,
+    /// Set when the column has these values in some rows only.
+    pub when: Option<RowCondition>,
     pub form: Form,
     pub complete: bool,
     /// Says how a cell holds the values, and is empty when it simply holds one.
@@ -36,24 +40,55 @@ pub struct Values {
 }
 
 impl Values {
-    /// An enum outranks a list of values, unless its literals are not known.
-    pub fn of(table: &Table, column: &Column, length: DescriptionLength) -> Option<Self> {
-        match &column.meaning.binding {
-            Some(binding) if !binding.values.is_empty() => Some(of_enum(binding, length)),
-            Some(binding) => Some(unknown_form(binding, listed(table, column))),
+    /// The values that the column has in any row, then those that it has under each condition.
+    pub fn of(table: &Table, column: &Column, length: DescriptionLength) -> Vec<Self> {
+        let of_binding = |binding: &Binding, listed| match binding.values.is_empty() {
+            true => unknown_form(binding, listed),
+            false => of_enum(binding, length),
+        };
+        // An enum outranks a list of values, unless its literals are not known.
+        let in_any_row = match &column.meaning.binding {
+            Some(binding) => Some(of_binding(binding, listed(table, column))),
             None => listed(table, column),
-        }
+        };
+        let conditional = column.meaning.values_when.iter().map(|held| Self {
+            when: Some(held.when.clone()),
+            ..of_binding(&held.binding, None)
+        });
+        in_any_row.into_iter().chain(conditional).collect()
     }
 
     /// The whole phrase, with `list` standing for the values.
     pub fn phrase(&self, list: &str) -> String {
         let includes = if self.complete { "" } else { "includes " };
-        match (&*self.lead, list) {
+        let phrase = match (&*self.lead, list) {
             (lead, "") => lead.to_owned(),
             ("", list) => format!("{includes}{list}"),
             (lead, list) => format!("{lead}: {includes}{list}"),
-        }
+        };
+        conditional(self.when.as_ref(), phrase)
     }
+}
+
+/// `when Kind = 1: …`, or the phrase alone.
+pub fn conditional(when: Option<&RowCondition>, phrase: String) -> String {
+    match when {
+        Some(when) => format!(
+            "when {} = {}: {phrase}",
+            quote_name(&when.column),
+            literal(&when.equals)
+        ),
+        None => phrase,
+    }
+}
+
+/// `Free = 0, Gold = 1`: in C#'s order, since these need not be what a column stores.
+pub fn declared(members: &[DeclaredMember]) -> String {
+    let member = |member: &DeclaredMember| match &member.value {
+        Some(value) => format!("{} = {}", member.name, literal(value)),
+        None => member.name.clone(),
+    };
+    members.iter().map(member).collect::<Vec<_>>().join(", ")
 }
 
 fn of_enum(binding: &Binding, length: DescriptionLength) -> Values {
@@ -79,13 +114,15 @@ fn of_enum(binding: &Binding, length: DescriptionLength) -> Values {
         aliases[position].push(value);
     }
 
-    let members: Vec<_> = aliases.iter().map(|names| member(names, length)).collect();
+    let members = aliases.iter().map(|names| member(names, length));
+    let other_rows = (binding.other_rows.iter()).map(|row| pair(&row.key, Some(&row.name)));
     Values {
         id: binding.id.clone(),
+        when: None,
         form,
         complete: binding.complete,
         lead,
-        list: members.join(", "),
+        list: members.chain(other_rows).collect::<Vec<_>>().join(", "),
     }
 }
 
@@ -118,11 +155,16 @@ fn member(aliases: &[&BoundValue], length: DescriptionLength) -> String {
 
 fn unknown_form(binding: &Binding, listed: Option<Values>) -> Values {
     let name = one_line(simple_name(&binding.id));
+    let in_code = match &binding.declared[..] {
+        [] => String::new(),
+        members => format!(" (in C#: {})", declared(members)),
+    };
     Values {
         id: binding.id.clone(),
+        when: None,
         form: Form::Unknown,
         complete: listed.as_ref().is_none_or(|values| values.complete),
-        lead: format!("{name} in an unknown stored form"),
+        lead: format!("{name} in an unknown stored form{in_code}"),
         list: listed.map(|values| values.list).unwrap_or_default(),
     }
 }
@@ -164,6 +206,7 @@ fn listed(table: &Table, column: &Column) -> Option<Values> {
     };
     (!pairs.is_empty()).then(|| Values {
         id,
+        when: None,
         form: Form::Single,
         complete,
         lead: String::new(),

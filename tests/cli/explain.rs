@@ -53,10 +53,7 @@ fn says_what_was_considered_and_why_it_lost() {
     );
     let text = explained();
     assert_contains(&text, "A member is mapped to it, but its type is no enum");
-    assert_contains(
-        &text,
-        "Shop.OrderStatus has a similar name, which is no evidence",
-    );
+    assert_contains(&text, "Shop.OrderStatus has its name, which is no evidence");
 }
 
 #[test]

@@ -23,4 +23,6 @@ mod prompt;
 mod saved_files;
 mod select;
 mod serve;
+mod twins;
+mod unbound_enums;
 mod version_1;

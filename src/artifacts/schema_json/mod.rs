@@ -6,16 +6,22 @@
 mod facts;
 mod meaning;
 mod table;
+mod unbound;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::FORMAT_VERSION;
+use crate::config::UnboundEnums;
 use crate::model;
 use crate::sources::pretty_json;
 
-pub fn to_text(model: &model::Model) -> Result<String> {
-    pretty_json(&Document::from(model.clone()))
+pub fn to_text(model: &model::Model, chosen: UnboundEnums) -> Result<String> {
+    let mut model = model.clone();
+    model
+        .unbound_enums
+        .retain(|unbound| chosen.includes(unbound));
+    pretty_json(&Document::from(model))
 }
 
 /// A database's schema, with what its columns mean.
@@ -30,6 +36,8 @@ pub struct Document {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     terms: Vec<Term>,
     tables: Vec<table::Table>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    unbound_enums: Vec<unbound::UnboundEnum>,
 }
 
 /// A business term from the notes.
@@ -49,6 +57,7 @@ impl From<model::Model> for Document {
             about: model.about,
             terms: model.terms.into_iter().map(term).collect(),
             tables: convert(model.tables),
+            unbound_enums: convert(model.unbound_enums),
         }
     }
 }
@@ -60,6 +69,7 @@ impl From<Document> for model::Model {
             about: document.about,
             terms: document.terms.into_iter().map(term).collect(),
             tables: convert(document.tables),
+            unbound_enums: convert(document.unbound_enums),
         }
     }
 }
@@ -114,7 +124,7 @@ mod tests {
         let read = |text: &str| model::Model::from(serde_json::from_str::<Document>(text).unwrap());
         let json = |text: &str| serde_json::from_str::<Value>(text).unwrap();
 
-        let written = to_text(&read(fixture)).unwrap();
+        let written = to_text(&read(fixture), UnboundEnums::All).unwrap();
         assert_eq!(json(&written), json(fixture));
         assert_eq!(read(&written), read(fixture));
     }

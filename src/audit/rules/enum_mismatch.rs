@@ -1,9 +1,11 @@
 //! The database and the code each list a column's values, and the lists differ.
 
+use crate::audit::finding::{member, named};
 use crate::audit::{Finding, Rule, Subject};
 use crate::config::Severity;
 use crate::model::{
-    Binding, BoundValue, Column, Literal, LookupRow, Storage, Table, same_name, words,
+    Binding, BoundValue, Claim, Column, EvidenceKind, Literal, LookupRow, Rank, Reason, Storage,
+    Table, same_name, words,
 };
 use crate::render::literal;
 use crate::tsql::ast::Expr;
@@ -16,34 +18,70 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-const MAX_VALUES_NAMED: usize = 6;
-
 fn check(subject: &Subject) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (table, column) in subject.columns() {
-        let binding = column.meaning.binding.as_ref();
-        let Some(binding) = binding.filter(|b| !b.values.is_empty() && b.list.is_none()) else {
-            continue;
+        let mut add = |detail: &str, binding: &Binding, found: Option<Finding>| {
+            let placed = found.map(|found| found.on_column(table, column).with_detail(detail));
+            findings.extend(placed.map(|found| found.with_declaration(binding)));
         };
-        let found = [
-            ("type", of_type(column, binding)),
-            ("check", of_check(column, binding)),
-            ("default", of_default(column, binding)),
-            (
+        let lookup = || lookup_rows(subject, table, column);
+        let bindings = column.meaning.bindings();
+        for (when, binding) in bindings.filter(|(_, b)| !b.values.is_empty() && b.list.is_none()) {
+            // The constraint, the default and the rows serve the other conditions too.
+            if let Some(when) = when {
+                add(
+                    &format!("type when {when}"),
+                    binding,
+                    of_type(column, binding),
+                );
+                continue;
+            }
+            add("type", binding, of_type(column, binding));
+            add("check", binding, of_check(column, binding));
+            add("default", binding, of_default(column, binding));
+            add(
                 "lookup",
-                lookup_rows(subject, table, column).and_then(|rows| of_rows(rows, binding)),
-            ),
-        ];
-        for (detail, finding) in found {
-            findings.extend(finding.map(|finding| {
-                subject.with_definition(
-                    finding.on_column(table, column).with_detail(detail),
-                    &binding.id,
-                )
-            }));
+                binding,
+                lookup().and_then(|rows| of_rows(rows, binding)),
+            );
+        }
+        if let Some(claim) = refuted(subject, table, column) {
+            add("lookup", &claim.binding, Some(of_refuted(lookup(), claim)));
         }
     }
     findings
+}
+
+/// The claim that seeded rows took the column's meaning from, unless a note has settled it.
+fn refuted<'a>(subject: &Subject<'a>, table: &Table, column: &Column) -> Option<&'a Claim> {
+    let is_denied = subject
+        .noted(table, column)
+        .is_some_and(|noted| noted.holds_no_enum);
+    let mut claims = subject.claims(table, column).iter();
+    let claim = claims.find(|claim| claim.reason == Some(Reason::RowsRefute))?;
+    (!is_denied && !column.meaning.holds_enum()).then_some(claim)
+}
+
+fn of_refuted(lookup: Option<&Table>, claim: &Claim) -> Finding {
+    let id = &claim.binding.id;
+    let fault = lookup
+        .and_then(|rows| of_rows(rows, &claim.binding))
+        .map_or_else(
+            || format!("The seeded rows of its lookup table contradict {id}"),
+            |found| found.message,
+        );
+    let finding = Finding::new(
+        format!("{fault}, so the prompt does not give {id} for it"),
+        "Bring the rows and the enum into line, or say in the notes what the column holds",
+    );
+    // A type says what the column is meant to hold. A use may only have been misread.
+    let severity = if claim.rank == Rank::Flow {
+        Severity::Warning
+    } else {
+        Severity::Error
+    };
+    finding.with_severity(severity).with_weight(90)
 }
 
 fn of_type(column: &Column, binding: &Binding) -> Option<Finding> {
@@ -135,9 +173,15 @@ fn of_rows(lookup: &Table, binding: &Binding) -> Option<Finding> {
         let is_elsewhere = namesakes.all(|value| !same(&value.stored, &row.key));
         is_elsewhere.then(|| format!("{} (there {})", shown(row), literal(&first.stored)))
     });
+    // A member of the enum's type has no name for such a row, though the prompt gives its label.
+    let is_typed = binding
+        .evidence
+        .iter()
+        .any(|step| step.kind == EvidenceKind::Typed);
+    let is_other = |row: &LookupRow| binding.other_rows.iter().any(|other| other.key == row.key);
     let strangers = rows
         .iter()
-        .filter(|row| !admits(binding, &row.key))
+        .filter(|row| !admits(binding, &row.key) || (is_typed && is_other(row)))
         .map(shown);
     let has_no_row = |value: &&BoundValue| rows.iter().all(|row| !same(&row.key, &value.stored));
     let faults = [
@@ -181,20 +225,7 @@ fn same(a: &Literal, b: &Literal) -> bool {
 }
 
 fn members<'a>(values: impl Iterator<Item = &'a BoundValue>) -> Option<String> {
-    named(values.map(|value| match &value.stored {
-        Literal::Text(text) if *text == value.name => literal(&value.stored),
-        stored => format!("{}={}", literal(stored), value.name),
-    }))
-}
-
-/// `None` when there is nothing to name.
-fn named(items: impl Iterator<Item = String>) -> Option<String> {
-    let items: Vec<_> = items.collect();
-    let (first, rest) = items.split_at(items.len().min(MAX_VALUES_NAMED));
-    match rest.len() {
-        0 => (!first.is_empty()).then(|| first.join(", ")),
-        more => Some(format!("{} and {more} more", first.join(", "))),
-    }
+    named(values.map(member))
 }
 
 fn joined(faults: impl IntoIterator<Item = Option<String>>) -> Option<String> {

@@ -5,6 +5,7 @@ mod dead_column;
 mod empty_string;
 mod empty_table;
 mod enum_mismatch;
+mod lost_code;
 mod missing_column;
 mod spelling_variants;
 mod stale_note;
@@ -24,6 +25,7 @@ pub static RULES: &[&Rule] = &[
     &unexplained_code::RULE,
     &conflicting_evidence::RULE,
     &unknown_storage::RULE,
+    &lost_code::RULE,
     &enum_mismatch::RULE,
     &unlinked_id::RULE,
     &missing_column::RULE,

@@ -3,7 +3,7 @@
 use crate::audit::subject::is_linked;
 use crate::audit::{Finding, Rule, Subject, codes};
 use crate::config::Severity;
-use crate::model::{Column, Table, is_among, words};
+use crate::model::{Column, Table, word_lists, words};
 use crate::render::{is_described, joined_description};
 
 pub const RULE: Rule = Rule {
@@ -15,13 +15,6 @@ pub const RULE: Rule = Rule {
 
 const FIX: &str = "Describe it in a doc comment, in MS_Description or in the notes";
 const NOTE: &str = "description = \"\"";
-/// Short words, and abbreviations that any reader knows.
-const KNOWN: &str = "id ip to cc at by on of in is no ok up db ui os utc url qty html xml css \
-    sms mms pdf ssl tls smtp ftp http https sql gps csv rss cdn dns png jpg svg rgb cvv ssn pk fk \
-    kg cm mm km ms kb mb gb msrp bcc gtin mpn lng tcp crm nr pwd msg txt src md x y z";
-/// With a number after it, such a name is a slot that could hold anything.
-const SLOT_WORDS: &str = "field col column attr attribute value val data param flag custom \
-    extra misc user udf text string int num date info spare reserved option";
 
 fn check(subject: &Subject) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -67,10 +60,12 @@ fn only_joins(table: &Table) -> bool {
 fn is_cryptic(name: &str) -> bool {
     let words = words(name);
     let is_slot = name.ends_with(|letter: char| letter.is_ascii_digit())
-        && words.iter().all(|word| is_among(SLOT_WORDS, word));
+        && words.iter().all(|word| word_lists().names.slots.has(word));
     let is_clipped = |word: &&String| {
         let has_vowel = word.contains(['a', 'e', 'i', 'o', 'u', 'y']);
-        word.is_ascii() && !is_among(KNOWN, word) && (word.len() <= 2 || !has_vowel)
+        word.is_ascii()
+            && !word_lists().names.abbreviations.has(word)
+            && (word.len() <= 2 || !has_vowel)
     };
     is_slot || words.iter().filter(is_clipped).count() * 2 >= words.len()
 }

@@ -6,7 +6,7 @@ use crate::audit::finding::note_name;
 use crate::audit::subject::is_linked;
 use crate::audit::{Finding, Rule, Subject, codes};
 use crate::config::Severity;
-use crate::model::{Column, Table, TypeFamily, is_among, words};
+use crate::model::{Column, Table, TypeFamily, word_lists, words};
 use crate::sources::toml_string;
 
 pub const RULE: Rule = Rule {
@@ -15,14 +15,6 @@ pub const RULE: Rule = Rule {
     summary: "An id column that joins nothing",
     check,
 };
-
-/// Such an id is another system's, even when it is named after one of our tables.
-const FOREIGN_WORDS: &str = "external remote third";
-/// Such an id comes from outside the database, unless a table has its name.
-const OUTSIDE_WORDS: &str = "correlation trace request session transaction unique \
-    tracking public legacy tax national vat google facebook oauth message client device";
-/// Beside `EntityId`, an `EntityName` or `EntityType` says which table it means in each row.
-const SELECTOR_WORDS: &str = "name type kind table group";
 
 fn check(subject: &Subject) -> Vec<Finding> {
     let mut seen = FxHashSet::default();
@@ -62,7 +54,7 @@ fn is_loose_id(subject: &Subject, table: &Table, column: &Column) -> bool {
 
 fn finding<'a>(subject: &Subject<'a>, table: &'a Table, column: &Column) -> Option<Finding> {
     let name = words(&column.name);
-    if name.iter().any(|word| is_among(FOREIGN_WORDS, word)) {
+    if name.iter().any(|word| word_lists().ids.foreign.has(word)) {
         return None;
     }
     if let Some((target, key)) = subject.names.key_for(table, column) {
@@ -86,7 +78,7 @@ fn finding<'a>(subject: &Subject<'a>, table: &'a Table, column: &Column) -> Opti
     let is_key_type = column.is_whole_number() || column.family() == Some(TypeFamily::Guid);
     let is_unique = table.unique_keys.iter().any(|key| *key == [&*column.name]);
     let is_own = is_unique || table.is_sole_key(&column.name);
-    let is_outside = name.iter().any(|word| is_among(OUTSIDE_WORDS, word));
+    let is_outside = name.iter().any(|word| word_lists().ids.outside.has(word));
     if !is_key_type || is_own || is_outside || has_selector(table, &name) {
         return None;
     }
@@ -105,6 +97,6 @@ fn has_selector(table: &Table, id: &[String]) -> bool {
     table.columns.iter().any(|column| {
         let name = words(&column.name);
         let rest = name.strip_prefix(subject).and_then(<[_]>::first);
-        rest.is_some_and(|word| is_among(SELECTOR_WORDS, word))
+        rest.is_some_and(|word| word_lists().ids.selectors.has(word))
     })
 }

@@ -16,11 +16,11 @@ fn check(subject: &Subject) -> Vec<Finding> {
     let columns = subject.columns();
     columns
         .filter(|(_, column)| !column.meaning.facts.unknown_codes.is_empty())
-        .map(|(table, column)| finding(subject, table, column).on_column(table, column))
+        .map(|(table, column)| finding(table, column).on_column(table, column))
         .collect()
 }
 
-fn finding(subject: &Subject, table: &Table, column: &Column) -> Finding {
+fn finding(table: &Table, column: &Column) -> Finding {
     let codes = literals(&column.meaning.facts.unknown_codes);
     let Some(binding) = &column.meaning.binding else {
         let key = table.key_from(&column.name);
@@ -36,5 +36,5 @@ fn finding(subject: &Subject, table: &Table, column: &Column) -> Finding {
         format!("Some rows hold {codes}, which {} lacks", binding.id),
         "Add the members to the enum, as [Obsolete] if they are retired, or correct the rows",
     );
-    subject.with_definition(finding, &binding.id)
+    finding.with_declaration(binding)
 }

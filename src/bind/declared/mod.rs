@@ -1,6 +1,7 @@
 //! What the mapped members' own types, and the discriminators, say that their columns hold.
 
 mod discriminators;
+mod packages;
 
 use rustc_hash::FxHashSet;
 
@@ -14,6 +15,7 @@ use crate::model::{
 use crate::orm::{Form, Property};
 use discriminators::discriminator_constants;
 pub use discriminators::list_discriminators;
+pub use packages::package_types;
 
 pub fn claims(index: &Index, placed: &[Placed<'_>], schema: &Schema) -> Vec<Claim> {
     let mut claims = Vec::new();

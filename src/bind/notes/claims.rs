@@ -1,13 +1,16 @@
 //! Turns a note's `enum` and `values` into claims.
 
+use std::collections::BTreeSet;
+
 use super::targets::Miss;
 use crate::bind::form;
 use crate::csharp::{CodeList, CodeListKind, Index, StoredForm};
 use crate::model::{
-    Binding, BoundValue, Claim, Column, ListForm, Literal, Outcome, Rank, Reasoning, Storage,
-    Table, TypeFamily, closest, same_name, simple_name,
+    Binding, BoundValue, Claim, Column, Declaration, ListForm, Literal, Outcome, Rank, Reasoning,
+    Storage, Table, TypeFamily, closest, same_name, simple_name,
 };
 use crate::notes::{ColumnNote, Entry, NameOrFalse, NotedStorage};
+use crate::sources::toml_string;
 
 /// A pattern passes over the columns that cannot hold its values, as long as one can.
 pub fn add(
@@ -20,7 +23,10 @@ pub fn add(
         return;
     };
     let name = entry.note.code_list.as_ref().and_then(NameOrFalse::name);
-    let list = match name.map(|name| find_list(index, name)).transpose() {
+    let list = match name
+        .map(|name| find_list(index, name, entry.note.declared_in.as_deref()))
+        .transpose()
+    {
         Ok(list) => list,
         Err(miss) => return reasoning.stale_notes.push(miss.in_note(entry)),
     };
@@ -59,7 +65,11 @@ fn with_overrides(binding: Binding, entry: &Entry<ColumnNote>) -> Binding {
 }
 
 /// By its full name, or by as much of the end of it as tells it from the others.
-fn find_list<'a>(index: Option<&'a Index>, name: &str) -> Result<(&'a Index, CodeList), Miss> {
+fn find_list<'a>(
+    index: Option<&'a Index>,
+    name: &str,
+    home: Option<&str>,
+) -> Result<(&'a Index, CodeList), Miss> {
     let index = index.ok_or_else(|| {
         let fix = "pass --code, or list its `values` in its place";
         Miss::new(
@@ -76,6 +86,14 @@ fn find_list<'a>(index: Option<&'a Index>, name: &str) -> Result<(&'a Index, Cod
         true => lists.retain(|list| full_name(list) == name),
         false => lists.retain(|list| full_name(list).ends_with(&format!(".{name}"))),
     }
+    if let Some(home) = home.filter(|_| !lists.is_empty()) {
+        let homes = homes(index, &lists);
+        lists.retain(|list| form::declaration(index, list).is_in(home));
+        if lists.is_empty() {
+            let reason = format!("no `{name}` is declared in `{home}`");
+            return Err(Miss::new(reason, format!("set `declared_in` to {homes}")));
+        }
+    }
     let members = |list: &CodeList| -> Vec<_> {
         let members = list.members.iter();
         members
@@ -84,7 +102,18 @@ fn find_list<'a>(index: Option<&'a Index>, name: &str) -> Result<(&'a Index, Cod
     };
     lists.dedup_by(|a, b| full_name(a) == full_name(b) && members(a) == members(b));
     if lists.len() > 1 {
-        let names: Vec<_> = lists.iter().map(full_name).collect();
+        let names: BTreeSet<_> = lists.iter().map(full_name).collect();
+        let names = Vec::from_iter(names);
+        if let [only] = &names[..] {
+            let reason = format!(
+                "{only} is declared {} times, with different members",
+                lists.len()
+            );
+            return Err(Miss::new(
+                reason,
+                format!("set `declared_in` to {}", homes(index, &lists)),
+            ));
+        }
         let reason = format!("`{name}` could be {}", names.join(" or "));
         return Err(Miss::new(
             reason,
@@ -96,6 +125,19 @@ fn find_list<'a>(index: Option<&'a Index>, name: &str) -> Result<(&'a Index, Cod
         let meant = closest(simple, ids, |id| simple_name(id));
         Miss::offering(format!("the code has no enum `{name}`"), meant)
     })
+}
+
+/// What `declared_in` can say to choose each of the lists.
+fn homes(index: &Index, lists: &[CodeList]) -> String {
+    let all: Vec<_> = lists
+        .iter()
+        .map(|list| form::declaration(index, list))
+        .collect();
+    let home = |own: &Declaration| {
+        let others: Vec<_> = all.iter().filter(|other| *other != own).collect();
+        toml_string(&own.home_among(&others))
+    };
+    all.iter().map(home).collect::<Vec<_>>().join(" or ")
 }
 
 fn of_code_list<'a>(
@@ -115,6 +157,10 @@ fn of_code_list<'a>(
             // The code may know the form, where the note only settles which enum it is.
             let known = (earlier.map(|claim| &claim.binding))
                 .filter(|b| b.id == *id && b.storage != Storage::Unknown)
+                .filter(|b| {
+                    note.declared_in.is_none()
+                        || b.declaration == Some(form::declaration(index, list))
+                })
                 .find(|binding| note.list().is_none_or(|list| binding.list == Some(list)));
             if let Some(known) = known {
                 return Ok(known.clone());

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::model::{
-    Column, ColumnName, Evidence, EvidenceKind, ForeignKey, ObjectName, Reasoning, Table,
+    Binding, Column, ColumnName, Evidence, EvidenceKind, ForeignKey, ObjectName, Reasoning, Table,
     TableKind, ValueListOrigin, same_name,
 };
 use crate::tsql::Lexer;
@@ -18,11 +18,14 @@ pub fn hide(tables: &mut Vec<Table>, reasoning: &mut Reasoning) {
     for table in tables {
         hidden.forget_in_table(table);
     }
-    let is_shown = |column: &ColumnName| !hidden.columns.contains(column);
-    reasoning.claims.retain(|claim| is_shown(&claim.column));
-    reasoning
-        .mapped_members
-        .retain(|member| is_shown(&member.column));
+    hidden.forget_in_reasoning(reasoning);
+}
+
+/// Removes the items that are hidden, and says whether they were not all that there was.
+fn keep_shown<T: Ord>(items: &mut Vec<T>, hidden: &BTreeSet<T>) -> bool {
+    let was_empty = items.is_empty();
+    items.retain(|item| !hidden.contains(item));
+    was_empty || !items.is_empty()
 }
 
 struct Hidden {
@@ -33,6 +36,8 @@ struct Hidden {
     symbols: BTreeSet<String>,
     /// Lookup tables whose rows are hidden, wholly or in part.
     lookups: BTreeSet<ObjectName>,
+    /// The enums whose other rows come from those tables.
+    lists_of_lookups: BTreeSet<String>,
 }
 
 impl Hidden {
@@ -62,12 +67,30 @@ impl Hidden {
         };
         let mut symbols = &members(true) - &members(false);
         symbols.extend(columns.iter().map(ToString::to_string));
+        let lookups = tables.iter().filter(hides_rows).map(name).collect();
         Self {
             tables: tables.iter().filter(is_emptied).map(name).collect(),
-            lookups: tables.iter().filter(hides_rows).map(name).collect(),
+            lists_of_lookups: lists_of(&lookups, tables),
+            lookups,
             symbols,
             columns,
         }
+    }
+
+    fn forget_in_reasoning(&self, reasoning: &mut Reasoning) {
+        let is_shown = |column: &ColumnName| !self.columns.contains(column);
+        reasoning.claims.retain(|claim| is_shown(&claim.column));
+        reasoning
+            .mapped_members
+            .retain(|member| is_shown(&member.column));
+        reasoning
+            .package_types
+            .retain(|typed| is_shown(&typed.column));
+        reasoning.code_uses.retain(|used| is_shown(&used.column));
+        (reasoning.blind_spots).retain_mut(|spot| keep_shown(&mut spot.columns, &self.columns));
+        reasoning.leads.retain_mut(|lead| {
+            lead.column.as_ref().is_none_or(is_shown) && keep_shown(&mut lead.tables, &self.tables)
+        });
     }
 
     fn forget_in_table(&self, table: &mut Table) {
@@ -109,7 +132,10 @@ impl Hidden {
                 && !referenced.any(|c| self.columns.contains(&key.referenced_table.column(c)))
         };
         table.foreign_keys.retain(is_shown);
-        table.meaning.joins.retain(|join| is_shown(&join.key));
+        // Without its condition, a join would be false.
+        table.meaning.joins.retain(|join| {
+            is_shown(&join.key) && !join.when.iter().any(|when| is_hidden(&when.column))
+        });
         table.checks.retain(|sql| !mentions(sql, &words));
         // The application still filters the rows, though the prompt cannot say how.
         for filter in &mut table.meaning.filters {
@@ -129,26 +155,51 @@ impl Hidden {
         if let Some(list) = &mut meaning.value_list {
             list.evidence.retain(|step| !is_hidden(step));
         }
-        let Some(binding) = &mut meaning.binding else {
-            return;
-        };
+        let own = table.column(&column.name);
+        (meaning.values_when)
+            .retain(|held| !self.columns.contains(&table.column(&held.when.column)));
+        let conditional = meaning.values_when.iter_mut().map(|held| &mut held.binding);
+        for binding in meaning.binding.iter_mut().chain(conditional) {
+            self.forget_in_binding(&own, binding);
+        }
+    }
+
+    fn forget_in_binding(&self, column: &ColumnName, binding: &mut Binding) {
+        let is_hidden = |step: &Evidence| self.symbols.contains(&step.symbol);
+        if self.lists_of_lookups.contains(&binding.id) {
+            binding.other_rows.clear();
+        }
         // A note's values go by the name of their first column, and its evidence by its key.
         if self.symbols.contains(&binding.id) {
-            binding.id = table.column(&column.name).to_string();
+            binding.id = column.to_string();
         }
         if binding.evidence.iter().any(is_hidden) {
             let notes = binding
                 .evidence
                 .iter_mut()
                 .filter(|e| e.kind == EvidenceKind::Note);
-            notes.for_each(|note| note.symbol = table.column(&column.name).to_string());
+            notes.for_each(|note| note.symbol = column.to_string());
             binding.evidence.retain(|step| !is_hidden(step));
         }
     }
 }
 
+/// The enums that these tables' keys hold, or the columns that refer to them.
+fn lists_of(lookups: &BTreeSet<ObjectName>, tables: &[Table]) -> BTreeSet<String> {
+    let mut lists = BTreeSet::new();
+    for table in tables {
+        let keys = (table.all_links()).filter(|key| lookups.contains(&key.referenced_table));
+        let own_key = (table.primary_key.iter()).filter(|_| lookups.contains(&table.name));
+        let names = keys.flat_map(|key| &key.columns).chain(own_key);
+        for column in names.filter_map(|name| table.column(name)) {
+            lists.extend(column.meaning.bindings().map(|(_, held)| held.id.clone()));
+        }
+    }
+    lists
+}
+
 /// A view's column goes with the column that it shows, unless a note says `hide = false`.
-fn hidden_columns(tables: &[Table], reasoning: &Reasoning) -> BTreeSet<ColumnName> {
+pub fn hidden_columns(tables: &[Table], reasoning: &Reasoning) -> BTreeSet<ColumnName> {
     let mut hidden = BTreeSet::new();
     let mut followers = Vec::new();
     for table in tables {
@@ -185,4 +236,63 @@ fn hidden_columns(tables: &[Table], reasoning: &Reasoning) -> BTreeSet<ColumnNam
 fn mentions(sql: &str, names: &[String]) -> bool {
     let mut words = Lexer::new(sql).filter(|token| token.is_name());
     words.any(|word| names.iter().any(|name| same_name(name, &word.value())))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::compile::staged::{blind_spot, column, lead, meaning, staged};
+    use crate::model::*;
+
+    /// `Jobs.Step` means one thing, and joins `Kinds`, where `Secret` is 1. `Kinds` has a row more.
+    fn hidden_by(note: &str) -> (Table, Reasoning) {
+        let sql = "CREATE TABLE Kinds (Id int PRIMARY KEY);
+            CREATE TABLE Jobs (Kind int REFERENCES Kinds, Secret int, Step int)";
+        let notes = format!("columns.'Jobs.Kind'.enum = 'Kind'\n{note}");
+        let (model, reasoning) = staged(["enum Kind { A, B }", sql, &notes], |schema, found| {
+            let when = RowCondition {
+                column: "Secret".to_owned(),
+                equals: Literal::Number(1),
+            };
+            let kind = meaning(schema, "Jobs.Kind").binding.as_mut().unwrap();
+            let binding = kind.clone();
+            kind.other_rows.push(LookupRow {
+                key: Literal::Number(9),
+                name: "Other".to_owned(),
+            });
+            let jobs = &mut schema.tables[0];
+            jobs.meaning.joins.push(Join {
+                key: ForeignKey {
+                    columns: vec!["Step".to_owned()],
+                    ..jobs.foreign_keys[0].clone()
+                },
+                when: Some(when.clone()),
+                evidence: binding.evidence[0].clone(),
+            });
+            meaning(schema, "Jobs.Step").values_when = vec![ConditionalBinding { when, binding }];
+            found.leads = vec![lead("Kind", Some("Jobs.Secret"))];
+            found.blind_spots = vec![BlindSpot {
+                columns: vec![column("Jobs.Secret")],
+                ..blind_spot(BlindKind::Limit, None, "Kind")
+            }];
+        });
+        (model.tables[0].clone(), reasoning)
+    }
+
+    #[test]
+    fn what_rests_on_a_hidden_column_or_table_goes_with_it() {
+        let left = |note| {
+            let (jobs, reasoning) = hidden_by(note);
+            let meaning = |name| &jobs.column(name).unwrap().meaning;
+            [
+                meaning("Step").values_when.len(),
+                jobs.meaning.joins.len(),
+                reasoning.leads.len(),
+                reasoning.blind_spots.len(),
+                meaning("Kind").binding.as_ref().unwrap().other_rows.len(),
+            ]
+        };
+        assert_eq!(left(""), [1, 1, 1, 1, 1]);
+        assert_eq!(left("columns.'Jobs.Secret'.hide = true"), [0, 0, 0, 0, 1]);
+        assert_eq!(left("tables.Kinds.hide = true"), [1, 0, 1, 1, 0]);
+    }
 }

@@ -14,7 +14,7 @@ use crate::model::{
     Evidence, EvidenceKind, ForeignKey, Join, Noted, Reasoning, Schema, StaleNote, Table,
 };
 use crate::notes::{ColumnNote, Entry, Notes, TableNote};
-pub use hide::hide;
+pub use hide::{hidden_columns, hide};
 
 /// The entries that name one table or column, the weakest first.
 type Layers<'a, T> = Vec<&'a Entry<T>>;
@@ -49,6 +49,18 @@ pub fn apply(notes: &Notes, index: Option<&Index>, schema: &mut Schema, reasonin
     reasoning.noted.sort_by(|a, b| a.name().cmp(&b.name()));
     reasoning.stale_notes.sort();
     reasoning.stale_notes.dedup();
+}
+
+/// A note that says what a column holds, or that it holds no enum, speaks for all of its rows.
+pub fn overrule_conditions(schema: &mut Schema, reasoning: &Reasoning) {
+    for table in &mut schema.tables {
+        for column in &mut table.columns {
+            let noted = reasoning.noted(&table.name, Some(&column.name));
+            if noted.is_some_and(|noted| noted.holds_no_enum || column.meaning.binding.is_some()) {
+                column.meaning.values_when.clear();
+            }
+        }
+    }
 }
 
 /// A name outranks a pattern, and otherwise a later entry outranks an earlier one.

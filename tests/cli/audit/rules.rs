@@ -44,6 +44,25 @@ fn unexplained_codes_come_surest_first_and_plain_columns_lack_nothing() {
 }
 
 #[test]
+fn a_number_named_as_a_code_is_one_and_a_shared_word_suggests_no_enum() {
+    let project = shop_with(
+        "CREATE TABLE Calls (ChannelCode int, ReasonCode smallint, Op_Cd smallint, PostalCode int,
+            Type int, FILE_NUMBER_TYPE_CODE nvarchar(20), FileType nvarchar(20))",
+        "public enum Type { A } public enum PhoneCallType { B } public enum Channel { Web }",
+    );
+    assert_eq!(
+        told(&project, "unexplained-code", "note"),
+        [
+            r#"ChannelCode: enum = "Shop.Channel""#,
+            r#"Type: # values = { 0 = "", 1 = "" }"#,
+            r#"ReasonCode: # values = { 0 = "", 1 = "" }"#,
+            r#"Op_Cd: # values = { 0 = "", 1 = "" }"#,
+            r#"FILE_NUMBER_TYPE_CODE: # values = { "A" = "", "B" = "" }"#,
+        ]
+    );
+}
+
+#[test]
 fn pasting_the_offered_notes_fixes_the_findings() {
     let project = shop_with(
         r#"CREATE TABLE [Old "v1.2" Tickets] (Id int, TicketType int, OrderId int, BatchId int)"#,
@@ -124,7 +143,7 @@ fn a_conflict_has_both_places_until_a_note_settles_it() {
         .map(|place| place["line"].as_u64().unwrap())
         .collect();
     lines.sort();
-    assert_eq!(lines, [6, 11]);
+    assert_eq!(lines, [3, 6, 9, 11]);
     assert!(findings(&project, "unexplained-code").is_empty());
 
     project.write("notes.toml", found[0]["note"].as_str().unwrap());

@@ -1,0 +1,42 @@
+//! Mapped members whose type comes from a package, so that its members cannot be read.
+
+use crate::bind::mapping::Placed;
+use crate::csharp::{Index, Type};
+use crate::model::{PackageType, Schema, word_lists};
+use crate::orm::instance_members;
+
+pub fn package_types(index: &Index, placed: &[Placed<'_>], schema: &Schema) -> Vec<PackageType> {
+    let mut found = Vec::new();
+    for placed in placed {
+        let table = &schema.tables[placed.table];
+        for (member, ty) in instance_members(index, placed.entity.class) {
+            let Some(name) = possible_enum(&ty) else {
+                continue;
+            };
+            // An ORM that cannot tell the type from an entity leaves the member and its column out.
+            let is_free = |at: &usize| placed.columns.iter().all(|(_, taken)| taken != at);
+            let position = (placed.column_of(&member.name))
+                .or_else(|| table.column_position(&member.name).filter(is_free));
+            if let Some(position) = position.filter(|&at| table.columns[at].can_hold_codes()) {
+                found.push(PackageType {
+                    column: placed.column_name(position, schema),
+                    name,
+                    symbol: index.symbol(member.id),
+                    location: index.location(member.site),
+                });
+            }
+        }
+    }
+    found
+}
+
+/// The type's name as written, if the source does not declare it and it may be an enum.
+fn possible_enum(ty: &Type) -> Option<String> {
+    let Type::External(name) = ty.without_nullable() else {
+        return None;
+    };
+    let last = name.segments.last()?;
+    let is_known = word_lists().names.no_enums.has(&last.name.to_lowercase());
+    let parts: Vec<_> = name.segments.iter().map(|part| &*part.name).collect();
+    (last.arguments.is_empty() && !is_known).then(|| parts.join("."))
+}
