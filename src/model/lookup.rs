@@ -8,8 +8,10 @@ use super::{
 
 /// A table with more rows than this is data, not a list of codes.
 pub const MAX_LOOKUP_ROWS: usize = 50;
+/// The rows of a table with more than this are not followed.
+pub const MAX_SEEDED_ROWS: usize = 500;
 const MAX_LOOKUP_COLUMNS: usize = 10;
-const MAX_LABEL_CHARS: usize = 100;
+const MAX_LABEL_CHARS: usize = 200;
 
 impl Table {
     /// The column that names each row, if this is a lookup table.

@@ -57,7 +57,9 @@ impl Column {
             _ if self.base_type().is_some_and(|base| base.contains("date")) => {
                 name.has(&lists.dates)
             }
-            Some(TypeFamily::Guid | TypeFamily::Other) => name.has(&lists.secrets),
+            Some(TypeFamily::Guid | TypeFamily::Other) => {
+                name.has(&lists.secrets) || name.has(&lists.numbers)
+            }
         };
         self.masked || self.encrypted || (suits && !name.is_code() && !self.is_audit())
     }
@@ -104,7 +106,7 @@ mod tests {
     fn a_column_is_personal_only_if_its_type_suits_the_word() {
         for column in columns(
             "Email varchar(9), LAST_NAME nvarchar(9), First varchar(9), BirthDate date, \
-             Salary decimal(9,2), PasswordHash varbinary(64), ChangedEmail varchar(9)",
+             Salary money, Phone bigint, PasswordHash varbinary(64), ChangedEmail varchar(9)",
         ) {
             assert!(column.is_personal(), "{}", column.name);
         }

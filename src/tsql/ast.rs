@@ -242,7 +242,8 @@ pub struct Query {
     pub distinct: bool,
     /// Some operator is EXCEPT or INTERSECT.
     pub subtracts: bool,
-    pub ordered: bool,
+    /// Each key of ORDER BY, and whether it descends.
+    pub order: Vec<(Expr, bool)>,
     /// `FOR XML` or `FOR JSON`: the result is one text, not the listed columns.
     pub serialized: bool,
 }
@@ -259,11 +260,17 @@ pub struct Select {
     pub items: Vec<SelectItem>,
     pub into: Option<Name>,
     pub from: FromClause,
-    pub top: bool,
+    pub top: Option<Top>,
     /// DISTINCT, GROUP BY or HAVING.
     pub grouped: bool,
     /// ROLLUP, CUBE or GROUPING SETS, which put NULL in any grouped column.
     pub subtotals: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Top {
+    OneRow,
+    Other,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -100,6 +100,8 @@ impl Hidden {
             .columns
             .extract_if(.., |column| is_hidden(&column.name));
         let mut words: Vec<String> = removed.map(|column| column.name).collect();
+        // Their cells go by position, and only binding reads them.
+        table.seeded_rows.clear();
         words.extend(self.tables.iter().map(|table| table.name.clone()));
         words.retain(|word| table.column(word).is_none());
 

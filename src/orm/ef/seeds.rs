@@ -4,7 +4,7 @@ use super::builder::Builder;
 use super::draft::DraftId;
 use crate::csharp::StoredForm;
 use crate::csharp::eval::Value;
-use crate::model::{Literal, MAX_LOOKUP_ROWS};
+use crate::model::{Literal, MAX_SEEDED_ROWS};
 use crate::orm::{Form, Property};
 
 pub fn seeds(
@@ -13,7 +13,7 @@ pub fn seeds(
     properties: &[Property],
 ) -> Vec<Option<Vec<(String, Literal)>>> {
     let items = builder.host.draft.types[id].seeds.clone();
-    if items.len() > MAX_LOOKUP_ROWS {
+    if items.len() > MAX_SEEDED_ROWS {
         return vec![None];
     }
     let rows = items.iter().map(|item| {

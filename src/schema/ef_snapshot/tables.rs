@@ -6,7 +6,7 @@ use super::column::column;
 use super::layout::Placement;
 use super::model::{Entity, EntityId, Model, Relationship};
 use crate::csharp::{Expr, ExprKind, Index, Initializer};
-use crate::model::{ForeignKey, LookupRow, ObjectName, Table, TableKind};
+use crate::model::{Column, ForeignKey, Literal, ObjectName, Table, TableKind};
 
 pub fn tables(index: &Index, model: &Model) -> Vec<Table> {
     let mut groups: BTreeMap<ObjectName, Vec<Placement>> = BTreeMap::new();
@@ -52,8 +52,7 @@ impl Builder<'_> {
             parts
                 .iter()
                 .for_each(|part| self.add_constraints(&mut table, part));
-            let rows = self.lookup_rows(&table, parts);
-            table.set_lookup_rows(rows.unwrap_or_default());
+            table.set_seeded_rows(self.seeded_rows(&table, parts));
         }
         table
     }
@@ -151,24 +150,26 @@ impl Builder<'_> {
         })
     }
 
-    /// Every seeded row, unless one of them cannot be read.
-    fn lookup_rows(&self, table: &Table, parts: &[Placement]) -> Option<Vec<LookupRow>> {
-        let label = &table.lookup_name_column()?.name;
-        let key = table.primary_key.first()?;
-        let mut rows = Vec::new();
-        for part in parts {
-            if self.model.row_link(part.entity, part).is_some() {
-                continue;
-            }
-            for seed in &self.model.entities[part.entity].seeds {
-                let value = |column| self.index.constant(self.seeded(part, seed, column)?);
-                rows.push(LookupRow {
-                    key: value(key)?.stored()?,
-                    name: value(label)?.as_text()?.to_owned(),
-                });
-            }
-        }
-        Some(rows)
+    /// A row that cannot be read has no known cell.
+    fn seeded_rows(&self, table: &Table, parts: &[Placement]) -> Vec<Vec<Option<Literal>>> {
+        let own = parts
+            .iter()
+            .filter(|part| self.model.row_link(part.entity, part).is_none());
+        let rows = own.flat_map(|part| {
+            self.model.entities[part.entity]
+                .seeds
+                .iter()
+                .map(move |seed| {
+                    let cell = |column: &Column| {
+                        let value =
+                            self.index
+                                .constant(self.seeded(part, seed, &column.name)?)?;
+                        column.stored(value.stored()?)
+                    };
+                    table.columns.iter().map(cell).collect()
+                })
+        });
+        rows.collect()
     }
 
     fn seeded<'e>(&self, part: &Placement, seed: &'e Expr, column: &String) -> Option<&'e Expr> {

@@ -292,7 +292,7 @@ impl<'a> Batch<'a> {
         let Some(target) = &select.into else {
             let mut evaluator = self.evaluator();
             evaluator.define_ctes(&query.ctes);
-            return evaluator.assign(select);
+            return evaluator.assign(select, &query.order);
         };
         let catalog = &self.replay.catalog;
         let tables = |name: &Name| {

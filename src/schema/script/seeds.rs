@@ -6,14 +6,10 @@ use std::cell::RefCell;
 use rustc_hash::FxHashSet;
 
 use super::evaluate::{Evaluator, Row, Variables};
-use crate::model::{ObjectName, Table, same_name};
+use crate::model::{MAX_SEEDED_ROWS, ObjectName, Table, same_name};
 use crate::schema::catalog::{Catalog, Object, Rows, Value};
 use crate::tsql::ast::{Action, Change, FromItem, Inserted, ObjectKind, Relation, When};
 use crate::tsql::{Name, Parser, query_columns};
-
-/// Tables with more rows are not followed. It is more than a lookup table may have, since guards
-/// also ask about the rows of version tables.
-const MAX_FOLLOWED_ROWS: usize = 200;
 
 /// `certain` is false under a condition that could not be decided.
 pub fn apply(change: &Change, certain: bool, catalog: &mut Catalog, variables: &mut Variables) {
@@ -44,6 +40,7 @@ pub fn apply(change: &Change, certain: bool, catalog: &mut Catalog, variables: &
         evaluator: Evaluator::new(catalog, variables),
         table: &object.table,
         alias,
+        appends: false,
         rows: Rows {
             known: Some(Vec::new()),
             ..object.rows
@@ -54,13 +51,19 @@ pub fn apply(change: &Change, certain: bool, catalog: &mut Catalog, variables: &
         object.rows.known.as_deref(),
         certain && !change.limited,
     );
-    let mut rows = edit.rows;
-    let count = rows.known.as_ref().map_or(0, Vec::len);
-    if followed.is_none() || variables.used_guess() || count > MAX_FOLLOWED_ROWS {
-        (rows.known, rows.next_identity) = (None, None);
+    let Edit { rows, appends, .. } = edit;
+    let Ok(object) = catalog.get_mut(&name) else {
+        return;
+    };
+    let old = std::mem::replace(&mut object.rows, rows).known;
+    let rows = &mut object.rows;
+    if let Some(mut all) = old.filter(|_| appends) {
+        all.extend(rows.known.take().into_iter().flatten());
+        rows.known = Some(all);
     }
-    if let Ok(object) = catalog.get_mut(&name) {
-        object.rows = rows;
+    let count = rows.known.as_ref().map_or(0, Vec::len);
+    if followed.is_none() || variables.used_guess() || count > MAX_SEEDED_ROWS {
+        (rows.known, rows.next_identity) = (None, None);
     }
 }
 
@@ -123,6 +126,8 @@ struct Edit<'a> {
     table: &'a Table,
     alias: &'a str,
     rows: Rows,
+    /// `rows` go after the old ones, which spares each INSERT a copy of them.
+    appends: bool,
 }
 
 impl<'a> Edit<'a> {
@@ -151,7 +156,7 @@ impl<'a> Edit<'a> {
             }
             _ if !certain => None,
             [(When::Always, Action::Insert(columns, inserted))] => {
-                self.rows.known = Some(old.to_vec());
+                self.appends = true;
                 self.insert(columns, inserted)
             }
             _ => self.merge(change, old),
@@ -191,8 +196,9 @@ impl<'a> Edit<'a> {
             Inserted::Values(values) => self.evaluator.values(values)?,
             Inserted::Query(query) => {
                 // Which row gets which identity depends on an order that we do not compute.
-                let reorders =
-                    query.distinct || query.ordered || query.branches.iter().any(|b| b.grouped);
+                let reorders = query.distinct
+                    || !query.order.is_empty()
+                    || query.branches.iter().any(|b| b.grouped);
                 self.rows.next_identity.take_if(|_| reorders);
                 self.evaluator.query(query)?
             }

@@ -1,5 +1,5 @@
 use super::{folder, script};
-use crate::model::Schema;
+use crate::model::{Literal, MAX_SEEDED_ROWS, Schema, Table};
 
 const STATUS: &str =
     "CREATE TABLE OrderStatus (Id int IDENTITY(0, 10) PRIMARY KEY, Name varchar(20), Sort int)";
@@ -68,7 +68,12 @@ fn later_changes_are_followed_or_end_the_trust() {
         "TRUNCATE TABLE OrderStatus INSERT OrderStatus (Name) VALUES ('Fresh')",
         "0=Fresh",
     );
+    after(
+        "IF (SELECT COUNT(Id) FROM OrderStatus) = 2 DELETE OrderStatus WHERE Id LIKE 1",
+        "2=Paid",
+    );
     for change in [
+        "IF (SELECT COUNT(DISTINCT 'x') FROM OrderStatus) = 2 DELETE OrderStatus WHERE Id = 1",
         "DELETE OrderStatus WHERE Sort > 1",
         "UPDATE s SET Name = x.Name FROM OrderStatus s JOIN X x ON x.Id = s.Id",
         "IF HOST_NAME() = 'x' UPDATE OrderStatus SET Name = 'X'",
@@ -104,6 +109,64 @@ fn a_variable_that_is_only_guessed_seeds_nothing() {
             check(&text, expected);
         }
     }
+}
+
+#[test]
+fn the_next_key_may_come_from_the_last_row() {
+    for (choice, expected) in [
+        (
+            "TOP 1 @id = Id + 1 FROM OrderStatus ORDER BY Id DESC",
+            "1=A 5=B 6=C",
+        ),
+        (
+            "TOP (1) @id = Id + 1 FROM OrderStatus ORDER BY Id",
+            "1=A 2=C 5=B",
+        ),
+        ("TOP 1 @id = Id + 1 FROM OrderStatus ORDER BY Sort", ""),
+        ("TOP 10 @id = Id + 1 FROM OrderStatus ORDER BY Id", ""),
+    ] {
+        let seed = format!(
+            "INSERT OrderStatus (Id, Name, Sort) VALUES (5, 'B', 0), (1, 'A', 0) DECLARE @id int
+             SELECT {choice} INSERT OrderStatus (Id, Name) VALUES (@id, 'C')"
+        );
+        check(&seed, expected);
+    }
+}
+
+#[test]
+fn audit_columns_count_for_nothing() {
+    let audit: String = (0..9)
+        .map(|n| format!(", LAST_UPDATE_{n} varchar(9)"))
+        .collect();
+    let schema = script(&format!(
+        "CREATE TABLE Users (Id int PRIMARY KEY, Email varchar(9))
+         CREATE TABLE Loans (Id int PRIMARY KEY, UserId int REFERENCES Users)
+         CREATE TABLE Decks (Id int PRIMARY KEY, Name varchar(9), CreatedBy int REFERENCES Users{audit})
+         INSERT Decks (Id, Name) VALUES (1, 'Steel')"
+    ))
+    .schema;
+    assert_eq!(rows(&schema), "1=Steel");
+    let records: Vec<_> = schema.tables.iter().map(Table::holds_records).collect();
+    assert_eq!(records, [false, true, true]);
+}
+
+#[test]
+fn rows_that_are_unfit_to_print_are_still_known() {
+    let seeded = |count| {
+        let seed = "INSERT OrderStatus VALUES ('Many', NULL)\n".repeat(count);
+        script(&format!("{STATUS}\n{seed}"))
+            .schema
+            .tables
+            .remove(0)
+            .seeded_rows
+    };
+    let last = [
+        Some(Literal::Number(4990)),
+        Some(Literal::Text("Many".into())),
+        None,
+    ];
+    assert_eq!(seeded(MAX_SEEDED_ROWS).last().unwrap(), &last);
+    assert!(seeded(MAX_SEEDED_ROWS + 1).is_empty());
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::from::item;
 use super::{Parsed, Parser};
 use crate::tsql::TokenKind;
-use crate::tsql::ast::{Cte, Expr, FromClause, Query, Relation, Select, SelectItem, Values};
+use crate::tsql::ast::{Cte, Expr, FromClause, Query, Relation, Select, SelectItem, Top, Values};
 
 /// How many rows of one VALUES list are kept. The rest are passed over.
 const MAX_VALUES_ROWS: usize = 1000;
@@ -67,8 +67,7 @@ impl Parser<'_> {
             query.branches.push(self.branch()?);
         }
         if self.eat_all(&["ORDER", "BY"]) {
-            query.ordered = true;
-            self.ordering()?;
+            query.order = self.ordering()?;
         }
         if self.eat_all(&["FOR", "XML"]) || self.eat_all(&["FOR", "JSON"]) {
             query.serialized = true;
@@ -86,13 +85,13 @@ impl Parser<'_> {
         }
     }
 
-    fn ordering(&mut self) -> Parsed<()> {
+    fn ordering(&mut self) -> Parsed<Vec<(Expr, bool)>> {
         if self.token.kind == TokenKind::End {
-            return Ok(());
+            return Ok(Vec::new());
         }
-        self.list(|parser| {
-            parser.expression()?;
-            Ok(parser.eat_any(&["ASC", "DESC"]))
+        let keys = self.list(|parser| {
+            let key = parser.expression()?;
+            Ok((key, !parser.eat("ASC") && parser.eat("DESC")))
         })?;
         if self.eat("OFFSET") {
             self.scalar()?;
@@ -103,7 +102,7 @@ impl Parser<'_> {
                 self.eat("ONLY");
             }
         }
-        Ok(())
+        Ok(keys)
     }
 
     fn branch(&mut self) -> Parsed<Select> {
@@ -154,14 +153,18 @@ impl Parser<'_> {
         Ok(())
     }
 
-    pub(super) fn top(&mut self) -> bool {
-        let top = self.eat("TOP");
-        if top {
-            self.skip();
-            self.eat("PERCENT");
-            self.eat_all(&["WITH", "TIES"]);
-        }
-        top
+    pub(super) fn top(&mut self) -> Option<Top> {
+        self.eat("TOP").then(|| {
+            let is_one = self.eat("1") || self.eat_all(&["(", "1", ")"]);
+            if !is_one {
+                self.skip();
+            }
+            let widens = self.eat("PERCENT") | self.eat_all(&["WITH", "TIES"]);
+            match is_one && !widens {
+                true => Top::OneRow,
+                false => Top::Other,
+            }
+        })
     }
 
     /// Returns whether the grouping adds subtotal rows.

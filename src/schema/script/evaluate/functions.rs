@@ -3,7 +3,7 @@
 use super::entry::Entry;
 use super::system_views;
 use super::{MAX_TEXT_BYTES, Truth};
-use crate::model::{DEFAULT_SCHEMA, Literal, TypeFamily, same_name};
+use crate::model::{DEFAULT_SCHEMA, TypeFamily, same_name};
 use crate::schema::catalog::{Catalog, Object, Value};
 use crate::tsql::ast::Cast;
 use crate::tsql::{Name, bracketed, builtin_types};
@@ -146,13 +146,16 @@ pub fn like(value: &Value, pattern: &Value) -> Truth {
 
     let (text, pattern) = match (value, pattern) {
         (Value::Null, _) | (_, Value::Null) => return Truth::Null,
-        (Value::Known(Literal::Text(text)), Value::Known(Literal::Text(pattern)))
-            if !pattern.contains('[') && text.len().max(pattern.len()) <= MAX_BYTES =>
-        {
-            (text.to_lowercase(), pattern.to_lowercase())
-        }
+        // A number is compared as its digits.
+        (Value::Known(_), Value::Known(_)) => (
+            value.sketch().to_lowercase(),
+            pattern.sketch().to_lowercase(),
+        ),
         _ => return Truth::Unknown,
     };
+    if pattern.contains('[') || text.len().max(pattern.len()) > MAX_BYTES {
+        return Truth::Unknown;
+    }
     let text: Vec<char> = text.chars().collect();
     // Whether the pattern so far matches the first `n` characters, for each `n`.
     let mut matched = vec![false; text.len() + 1];

@@ -2,14 +2,16 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::entry::Entry;
 use super::system_views::SystemView;
 use super::{Evaluator, Truth};
-use crate::model::{Table, same_name};
+use crate::model::{Literal, Table, same_name};
 use crate::schema::catalog::Value;
 use crate::schema::finish::is_bookkeeping;
 use crate::tsql::ast::{
-    Cte, Expr, FromClause, FromItem, Query, Relation, Select, SelectItem, Values,
+    Cte, Expr, FromClause, FromItem, Query, Relation, Select, SelectItem, Top, Values,
 };
 use crate::tsql::{MAX_NESTING, Name};
 
@@ -78,7 +80,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Runs `SELECT @variable = …`, once for each row.
-    pub fn assign(&mut self, select: &Select) {
+    pub fn assign(&mut self, select: &Select, order: &[(Expr, bool)]) {
         let assignments = select.items.iter().filter_map(|item| match item {
             SelectItem::Assign(variable, value) => Some((variable.as_str(), value)),
             _ => None,
@@ -95,6 +97,12 @@ impl<'a> Evaluator<'a> {
                 .set(variable, counted.unwrap_or(Value::Unknown));
             return;
         }
+        if let Some(row) = self.first_row(select, order, &assignments) {
+            for ((variable, _), value) in assignments.iter().zip(row) {
+                self.variables.set(variable, value);
+            }
+            return;
+        }
         let mut rows = 0;
         let certain = self.scan(&select.from, &mut |evaluator| {
             rows += 1;
@@ -103,7 +111,7 @@ impl<'a> Evaluator<'a> {
                 evaluator.variables.set(variable, value);
             }
         });
-        if !certain || (select.top && rows > 1) || select.items.iter().any(is_aggregate) {
+        if !certain || (select.top.is_some() && rows > 1) || select.items.iter().any(is_aggregate) {
             // What the text is made of still tells whether it could change a table.
             for (variable, value) in assignments {
                 let sketch = self.value(value).sketch() + super::GAP;
@@ -112,19 +120,83 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// What `SELECT TOP 1 … ORDER BY` assigns, if one row comes first by a number. Scripts find the
+    /// next free key so.
+    fn first_row(
+        &mut self,
+        select: &Select,
+        order: &[(Expr, bool)],
+        assignments: &[(&str, &Expr)],
+    ) -> Option<Vec<Value>> {
+        let is_plain = select.top == Some(Top::OneRow) && !select.items.iter().any(is_aggregate);
+        // A number there is a position in the select list.
+        let (key, descends) = order
+            .first()
+            .filter(|(key, _)| is_plain && key.column_name().is_some())?;
+        let mut rows = Vec::new();
+        let certain = self.scan(&select.from, &mut |evaluator| {
+            let values: Vec<_> = assignments
+                .iter()
+                .map(|(_, v)| evaluator.value(v))
+                .collect();
+            rows.push(match evaluator.value(key) {
+                Value::Known(Literal::Number(key)) => Some((key, values)),
+                _ => None,
+            });
+        });
+        let mut rows: Vec<_> = rows.into_iter().collect::<Option<_>>()?;
+        rows.sort_by(|a, b| {
+            if *descends {
+                a.0.cmp(&b.0)
+            } else {
+                b.0.cmp(&a.0)
+            }
+        });
+        let (key, values) = rows.pop()?;
+        (certain && rows.last().is_none_or(|next| next.0 != key)).then_some(values)
+    }
+
+    /// `SELECT COUNT(*)`, or a count of something that is NULL in no row and differs in each, so that
+    /// DISTINCT, which the parser does not keep, makes no difference.
+    fn count(&mut self, select: &Select) -> Option<Value> {
+        let [item] = select.items.as_slice() else {
+            return None;
+        };
+        let (name, arguments) = selected(item)?.as_builtin()?;
+        let counted = match arguments {
+            _ if !name.starts_with("COUNT") || select.grouped => return None,
+            [] | [Expr::Number(_)] => None,
+            other => other.first(),
+        };
+        let mut rows = 0_u64;
+        let mut seen = FxHashSet::default();
+        let certain = self.scan(&select.from, &mut |evaluator| {
+            rows += 1;
+            if let Some(Value::Known(value)) = counted.map(|expr| evaluator.value(expr)) {
+                seen.insert(value.to_string().to_lowercase());
+            }
+        });
+        (certain && (counted.is_none() || seen.len() as u64 == rows)).then(|| Value::number(rows))
+    }
+
     fn select(&mut self, select: &Select) -> Option<RowSet> {
+        if select.items.iter().any(is_aggregate) {
+            let name = match &select.items[0] {
+                SelectItem::Value(_, alias) => alias.clone(),
+                _ => None,
+            };
+            return Some(RowSet {
+                names: vec![name.unwrap_or_default()],
+                rows: vec![vec![self.count(select)?]],
+            });
+        }
         let mut set = RowSet::default();
         let certain = self.scan(&select.from, &mut |evaluator| {
             let (names, row) = evaluator.project(select).into_iter().unzip();
             set.names = names;
             set.rows.push(row);
         });
-        if select.items.iter().any(is_aggregate) {
-            let counts_rows = matches!(select.items.as_slice(), [item] if counts_rows(item));
-            set.rows = vec![vec![Value::number(set.rows.len() as u64)]];
-            return (certain && counts_rows && !select.grouped).then_some(set);
-        }
-        (certain && !(select.top && set.rows.len() > 1)).then_some(set)
+        (certain && !(select.top.is_some() && set.rows.len() > 1)).then_some(set)
     }
 
     fn project(&mut self, select: &Select) -> Vec<(String, Value)> {
@@ -389,11 +461,4 @@ fn is_aggregate(item: &SelectItem) -> bool {
             || expr.children().into_iter().any(aggregates)
     }
     selected(item).is_some_and(aggregates)
-}
-
-fn counts_rows(item: &SelectItem) -> bool {
-    let call = selected(item).and_then(Expr::as_builtin);
-    call.is_some_and(|(name, arguments)| {
-        name.starts_with("COUNT") && matches!(arguments, [] | [Expr::Number(_)])
-    })
 }
