@@ -14,6 +14,8 @@ pub struct Schema {
     pub procedures: Vec<Procedure>,
     /// Procedures with no parameters, in which `inserted` and `deleted` are their table.
     pub triggers: Vec<Procedure>,
+    /// Inline table-valued functions, each with one result set.
+    pub functions: Vec<Procedure>,
     /// The types of table-valued parameters, sorted.
     pub table_types: Vec<TableType>,
     /// Other names for tables, views and procedures of this database, sorted.

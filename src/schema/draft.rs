@@ -20,11 +20,14 @@ pub struct Draft {
     pub tables: Vec<Table>,
     pub view_texts: Vec<ModuleText>,
     pub procedure_texts: Vec<ModuleText>,
+    /// Of every kind of function, though only inline table-valued ones are read.
+    pub function_texts: Vec<ModuleText>,
     /// Each with the table or view that it is on.
     pub trigger_texts: Vec<(ModuleText, ObjectName)>,
-    /// Procedures and triggers whose links are known already.
+    /// Procedures, triggers and functions whose links are known already.
     pub procedures: Vec<Procedure>,
     pub triggers: Vec<Procedure>,
+    pub functions: Vec<Procedure>,
     pub table_types: Vec<TableType>,
     pub synonyms: Vec<Synonym>,
     pub mapped_classes: Vec<MappedClass>,
@@ -57,6 +60,7 @@ impl From<Schema> for Draft {
             databases: Vec::from_iter(schema.database),
             procedures: schema.procedures,
             triggers: schema.triggers,
+            functions: schema.functions,
             table_types: schema.table_types,
             synonyms: schema.synonyms,
             mapped_classes: schema.mapped_classes,
@@ -90,6 +94,8 @@ impl Draft {
         self.databases.extend(later.databases);
         self.procedures.extend(later.procedures);
         self.triggers.extend(later.triggers);
+        self.function_texts.extend(later.function_texts);
+        self.functions.extend(later.functions);
         self.table_types.extend(later.table_types);
         self.synonyms.extend(later.synonyms);
         self.mapped_classes.extend(later.mapped_classes);

@@ -14,8 +14,8 @@ mod resolve;
 mod types;
 
 pub use lexer::{Lexer, Token, TokenKind};
-pub use links::{Names, ReadProcedure, links, read_procedure, read_trigger};
+pub use links::{ReadProcedure, links, read_function, read_procedure, read_trigger};
 pub use names::{Name, bracketed, parse_object_name, quote_name, split_name};
 pub use parser::{MAX_NESTING, Parser, SyntaxError, parse_data_type, parse_expression};
-pub use resolve::query_columns;
+pub use resolve::{Names, query_columns};
 pub use types::{TypeUse, builtin_types};

@@ -38,6 +38,7 @@ impl From<Catalog> for Draft {
                     draft.view_texts.push(object.into());
                 }
                 ObjectKind::Procedure => draft.procedure_texts.push(object.into()),
+                ObjectKind::Function => draft.function_texts.push(object.into()),
                 ObjectKind::Trigger => {
                     // One with no schema in its table's name is on a table of its own schema.
                     let table = object.target.as_ref().map(|on| {
@@ -55,7 +56,7 @@ impl From<Catalog> for Draft {
                         target: target.object(),
                     }));
                 }
-                _ => {}
+                ObjectKind::Type => {}
             }
         }
         draft

@@ -44,7 +44,7 @@ pub struct Object {
     pub table: Table,
     pub constraints: Vec<Constraint>,
     pub properties: Vec<Property>,
-    /// The CREATE statement of a view, a procedure or a trigger.
+    /// The CREATE statement of a view, procedure, function or trigger.
     pub text: String,
     /// What a synonym stands for, what a trigger is on, or where a temporal table keeps its history.
     pub target: Option<Name>,

@@ -149,6 +149,7 @@ impl<'a> Element<'a> {
             "SqlView" => self.view(),
             "SqlProcedure" if self.property("BodyScript").is_some() => self.procedure(),
             "SqlDmlTrigger" if self.property("BodyScript").is_some() => self.trigger(),
+            "SqlInlineTableValuedFunction" => self.function(),
             "SqlTableType" => self
                 .name()
                 .map(|name| Definition::CreateTableType(name, self.last_names("Columns"))),
@@ -288,11 +289,9 @@ impl<'a> Element<'a> {
     }
 
     fn procedure(self) -> Option<Definition> {
-        let parameters = self.related("Parameters").filter_map(Self::parameter);
-        let parameters: Vec<_> = parameters.collect();
         let text = format!(
             "CREATE PROCEDURE p {} AS {}",
-            parameters.join(", "),
+            self.parameters(),
             self.property("BodyScript")?
         );
         Some(Definition::CreateModule(
@@ -300,6 +299,24 @@ impl<'a> Element<'a> {
             self.name()?,
             text,
         ))
+    }
+
+    fn function(self) -> Option<Definition> {
+        let text = format!(
+            "CREATE FUNCTION f({}) RETURNS TABLE RETURN {}",
+            self.parameters(),
+            self.first("FunctionBody")?.property("BodyScript")?
+        );
+        Some(Definition::CreateModule(
+            ObjectKind::Function,
+            self.name()?,
+            text,
+        ))
+    }
+
+    fn parameters(self) -> String {
+        let parameters = self.related("Parameters").filter_map(Self::parameter);
+        parameters.collect::<Vec<_>>().join(", ")
     }
 
     fn parameter(self) -> Option<String> {

@@ -13,8 +13,9 @@ pub use views::MAX_VIEW_DEPTH;
 
 use super::Draft;
 use crate::model::{ForeignKey, ObjectName, Schema, Table, Warning, is_among, same_name};
+use crate::tsql::Parser;
 
-/// Sorts the draft, settles its spellings, and reads its views, procedures and triggers.
+/// Sorts the draft, settles its spellings, and reads its views and other modules.
 ///
 /// Finishing a finished schema changes nothing.
 pub fn finish(draft: Draft, warnings: &mut Vec<Warning>) -> Schema {
@@ -23,6 +24,7 @@ pub fn finish(draft: Draft, warnings: &mut Vec<Warning>) -> Schema {
         tables: draft.tables,
         procedures: draft.procedures,
         triggers: draft.triggers,
+        functions: draft.functions,
         table_types: draft.table_types,
         synonyms: draft.synonyms,
         mapped_classes: draft.mapped_classes,
@@ -37,7 +39,15 @@ pub fn finish(draft: Draft, warnings: &mut Vec<Warning>) -> Schema {
     schema.table_types.sort_by_cached_key(|t| t.name.folded());
     schema.table_types.dedup_by(|a, b| a.name.matches(&b.name));
     views::resolve(&mut schema, &draft.view_texts, warnings);
-    procedures::resolve(&mut schema, draft.procedure_texts, warnings);
+    let mut functions = draft.function_texts;
+    functions.retain(|function| Parser::is_inline_function(&function.text));
+    procedures::resolve(&mut schema, &procedures::FUNCTIONS, functions, warnings);
+    procedures::resolve(
+        &mut schema,
+        &procedures::PROCEDURES,
+        draft.procedure_texts,
+        warnings,
+    );
     procedures::resolve_triggers(&mut schema, draft.trigger_texts, warnings);
     schema
 }

@@ -1,34 +1,58 @@
-//! Gives procedures and triggers their links, from their text.
+//! Gives procedures, functions and triggers their links, from their text.
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::model::{ObjectName, Procedure, Schema, Warning};
 use crate::schema::ModuleText;
-use crate::tsql::{ReadProcedure, SyntaxError, read_procedure, read_trigger};
+use crate::tsql::{ReadProcedure, SyntaxError, read_function, read_procedure, read_trigger};
 
 /// How many calls deep a parameter is followed.
 const MAX_CALL_DEPTH: usize = 8;
 
-/// Of several procedures with one name, the first is kept.
-pub fn resolve(schema: &mut Schema, mut texts: Vec<ModuleText>, warnings: &mut Vec<Warning>) {
+/// Modules that can call others of their kind.
+pub struct Kind {
+    noun: &'static str,
+    list: fn(&mut Schema) -> &mut Vec<Procedure>,
+    read: fn(&ObjectName, &str, &Schema) -> Result<ReadProcedure, SyntaxError>,
+}
+
+pub const FUNCTIONS: Kind = Kind {
+    noun: "function",
+    list: |schema| &mut schema.functions,
+    read: read_function,
+};
+
+pub const PROCEDURES: Kind = Kind {
+    noun: "procedure",
+    list: |schema| &mut schema.procedures,
+    read: read_procedure,
+};
+
+/// Of several modules with one name, the first is kept.
+pub fn resolve(
+    schema: &mut Schema,
+    kind: &Kind,
+    mut texts: Vec<ModuleText>,
+    warnings: &mut Vec<Warning>,
+) {
     let mut seen = FxHashSet::default();
-    schema
-        .procedures
-        .retain(|procedure| seen.insert(procedure.name.folded()));
+    let known = (kind.list)(schema);
+    known.retain(|procedure| seen.insert(procedure.name.folded()));
+    known.sort_by_cached_key(order);
     texts.retain(|module| seen.insert(module.name.folded()));
-    schema.procedures.sort_by_cached_key(order);
-    let read = |module: &ModuleText| read_procedure(&module.name, &module.text, schema);
+    let read = |module: &ModuleText| (kind.read)(&module.name, &module.text, schema);
     let results: Vec<_> = texts.par_iter().map(read).collect();
+    let known = (kind.list)(schema);
     let mut callers = Vec::new();
     for (module, result) in texts.iter().zip(results) {
-        if let Some(read) = reported("procedure", module, result, warnings) {
-            callers.extend(read.calls_others.then_some(module));
-            schema.procedures.push(read.procedure);
+        if let Some(read) = reported(kind.noun, module, result, warnings) {
+            callers.push((module, read.called));
+            known.push(read.procedure);
         }
     }
-    schema.procedures.sort_by_cached_key(order);
-    follow_calls(schema, &callers);
+    known.sort_by_cached_key(order);
+    follow_calls(schema, kind, &callers);
 }
 
 /// Triggers call procedures, and nothing calls them, so they are read last and once.
@@ -74,24 +98,29 @@ fn order(procedure: &Procedure) -> ObjectName {
     procedure.name.folded()
 }
 
-/// Each round carries links up one more call.
-fn follow_calls(schema: &mut Schema, callers: &[&ModuleText]) {
+/// Each round carries links up one more call, to the callers of what has changed.
+fn follow_calls(schema: &mut Schema, kind: &Kind, callers: &[(&ModuleText, Vec<String>)]) {
+    let key = |name: &ObjectName| name.name.to_lowercase();
+    let mut changed: FxHashSet<_> = callers
+        .iter()
+        .map(|(module, _)| key(&module.name))
+        .collect();
     for _ in 0..MAX_CALL_DEPTH {
-        let reread = callers.par_iter().filter_map(|module| {
-            let at = (schema.procedures)
-                .binary_search_by_key(&module.name.folded(), order)
-                .ok()?;
-            let procedure = read_procedure(&module.name, &module.text, schema)
-                .ok()?
-                .procedure;
-            (procedure != schema.procedures[at]).then_some((at, procedure))
-        });
-        let changed: Vec<_> = reread.collect();
-        if changed.is_empty() {
-            return;
-        }
-        for (at, procedure) in changed {
-            schema.procedures[at] = procedure;
+        let stale = callers
+            .par_iter()
+            .filter(|(_, called)| called.iter().any(|name| changed.contains(name)));
+        let reread =
+            stale.filter_map(|(module, _)| (kind.read)(&module.name, &module.text, schema).ok());
+        let reread: Vec<_> = reread.collect();
+        let known = (kind.list)(schema);
+        changed.clear();
+        for ReadProcedure { procedure, .. } in reread {
+            if let Ok(at) = known.binary_search_by_key(&order(&procedure), order)
+                && known[at] != procedure
+            {
+                changed.insert(key(&procedure.name));
+                known[at] = procedure;
+            }
         }
     }
 }

@@ -76,7 +76,12 @@ fn forget(schema: &mut Schema, removed: &FxHashSet<ObjectName>) {
             forget_in(&mut column.sources);
         }
     }
-    for procedure in schema.procedures.iter_mut().chain(&mut schema.triggers) {
+    let modules = [
+        &mut schema.procedures,
+        &mut schema.triggers,
+        &mut schema.functions,
+    ];
+    for procedure in modules.into_iter().flatten() {
         let links = &mut procedure.links;
         links.writes.retain(|write| !gone(&write.column));
         links.tests.retain(|test| !gone(&test.column));

@@ -71,6 +71,9 @@ fn assemble(catalog: &Catalog) -> (Draft, BTreeSet<ObjectName>) {
             target: target.object(),
         }));
     }
+    for (id, _, name) in objects.named(&catalog.functions) {
+        draft.function_texts.extend(objects.module_text(id, &name));
+    }
     for row in &catalog.triggers {
         draft.trigger_texts.extend(objects.trigger(row));
     }

@@ -77,7 +77,8 @@ fn a_null_definition_is_hidden_and_not_absent() {
             "dbo.Open_Lines",
             "dbo.SetStatus",
             "sales.KeepRegion",
-            "sales.Order Lines"
+            "sales.Order Lines",
+            "sales.Statuses"
         ]
     );
     let view = &schema.tables[0];

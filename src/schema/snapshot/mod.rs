@@ -54,6 +54,7 @@ fn read_as<P: DeserializeOwned + Into<model::Procedure>>(path: &Path) -> Result<
         tables: convert(snapshot.tables),
         procedures: convert(snapshot.procedures),
         triggers: convert(snapshot.triggers),
+        functions: convert(snapshot.functions),
         table_types: convert(snapshot.table_types),
         synonyms: convert(snapshot.synonyms),
         mapped_classes: Vec::new(),
@@ -68,6 +69,7 @@ pub fn write(path: &Path, schema: Schema) -> Result<()> {
         tables: convert(schema.tables),
         procedures: convert(schema.procedures),
         triggers: convert(schema.triggers),
+        functions: convert(schema.functions),
         table_types: convert(schema.table_types),
         synonyms: convert(schema.synonyms),
     };
@@ -86,6 +88,8 @@ struct Snapshot<P> {
     procedures: Vec<P>,
     #[serde(default)]
     triggers: Vec<procedure::Procedure>,
+    #[serde(default)]
+    functions: Vec<procedure::Procedure>,
     #[serde(default)]
     table_types: Vec<TableType>,
     synonyms: Vec<Synonym>,

@@ -1,4 +1,4 @@
-//! Procedures and triggers in a snapshot: what they do with parameters and columns.
+//! Procedures, triggers and functions in a snapshot: what they do with parameters and columns.
 
 use std::collections::BTreeMap;
 use std::ops::Not;

@@ -70,6 +70,8 @@ fn a_dacpac_gives_what_its_script_does() {
             &[member],
         )
     });
+    let body = property("BodyScript", "(SELECT Id FROM Kind)");
+    let body = element("SqlScriptFunctionImplementation", "", &[body]);
     let id = element("SqlTableTypeSimpleColumn", "[dbo].[Ids].[Id]", &[]);
     let elements = [
         element(
@@ -104,6 +106,11 @@ fn a_dacpac_gives_what_its_script_does() {
                 ),
             ],
         ),
+        element(
+            "SqlInlineTableValuedFunction",
+            "[dbo].[F]",
+            &[holds("FunctionBody", &[body])],
+        ),
         element("SqlTableType", "[dbo].[Ids]", &[holds("Columns", &[id])]),
         element(
             "SqlDmlTrigger",
@@ -137,6 +144,8 @@ fn a_dacpac_gives_what_its_script_does() {
          CREATE VIEW V AS SELECT Name FROM Kind
          CREATE TYPE Ids AS TABLE (Id int)
          CREATE PROC P @id int = 7, @ids Ids READONLY AS DELETE Kind WHERE Id = @id OR Id IN (SELECT Id FROM @ids)
+         GO
+         CREATE FUNCTION F() RETURNS TABLE AS RETURN SELECT Id FROM Kind
          GO
          CREATE TRIGGER Mark ON Kind AFTER DELETE AS UPDATE Kind SET Name = d.Id FROM deleted d"
     ));

@@ -17,6 +17,8 @@ const RICH: &str = "USE Shop
     GO
     CREATE TRIGGER Copy ON Users FOR INSERT AS INSERT Notes (OwnerKind) SELECT Kind FROM inserted
     GO
+    CREATE FUNCTION Sorts() RETURNS TABLE RETURN SELECT Kind FROM Users
+    GO
     CREATE PROC Save @k int = 3, @old int OUTPUT, @lines Lines READONLY AS
     UPDATE Users SET Kind = @k, [Odd.Name] = N'Ё''s', Password = 'letmein' WHERE @k = -1 OR Kind & @k > 0
     INSERT Notes SELECT Id + 1, State, 'Server=db;Pwd=opensesame' FROM @lines

@@ -23,15 +23,15 @@ impl Reader<'_> {
             false => HOLE.to_owned(),
         };
         let mut after_holes = text.split(HOLE).skip(1);
-        let passed = self.passed(&parameters, arguments);
+        let passed = self.resolver.passed(&parameters, arguments);
         if !after_holes.all(|rest| rest.starts_with('_')) {
-            self.lose_sight(&passed);
+            self.resolver.lose_sight(&passed);
         }
 
         let (texts, unreadable) = (std::mem::take(&mut self.texts), self.unreadable.take());
         self.resolver.variables.enter_batch();
         self.depth += 1;
-        self.receive(&passed);
+        self.resolver.receive(&passed);
         self.read(Parser::new(&text));
         self.depth -= 1;
         self.resolver.variables.leave_batch();

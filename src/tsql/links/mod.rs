@@ -5,7 +5,6 @@
 
 mod calls;
 mod dynamic;
-mod names;
 mod slots;
 mod summary;
 #[cfg(test)]
@@ -15,12 +14,10 @@ use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use names::Names;
-
 use super::ast::{
     Action, Change, Declaration, Definition, Expr, Inserted, Query, SelectItem, Statement, Subject,
 };
-use super::resolve::{Resolver, Shape, Tables, Value};
+use super::resolve::{Names, Resolver, Shape, Tables, Value};
 use super::{Name, Parser, SyntaxError};
 use crate::model::{DEFAULT_SCHEMA, ObjectName, Procedure, Schema, SqlLinks, same_name};
 
@@ -71,8 +68,8 @@ pub fn links(sql: &str, schema: &Schema, table_parameters: &[(String, String)]) 
 
 pub struct ReadProcedure {
     pub procedure: Procedure,
-    /// Its links depend on those of other procedures in the schema.
-    pub calls_others: bool,
+    /// What its links depend on: procedures and functions, in lower case and without their schemas.
+    pub called: Vec<String>,
     /// The first statement that could not be read.
     pub unreadable: Option<SyntaxError>,
 }
@@ -86,7 +83,25 @@ pub fn read_procedure(
     let (parameters, body) = Parser::procedure(text)?;
     let names = Names::new(schema, &name.schema);
     let tables = |name: &Name| names.table(name);
-    Ok(Reader::new(names, &tables).module(name, parameters, body))
+    Ok(Reader::new(names, &tables).module(name, parameters, |reader| reader.read(body)))
+}
+
+/// Reads a whole CREATE FUNCTION statement of an inline table-valued function.
+pub fn read_function(
+    name: &ObjectName,
+    text: &str,
+    schema: &Schema,
+) -> Result<ReadProcedure, SyntaxError> {
+    let (parameters, query) = Parser::inline_function(text)?;
+    let names = Names::new(schema, &name.schema);
+    let tables = |name: &Name| names.table(name);
+    Ok(
+        Reader::new(names, &tables).module(name, parameters, |reader| {
+            let shape = reader.resolver.query(&query);
+            reader.resolver.is_whole &= shape.gap.is_none();
+            reader.results.push(shape);
+        }),
+    )
 }
 
 /// Reads a whole CREATE TRIGGER statement. `table` is what it is on now, which its text may not say.
@@ -105,7 +120,7 @@ pub fn read_trigger(
             false => names.table(name),
         }
     };
-    Ok(Reader::new(names, &tables).module(name, Vec::new(), body))
+    Ok(Reader::new(names, &tables).module(name, Vec::new(), |reader| reader.read(body)))
 }
 
 struct Reader<'a> {
@@ -120,23 +135,23 @@ struct Reader<'a> {
     /// How deep in dynamic SQL the current text is.
     depth: usize,
     own_name: Option<&'a ObjectName>,
-    calls_others: bool,
     unreadable: Option<SyntaxError>,
 }
 
 impl<'a> Reader<'a> {
     fn new(names: Names<'a>, tables: Tables<'a>) -> Self {
+        let mut resolver = Resolver::new(tables);
+        resolver.names = Some(names);
         Self {
             names,
             tables,
-            resolver: Resolver::new(tables),
+            resolver,
             defaults: summary::Defaults::new(),
             results: Vec::new(),
             cursors: FxHashMap::default(),
             texts: FxHashMap::default(),
             depth: 0,
             own_name: None,
-            calls_others: false,
             unreadable: None,
         }
     }
@@ -145,7 +160,7 @@ impl<'a> Reader<'a> {
         mut self,
         name: &'a ObjectName,
         parameters: Vec<Declaration>,
-        body: Parser,
+        read_body: impl FnOnce(&mut Self),
     ) -> ReadProcedure {
         self.own_name = Some(name);
         for parameter in &parameters {
@@ -154,14 +169,14 @@ impl<'a> Reader<'a> {
                 self.defaults.insert(parameter.name.clone(), default);
             }
         }
-        self.read(body);
+        read_body(&mut self);
         ReadProcedure {
             procedure: Procedure {
                 name: name.clone(),
                 parameters: parameters.into_iter().map(|p| p.name).collect(),
                 links: self.finish(),
             },
-            calls_others: self.calls_others,
+            called: self.resolver.called,
             unreadable: self.unreadable,
         }
     }

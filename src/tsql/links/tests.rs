@@ -15,6 +15,15 @@ const SCHEMA: &str = "
     GO
     CREATE PROC Import @lines dbo.Lines READONLY AS INSERT Orders (State) SELECT State FROM @lines
     GO
+    CREATE FUNCTION Active() RETURNS TABLE AS RETURN SELECT Sort FROM dbo.InState(1)
+    GO
+    CREATE FUNCTION InState(@s int) RETURNS TABLE WITH SCHEMABINDING AS
+    RETURN (WITH c AS (SELECT * FROM Users) SELECT Kind AS Sort, Id + 1 AS Next FROM c WHERE State = @s)
+    GO
+    CREATE FUNCTION Wide() RETURNS TABLE RETURN SELECT Kind, x.* FROM Users, Elsewhere x
+    GO
+    CREATE FUNCTION Steps() RETURNS @t TABLE (n int) AS BEGIN RETURN END
+    GO
     CREATE PROC Find @k int = -1 AS DELETE Users WHERE @k = -1 OR Kind = @k";
 
 fn short(column: &ColumnName) -> String {
@@ -287,6 +296,16 @@ fn calls_are_followed() {
              => Orders.State<0|5 Orders.Id=@a @c<Orders.State [Kind:Users.Kind]
          INSERT Notes (Owner) EXEC Move => Notes.Owner<Users.Kind Orders.State<0
          EXEC Missing @a OUTPUT => @a<? …",
+    );
+}
+
+#[test]
+fn an_inline_function_gives_its_base_columns() {
+    check(
+        "SELECT * FROM dbo.InState(@a) WHERE Sort = @b => Users.Kind=@b Users.State=@a [Sort:Users.Kind Next:#]
+         SELECT f.Sort FROM Orders CROSS APPLY Active() f => Users.State=1 [Sort:Users.Kind]
+         SELECT *, 1 FROM Wide() => [Kind:Users.Kind] …
+         SELECT n FROM Steps() => [n:?]",
     );
 }
 

@@ -17,19 +17,45 @@ impl<'a> Parser<'a> {
     pub fn procedure(text: &'a str) -> Parsed<(Vec<Declaration>, Self)> {
         let mut parser = Self::new(text);
         parser.module_header()?;
-        if parser.eat(";") {
+        let parameters = parser.parameters()?;
+        parser.skip_to_body();
+        Ok((parameters, parser))
+    }
+
+    /// Whether a CREATE FUNCTION statement says `RETURNS TABLE`, and no more. A CLR function lists
+    /// its columns there.
+    pub fn is_inline_function(text: &'a str) -> bool {
+        let mut parser = Self::new(text);
+        let header = parser.module_header().and_then(|_| parser.parameters());
+        header.is_ok() && parser.eat_all(&["RETURNS", "TABLE"]) && !parser.at("(")
+    }
+
+    /// Reads a whole CREATE FUNCTION statement of an inline table-valued function.
+    pub fn inline_function(text: &'a str) -> Parsed<(Vec<Declaration>, Query)> {
+        let mut parser = Self::new(text);
+        parser.module_header()?;
+        let parameters = parser.parameters()?;
+        while !parser.at_batch_end() && !parser.eat("RETURN") {
             parser.bump();
         }
-        let enclosed = parser.eat("(");
-        let parameters = match parser.token.kind {
-            TokenKind::Variable => parser.list(Self::declaration)?,
+        // A dacpac may keep RETURN with the header or with the body, so its text can have two.
+        parser.eat("RETURN");
+        Ok((parameters, parser.query()?))
+    }
+
+    fn parameters(&mut self) -> Parsed<Vec<Declaration>> {
+        if self.eat(";") {
+            self.bump();
+        }
+        let enclosed = self.eat("(");
+        let parameters = match self.token.kind {
+            TokenKind::Variable => self.list(Self::declaration)?,
             _ => Vec::new(),
         };
         if enclosed {
-            parser.expect(")")?;
+            self.expect(")")?;
         }
-        parser.skip_to_body();
-        Ok((parameters, parser))
+        Ok(parameters)
     }
 
     /// Reads a CREATE TRIGGER statement up to its body, and gives its table. A trigger on a database

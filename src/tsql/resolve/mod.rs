@@ -3,15 +3,18 @@
 //! A `Resolver` walks queries, gives the `Shape` of their results, and notes as `Fact`s where
 //! values meet. Views need the first, and links both.
 
+mod calls;
 mod change;
 mod condition;
 mod expression;
+mod names;
 mod scope;
 mod value;
 mod variables;
 
 use std::rc::Rc;
 
+pub use names::Names;
 pub use value::{MAX_ORIGINS, Origin, Place, Value, screened};
 pub use variables::{HOLE, Slot, Variables};
 
@@ -30,6 +33,8 @@ pub type Tables<'a> = &'a dyn Fn(&Name) -> Option<&'a Table>;
 
 pub struct Resolver<'a> {
     tables: Tables<'a>,
+    /// Finds functions. A view's columns are settled before any is read, so it has none.
+    pub names: Option<Names<'a>>,
     ctes: Vec<(String, Rc<Shape<'a>>)>,
     /// The tables in reach, innermost query last.
     scopes: Vec<Vec<Bound<'a>>>,
@@ -41,6 +46,8 @@ pub struct Resolver<'a> {
     pub named: Vec<&'a Table>,
     /// False once some of the text has turned out to be unknown.
     pub is_whole: bool,
+    /// The procedures and functions that have been called, in lower case and without their schemas.
+    pub called: Vec<String>,
 }
 
 /// The columns of a result.
@@ -163,6 +170,8 @@ impl<'a> Resolver<'a> {
             facts: Vec::new(),
             named: Vec::new(),
             is_whole: true,
+            called: Vec::new(),
+            names: None,
         }
     }
 
@@ -304,7 +313,10 @@ impl<'a> Resolver<'a> {
                 shape.append(Shape::of_names(added.iter()));
                 shape
             }
-            Relation::Table(_) | Relation::Function(..) => Shape::unknown(),
+            Relation::Function(name, arguments, _) => self
+                .function(name, arguments)
+                .unwrap_or_else(Shape::unknown),
+            Relation::Table(_) => Shape::unknown(),
         }
     }
 

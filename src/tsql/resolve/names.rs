@@ -1,11 +1,11 @@
-//! Which table, view, procedure or table type a name stands for.
+//! Which table, view, procedure, function or table type a name stands for.
 
+use super::Place;
 use crate::model::{
     ColumnName, DEFAULT_SCHEMA, ObjectName, Procedure, Schema, Table, TableType, compare_names,
     same_name,
 };
 use crate::tsql::Name;
-use crate::tsql::resolve::Place;
 
 /// Resolves the names in a module or a command as SQL Server does.
 ///
@@ -28,21 +28,25 @@ impl<'a> Names<'a> {
         self.find(&self.schema.tables, |table| &table.name, name)
     }
 
-    pub(super) fn table_named(&self, name: &ObjectName) -> Option<&'a Table> {
+    pub fn table_named(&self, name: &ObjectName) -> Option<&'a Table> {
         search(&self.schema.tables, |t| &t.name, &name.schema, &name.name)
     }
 
-    pub(super) fn place(&self, name: &ColumnName) -> Option<Place<'a>> {
+    pub fn place(&self, name: &ColumnName) -> Option<Place<'a>> {
         let table = self.table_named(&name.table)?;
         let column = table.column(&name.column)?;
         Some(Place { table, column })
     }
 
-    pub(super) fn procedure(&self, name: &Name) -> Option<&'a Procedure> {
+    pub fn procedure(&self, name: &Name) -> Option<&'a Procedure> {
         self.find(&self.schema.procedures, |procedure| &procedure.name, name)
     }
 
-    pub(super) fn table_type(&self, name: &Name) -> Option<&'a TableType> {
+    pub fn function(&self, name: &Name) -> Option<&'a Procedure> {
+        self.find(&self.schema.functions, |function| &function.name, name)
+    }
+
+    pub fn table_type(&self, name: &Name) -> Option<&'a TableType> {
         self.best(&self.schema.table_types, |of_type| &of_type.name, name)
     }
 
