@@ -24,8 +24,18 @@ pub fn connection_string(text: &str) {
 
 /// Indexes the text as one file, lowers every body, and folds every constant.
 pub fn csharp(text: &str) {
+    index_as("a.cs", text);
+}
+
+/// The same for a view, and for a component.
+pub fn razor(text: &str) {
+    index_as("a.cshtml", text);
+    index_as("a.razor", text);
+}
+
+fn index_as(name: &str, text: &str) {
     on_deep_stack(|| {
-        let index = Index::of_file(Path::new("a.cs"), text.to_owned(), &mut Vec::new());
+        let index = Index::of_file(Path::new(name), text.to_owned(), &mut Vec::new());
         for member in index.members() {
             for code in &member.code {
                 index.body(code);

@@ -25,7 +25,10 @@ pub fn model<'i>(index: &'i Index, schema: &Schema, placed: &[Placed]) -> Entity
         .collect();
     let taken: FxHashSet<TypeId> = placed.iter().map(|placed| placed.entity.class).collect();
     let mut classes: FxHashMap<String, Vec<Named>> = FxHashMap::default();
-    for class in index.types().filter(|class| can_be_stored(class)) {
+    for class in index
+        .types()
+        .filter(|class| can_be_stored(class) && !index.is_view(class.scope()))
+    {
         for (stated, name) in names(index, class) {
             classes
                 .entry(plain(&name))

@@ -10,7 +10,7 @@ use super::outline::{self, Outline, Problem};
 use super::syntax::Parser;
 use super::*;
 use crate::model::Warning;
-use crate::sources::{Codebase, Project, SourceFile};
+use crate::sources::{Codebase, Project, SourceFile, TEST_ATTRIBUTES, ViewFile};
 
 /// Enums of the base library that columns hold. Their values can never change.
 const BUILT_IN: &str = "namespace System { public enum DayOfWeek \
@@ -38,16 +38,28 @@ impl Index {
     }
 
     pub(super) fn assemble(mut codebase: Codebase, parser: Parser) -> Self {
-        codebase.files.push(SourceFile {
+        let mut warnings = Vec::new();
+        let views = razor::classes(&codebase, &mut warnings).into_iter();
+        codebase.views.clear();
+        let built_in = SourceFile {
             path: Path::new("System").into(),
             project: codebase.projects.len() - 1,
             text: BUILT_IN.to_owned(),
-        });
+        };
+        let files: Vec<_> = (codebase.files.into_iter().map(|file| (file, None)))
+            .chain(views.map(|view| (view.file, Some(view.statement_lines))))
+            .chain([(built_in, None)])
+            .collect();
         let projects = &codebase.projects;
-        let outlines: Vec<_> = (codebase.files.into_par_iter())
-            .map(|mut file| {
+        let outlines: Vec<_> = (files.into_par_iter())
+            .map(|(mut file, view_lines)| {
                 let unsettled = directives::apply(&mut file.text, &projects[file.project].symbols);
-                (outline::read(&file.text, &parser), file, unsettled)
+                (
+                    outline::read(&file.text, &parser),
+                    file,
+                    unsettled,
+                    view_lines,
+                )
             })
             .collect();
         let usings =
@@ -58,10 +70,11 @@ impl Index {
             projects: codebase.projects,
             mapping_files: codebase.mapping_files,
             model_snapshots: codebase.model_snapshots,
+            warnings: warnings.into(),
             ..Self::default()
         };
         (index.members).reserve_exact(outlines.iter().map(|(o, ..)| o.members.len()).sum());
-        for (mut outline, source, unsettled) in outlines {
+        for (mut outline, source, unsettled, view_lines) in outlines {
             index.global_usings[source.project].append(&mut outline.global_usings);
             index.files.push(File {
                 path: source.path,
@@ -71,6 +84,7 @@ impl Index {
                 docs: std::mem::take(&mut outline.docs),
                 unsettled,
                 line_ends: OnceLock::new(),
+                view_lines,
             });
             index.add_declarations(outline);
         }
@@ -78,6 +92,10 @@ impl Index {
         index.resolve_bases();
         (index.lookups).resize_with(index.types.len(), OnceLock::new);
         index.resolve_signatures();
+        index.group_extensions();
+        if !codebase.include_tests {
+            index.drop_code_of_tests();
+        }
         index
     }
 
@@ -108,10 +126,6 @@ impl Index {
                 .chain(member.attributes.iter_mut().map(|a| &mut a.code))
                 .chain(&mut member.code)
                 .for_each(|code| code.scope = member.site.scope);
-            if member.is_extension() {
-                let named = self.extensions_by_name.entry(member.name.clone());
-                named.or_default().push(member.id);
-            }
             self.types[member.owner.0 as usize].members.push(member.id);
             self.members.push(member);
         }
@@ -123,12 +137,18 @@ impl Index {
     }
 
     fn other_part(&self, part: &TypeDef) -> Option<TypeId> {
-        let project = self.files.last()?.project;
-        let candidates = self.types_named(&part.name).iter().map(|&id| &self[id]);
-        candidates
-            .filter(|other| part.modifiers.is_partial && other.modifiers.is_partial)
+        let file = self.files.last().filter(|_| part.modifiers.is_partial)?;
+        let beside = match part.outer {
+            Some(outer) => &self[outer].nested,
+            None => {
+                let namespace = &file.levels[part.scope().level as usize].namespace;
+                self.top_level_types.get(&part.name)?.get(namespace)?
+            }
+        };
+        (beside.iter().map(|&id| &self[id]))
+            .filter(|other| other.modifiers.is_partial)
             .filter(|other| other.type_parameters.len() == part.type_parameters.len())
-            .find(|o| o.full_name == part.full_name && self.project_id(o.scope()) == project)
+            .find(|o| o.name == part.name && self.project_id(o.scope()) == file.project)
             .map(|other| other.id)
     }
 
@@ -138,6 +158,10 @@ impl Index {
             named.or_default().push(part.id);
             if let Some(outer) = part.outer {
                 self.types[outer.0 as usize].nested.push(part.id);
+            } else {
+                let namespace = self.level(part.scope()).namespace.clone();
+                let namesakes = self.top_level_types.entry(part.name.clone()).or_default();
+                namesakes.entry(namespace).or_default().push(part.id);
             }
             part.written_bases = vec![std::mem::take(&mut part.bases)];
             self.types.push(part);
@@ -149,6 +173,29 @@ impl Index {
         whole.attributes.append(&mut part.attributes);
         whole.written_bases.push(part.bases);
         whole.sites.append(&mut part.sites);
+    }
+
+    /// Some projects keep test classes among the application's own.
+    fn drop_code_of_tests(&mut self) {
+        let marks_a_test = |attribute: &Attribute| {
+            TEST_ATTRIBUTES.contains(&&*attribute.name) && attribute.ty.declared().is_none()
+        };
+        let is_test = |ty: &&TypeDef| {
+            let methods = self
+                .members_of(ty.id)
+                .filter(|m| m.kind == MemberKind::Method);
+            (methods.flat_map(|m| &m.attributes).chain(&ty.attributes)).any(marks_a_test)
+        };
+        let mut pending: Vec<_> = self.types().filter(is_test).map(|ty| ty.id).collect();
+        while let Some(ty) = pending.pop() {
+            let ty = &self.types[ty.0 as usize];
+            pending.extend(&ty.nested);
+            for member in &ty.members {
+                let code = &mut self.members[member.0 as usize].code;
+                // An enum's member without its value would be counted on from the last.
+                code.retain(|_| ty.kind == TypeKind::Enum);
+            }
+        }
     }
 
     /// Twice, since a base can be a type nested in another type's base.
@@ -172,6 +219,9 @@ impl Index {
                     .for_each(|base| self.add_base(TypeId(at as u32), base));
             }
             self.cut_long_chains();
+            for level in self.files.iter_mut().flat_map(|file| &mut file.levels) {
+                level.static_imports.take();
+            }
         }
     }
 
@@ -196,8 +246,9 @@ impl Index {
     /// Leaves out a base that would close a cycle, so that every walk up the hierarchy ends.
     fn add_base(&mut self, ty: TypeId, base: Type) {
         if let Some(parent) = base.declared() {
-            let could_close = parent == ty || !self.subtypes[ty.0 as usize].is_empty();
-            if could_close && self.derives_from(parent, ty) {
+            let above = |ty: TypeId| self[ty].bases.iter().filter_map(Type::declared);
+            let could_close = !self.subtypes[ty.0 as usize].is_empty();
+            if parent == ty || could_close && hierarchy::reachable(parent, above).contains(&ty) {
                 return;
             }
             self.subtypes[parent.0 as usize].push(ty);
@@ -257,14 +308,23 @@ fn shared_slots<'a>(
     constraints.chain(attributes.iter_mut().map(|a| &mut a.ty))
 }
 
+/// A view, if the path says so.
 pub(super) fn single_file(path: &Path, text: String) -> Codebase {
-    Codebase {
+    let mut codebase = Codebase {
         projects: vec![Project::default()],
-        files: vec![SourceFile {
-            path: path.into(),
-            project: 0,
-            text,
-        }],
         ..Codebase::default()
+    };
+    let source = SourceFile {
+        path: path.into(),
+        project: 0,
+        text,
+    };
+    match path.extension().and_then(|extension| extension.to_str()) {
+        Some("cshtml" | "razor") => {
+            let inside = path.to_owned();
+            codebase.views.push(ViewFile { source, inside });
+        }
+        _ => codebase.files.push(source),
     }
+    codebase
 }

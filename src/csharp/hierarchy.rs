@@ -1,7 +1,5 @@
 //! Inheritance: what a type derives from, and which members it has.
 
-use std::borrow::Cow;
-
 use rustc_hash::FxHashSet;
 
 use super::*;
@@ -11,9 +9,15 @@ const MAX_ANCESTORS: usize = 200;
 
 /// What each name in a body asks of the types around it.
 pub(super) struct Lookup {
+    /// Under each name, fields and properties come before methods.
     members_by_name: Vec<MemberId>,
-    /// With the type's own parameters for arguments.
-    member_sources: Vec<Type>,
+    /// Its `ancestry`, with the type's own parameters for arguments.
+    ancestors: Vec<Type>,
+    /// How many of them pass on members. A class does not inherit those of its interfaces.
+    member_sources: usize,
+    /// Those of them that are the source's, sorted.
+    ancestor_ids: Vec<TypeId>,
+    primary_constructor: Option<MemberId>,
     is_collection: bool,
     has_conversion: bool,
 }
@@ -21,7 +25,31 @@ pub(super) struct Lookup {
 impl Index {
     /// The type itself, its base classes from the nearest, then its interfaces.
     pub fn ancestry(&self, ty: &Type) -> Vec<Type> {
-        let mut all: Vec<Type> = vec![ty.without_nullable().clone()];
+        let above = ty
+            .declared()
+            .map_or(&[][..], |id| &self.ancestors_of(id)[1..]);
+        let bases = above.iter().map(|base| self.as_member_of(base, ty));
+        [ty.without_nullable().clone()]
+            .into_iter()
+            .chain(bases)
+            .collect()
+    }
+
+    /// The ancestry of the type as its own code sees it.
+    pub(super) fn ancestors_of(&self, ty: TypeId) -> &[Type] {
+        &self.lookup_of(ty).ancestors
+    }
+
+    fn find_ancestor(&self, ty: &Type, is_wanted: impl Fn(&Type) -> bool) -> Option<Type> {
+        if is_wanted(ty.without_nullable()) {
+            return Some(ty.without_nullable().clone());
+        }
+        let found = (self.ancestors_of(ty.declared()?).iter()).find(|base| is_wanted(base))?;
+        Some(self.as_member_of(found, ty))
+    }
+
+    fn trace_ancestors(&self, ty: TypeId) -> Vec<Type> {
+        let mut all = vec![self[ty].own_type()];
         let mut next = 0;
         while next < all.len().min(MAX_ANCESTORS) {
             let listed = all[next].declared().map_or(&[][..], |id| &self[id].bases);
@@ -56,8 +84,7 @@ impl Index {
 
     /// Whether `ty` is `base`, or extends or implements it.
     pub fn derives_from(&self, ty: TypeId, base: TypeId) -> bool {
-        let above = |ty: TypeId| self[ty].bases.iter().filter_map(Type::declared);
-        ty == base || reachable(ty, above).contains(&base)
+        ty == base || self.lookup_of(ty).ancestor_ids.binary_search(&base).is_ok()
     }
 
     pub fn derived_types(&self, ty: TypeId) -> Vec<TypeId> {
@@ -66,14 +93,13 @@ impl Index {
 
     /// The package's type of this simple name that `ty` is or derives from.
     pub fn external_ancestor(&self, ty: &Type, name: &str) -> Option<Type> {
-        let mut ancestors = self.ancestry(ty).into_iter();
-        ancestors.find(|ancestor| ancestor.external_name() == Some(name))
+        self.find_ancestor(ty, |ancestor| ancestor.external_name() == Some(name))
     }
 
     /// What `ty` is or derives from that differs from `wanted` in type arguments at most.
     pub(super) fn ancestor_like(&self, ty: &Type, wanted: &Type) -> Option<Type> {
         match wanted.declared() {
-            Some(id) => (self.ancestry(ty).into_iter()).find(|base| base.declared() == Some(id)),
+            Some(id) => self.find_ancestor(ty, |base| base.declared() == Some(id)),
             None => self.external_ancestor(ty, wanted.external_name()?),
         }
     }
@@ -100,7 +126,8 @@ impl Index {
     pub fn value_members(&self, ty: &Type) -> Vec<(MemberId, Type)> {
         let mut seen = FxHashSet::default();
         let mut found = Vec::new();
-        for owner in self.member_sources(ty).iter() {
+        for owner in self.member_sources(ty) {
+            let owner = &self.as_member_of(owner, ty);
             let members = owner
                 .declared()
                 .into_iter()
@@ -113,86 +140,82 @@ impl Index {
     }
 
     pub fn find_value(&self, ty: &Type, name: &str) -> Option<(MemberId, Type)> {
-        let in_type = |owner: &Type, explicit: bool| {
-            let mut named = self.members_named(owner.declared()?, name);
-            let member = named.find(|m| m.holds_value() && m.modifiers.is_explicit == explicit)?;
-            Some((member.id, self.as_member_of(&member.ty, owner)))
+        let find = |explicit: bool| {
+            self.member_sources(ty).iter().find_map(|owner| {
+                let (values, _) = self.members_named(owner.declared()?, name);
+                let mut values = values.iter().map(|&id| &self[id]);
+                let member = values.find(|m| m.modifiers.is_explicit == explicit)?;
+                let owner = self.as_member_of(owner, ty);
+                Some((member.id, self.as_member_of(&member.ty, &owner)))
+            })
         };
-        in_type(ty, false).or_else(|| {
-            let owners = self.member_sources(ty);
-            let inherited = owners.iter().skip(1).find_map(|o| in_type(o, false));
-            inherited.or_else(|| owners.iter().find_map(|o| in_type(o, true)))
-        })
+        find(false).or_else(|| find(true))
     }
 
-    /// Each with the type that declares it, the most derived first.
-    pub fn methods_named(&self, ty: &Type, name: &str) -> Vec<(MemberId, Type)> {
-        let mut found = Vec::new();
-        for owner in self.member_sources(ty).iter() {
-            let named = (owner.declared().into_iter()).flat_map(|id| self.members_named(id, name));
-            let methods = named.filter(|m| !m.holds_value());
-            found.extend(methods.map(|m| (m.id, owner.clone())));
-        }
-        found
-    }
-
-    /// The type's own, in declaration order.
-    fn members_named(&self, ty: TypeId, name: &str) -> impl Iterator<Item = &Member> {
+    /// The type's own fields and properties, and its other members, each in declaration order.
+    pub(super) fn members_named(&self, ty: TypeId, name: &str) -> (&[MemberId], &[MemberId]) {
         let all = &self.lookup_of(ty).members_by_name;
         let from = &all[all.partition_point(|&id| *self[id].name < *name)..];
-        (from.iter().map(|&id| &self[id])).take_while(move |member| member.name == name)
+        if from.first().is_none_or(|&id| self[id].name != name) {
+            return (&[], &[]);
+        }
+        let named = &from[..from.partition_point(|&id| self[id].name == name)];
+        named.split_at(named.partition_point(|&id| self[id].holds_value()))
+    }
+
+    /// The type's own members that have this one's name and sort.
+    fn namesakes(&self, ty: TypeId, member: &Member) -> impl Iterator<Item = &Member> {
+        let (values, methods) = self.members_named(ty, &member.name);
+        let alike = if member.holds_value() {
+            values
+        } else {
+            methods
+        };
+        alike.iter().map(|&id| &self[id])
+    }
+
+    pub(super) fn has_static_member(&self, ty: TypeId, name: &str) -> bool {
+        let (values, methods) = self.members_named(ty, name);
+        (values.iter().chain(methods)).any(|&id| self[id].modifiers.is_static)
     }
 
     fn lookup_of(&self, ty: TypeId) -> &Lookup {
         self.lookups[ty.0 as usize].get_or_init(|| {
-            let own = self[ty].own_type();
-            let ancestors = self.ancestry(&own);
+            let ancestors = self.trace_ancestors(ty);
+            let mut ancestor_ids: Vec<_> = ancestors.iter().filter_map(Type::declared).collect();
+            ancestor_ids.sort_unstable();
             let mut members_by_name = self[ty].members.clone();
-            members_by_name.sort_by_key(|&id| &self[id].name);
+            members_by_name.sort_by_key(|&id| (&self[id].name, !self[id].holds_value()));
+            let of_kind = |kind| self.members_of(ty).find(|member| member.kind == kind);
             Lookup {
                 members_by_name,
+                member_sources: match self[ty].kind {
+                    TypeKind::Interface => ancestors.len(),
+                    _ => ancestors.partition_point(|base| !self.is_interface(base)),
+                },
+                ancestor_ids,
+                primary_constructor: of_kind(MemberKind::PrimaryConstructor).map(|m| m.id),
                 is_collection: ancestors.iter().any(|a| library::element_type(a).is_some()),
-                has_conversion: self
-                    .members_of(ty)
-                    .any(|m| m.kind == MemberKind::Conversion),
-                member_sources: self.passing_on_members(&own, ancestors),
+                has_conversion: of_kind(MemberKind::Conversion).is_some(),
+                ancestors,
             }
         })
     }
 
-    fn member_sources(&self, ty: &Type) -> Cow<'_, [Type]> {
-        match ty.without_nullable() {
-            Type::Declared(id, _) if self[*id].type_parameters.is_empty() => {
-                Cow::Borrowed(&self.lookup_of(*id).member_sources)
-            }
-            Type::Declared(..) => self.passing_on_members(ty, self.ancestry(ty)).into(),
-            _ => Cow::default(),
-        }
-    }
-
-    /// A class does not inherit its interfaces' members.
-    fn passing_on_members(&self, ty: &Type, mut ancestors: Vec<Type>) -> Vec<Type> {
-        if !self.is_interface(ty) {
-            ancestors.retain(|ancestor| !self.is_interface(ancestor));
-        }
-        ancestors
+    /// The types that a value's members come from, written with its type's own parameters.
+    pub(super) fn member_sources(&self, ty: &Type) -> &[Type] {
+        let lookup = ty.declared().map(|id| self.lookup_of(id));
+        lookup.map_or(&[], |lookup| &lookup.ancestors[..lookup.member_sources])
     }
 
     pub fn constructors(&self, ty: TypeId) -> Vec<MemberId> {
-        let members = self.members_of(ty);
-        let constructors = members.filter(|m| m.is_constructor() && !m.modifiers.is_static);
-        constructors.map(|m| m.id).collect()
+        let (_, named) = self.members_named(ty, ".ctor");
+        let constructors = named.iter().filter(|&&id| !self[id].modifiers.is_static);
+        constructors.copied().collect()
     }
 
-    pub fn extension_methods(&self, name: &str, scope: Scope) -> Vec<MemberId> {
-        let named = self.extensions_by_name.get(name).into_iter().flatten();
-        let in_scope = named.filter(|&&method| {
-            let owner = self[method].owner;
-            self.can_see(scope, self[owner].scope())
-                && (self.imports(scope, self.namespace_of(owner))
-                    || self.static_imports(scope).any(|ty| ty == owner))
-        });
-        in_scope.copied().collect()
+    pub(super) fn primary_constructor(&self, ty: TypeId) -> Option<&Member> {
+        self.lookup_of(ty).primary_constructor.map(|id| &self[id])
     }
 
     /// The members of derived types that override or implement this one.
@@ -201,24 +224,26 @@ impl Index {
         if !self.can_be_overridden(member) {
             return Vec::new();
         }
-        let derived = self.derived_types(member.owner).into_iter();
+        let derived = self.derived_types(member.owner);
         // A class can implement an interface with a method that it inherits.
-        let providers = derived.flat_map(|ty| self.class_chain(ty));
-        let mut found: Vec<_> = (providers.flat_map(|ty| self.members_named(ty, &member.name)))
+        let (mut providers, mut seen) = (Vec::new(), FxHashSet::default());
+        for ty in derived {
+            providers.extend(self.class_chain(ty).take_while(|&above| seen.insert(above)));
+        }
+        let mut found: Vec<_> = (providers.iter().flat_map(|&ty| self.namesakes(ty, member)))
             .filter(|other| self.overrides(other, member))
             .map(|other| other.id)
             .collect();
         found.sort_unstable();
-        found.dedup();
         found
     }
 
     /// The members of base types and interfaces that this one overrides or implements.
     pub fn overridden(&self, member: MemberId) -> Vec<MemberId> {
         let member = &self[member];
-        let ancestors = self.ancestry(&self[member.owner].own_type());
+        let ancestors = self.ancestors_of(member.owner);
         let above = ancestors.iter().skip(1).filter_map(Type::declared);
-        (above.flat_map(|ty| self.members_named(ty, &member.name)))
+        (above.flat_map(|ty| self.namesakes(ty, member)))
             .filter(|base| self.can_be_overridden(base) && self.overrides(member, base))
             .map(|base| base.id)
             .collect()
@@ -238,7 +263,6 @@ impl Index {
         let pairs = member.parameters.iter().zip(&base.parameters);
         replaces
             && member.id != base.id
-            && member.holds_value() == base.holds_value()
             && member.parameters.len() == base.parameters.len()
             && pairs.into_iter().all(|(a, b)| could_be_same(&a.ty, &b.ty))
     }
@@ -258,7 +282,10 @@ impl Index {
         match ty {
             Type::Array(element) => Some(Type::clone(element)),
             Type::Declared(id, _) if !self.lookup_of(*id).is_collection => None,
-            Type::Declared(..) => self.ancestry(ty).iter().find_map(library::element_type),
+            Type::Declared(id, _) => {
+                let element = (self.ancestors_of(*id).iter()).find_map(library::element_type)?;
+                Some(self.as_member_of(&element, ty))
+            }
             _ => library::element_type(ty),
         }
     }
@@ -279,7 +306,10 @@ pub(super) fn could_be_same(a: &Type, b: &Type) -> bool {
 }
 
 /// What `next` leads to from `start`, nearest first.
-fn reachable<I: Iterator<Item = TypeId>>(start: TypeId, next: impl Fn(TypeId) -> I) -> Vec<TypeId> {
+pub(super) fn reachable<I: Iterator<Item = TypeId>>(
+    start: TypeId,
+    next: impl Fn(TypeId) -> I,
+) -> Vec<TypeId> {
     let mut seen = FxHashSet::default();
     let mut found: Vec<_> = next(start).filter(|&ty| seen.insert(ty)).collect();
     let mut at = 0;

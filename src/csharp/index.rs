@@ -27,7 +27,11 @@ pub struct Index {
     pub(super) types_by_name: FxHashMap<String, Vec<TypeId>>,
     /// The full names, by their last part.
     pub(super) namespaces: FxHashMap<String, FxHashSet<String>>,
-    pub(super) extensions_by_name: FxHashMap<String, Vec<MemberId>>,
+    /// The types that are inside no other, by name and then by namespace.
+    pub(super) top_level_types: FxHashMap<String, FxHashMap<String, Vec<TypeId>>>,
+    pub(super) extensions_by_name: FxHashMap<String, Candidates>,
+    /// The methods of a type and a name, where there are many.
+    pub(super) large_groups: Mutex<FxHashMap<(Type, String), Candidates>>,
     /// For each type, those that list it as a base.
     pub(super) subtypes: Vec<Vec<TypeId>>,
     /// For each type, worked out when it is first asked for.
@@ -47,6 +51,8 @@ pub(super) struct File {
     /// `#if` groups that a build symbol decides.
     pub unsettled: Vec<Range<usize>>,
     pub line_ends: OnceLock<Vec<usize>>,
+    /// For a view, whose text is generated: how many lines come before the count starts again.
+    pub view_lines: Option<u32>,
 }
 
 impl std::ops::Index<TypeId> for Index {
@@ -82,9 +88,14 @@ impl Index {
         self.types_by_name.get(simple_name).map_or(&[], |ids| ids)
     }
 
-    /// The user's C# files: the built-in declarations, which come last, are not one.
+    /// The user's C# files and views: the built-in declarations, which come last, are not one.
     pub fn file_count(&self) -> usize {
         self.files.len() - 1
+    }
+
+    /// Whether the code is that of a Razor view, page or component.
+    pub fn is_view(&self, scope: Scope) -> bool {
+        self.file(scope).view_lines.is_some()
     }
 
     pub fn mapping_files(&self) -> &[SourceFile] {
@@ -155,6 +166,8 @@ impl Index {
     /// `start` is where the code in question begins.
     pub(super) fn report(&self, start: Site, problem: Problem) {
         let (offset, message) = match problem {
+            // Broken views are common, since older projects do not compile them.
+            Problem::Syntax(_) if self.is_view(start.scope) => return,
             Problem::Syntax(offset) => (
                 offset,
                 "this C# does not parse, so declarations near it may be missing; \
@@ -175,7 +188,9 @@ impl File {
     pub fn line(&self, offset: usize) -> u32 {
         let find = || memchr::memchr_iter(b'\n', self.text.as_bytes()).collect();
         let ends = self.line_ends.get_or_init(find);
-        ends.partition_point(|&end| end < offset) as u32 + 1
+        let before = ends.partition_point(|&end| end < offset) as u32;
+        let restarted = self.view_lines.and_then(|lines| before.checked_sub(lines));
+        restarted.unwrap_or(before) + 1
     }
 }
 

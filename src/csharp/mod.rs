@@ -4,6 +4,7 @@
 //! something asks for it. Nothing outside this module sees a syntax node.
 
 mod assemble;
+mod candidates;
 mod code_lists;
 mod constant;
 mod conversions;
@@ -22,6 +23,7 @@ mod mentions;
 mod names;
 mod outline;
 mod outline_members;
+mod razor;
 mod skeleton;
 mod syntax;
 #[cfg(test)]
@@ -31,6 +33,7 @@ mod walk;
 
 use std::sync::LazyLock;
 
+pub use candidates::Candidates;
 pub use code_lists::*;
 pub use constant::Constant;
 pub use declarations::*;

@@ -1,6 +1,6 @@
 //! Resolves type and namespace names as the compiler does.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::*;
 use crate::model::simple_name;
@@ -11,6 +11,8 @@ pub struct Level {
     pub parent: Option<u32>,
     pub namespace: String,
     pub usings: Vec<Using>,
+    /// The types of its `using static`, once they are asked for.
+    pub static_imports: OnceLock<Vec<TypeId>>,
 }
 
 pub enum Using {
@@ -182,7 +184,7 @@ impl Index {
             own.or_else(|| may_import.then(|| self.through_usings(segment, scope, at))?)
         });
         // New projects import System without saying so.
-        in_source.or_else(|| self.top_level_type(segment, scope, |n| n == "System"))
+        in_source.or_else(|| self.top_level_type(segment, scope, ["System"]))
     }
 
     fn through_usings(&self, segment: &Segment, scope: Scope, level: u32) -> Option<Meaning> {
@@ -200,8 +202,7 @@ impl Index {
             }
         }
         self.types_named(&segment.name).first()?;
-        let is_imported = |namespace: &str| self.imported(scope, level).any(|n| n == namespace);
-        self.top_level_type(segment, scope, is_imported)
+        self.top_level_type(segment, scope, self.imported(scope, level))
             .or_else(|| {
                 let mut types = self.static_imports_at(scope, level);
                 types.find_map(|ty| self.nested_type(ty, segment).map(Meaning::Type))
@@ -209,29 +210,30 @@ impl Index {
     }
 
     fn inside_namespace(&self, namespace: &str, name: &Segment, scope: Scope) -> Option<Meaning> {
-        self.top_level_type(name, scope, |n| n == namespace)
-            .or_else(|| {
-                let namesakes = self.namespaces.get(&name.name)?;
-                let inner = join(namespace, &name.name);
-                let exists = name.arguments.is_empty() && namesakes.contains(&inner);
-                exists.then_some(Meaning::Namespace(inner))
-            })
+        self.top_level_type(name, scope, [namespace]).or_else(|| {
+            let namesakes = self.namespaces.get(&name.name)?;
+            let inner = join(namespace, &name.name);
+            let exists = name.arguments.is_empty() && namesakes.contains(&inner);
+            exists.then_some(Meaning::Namespace(inner))
+        })
     }
 
     /// Of several, the one in the same file, else project; a tie is a type that we cannot know.
-    fn top_level_type(
+    fn top_level_type<'n>(
         &self,
         segment: &Segment,
         scope: Scope,
-        in_namespace: impl Fn(&str) -> bool,
+        namespaces: impl IntoIterator<Item = &'n str>,
     ) -> Option<Meaning> {
-        let named = self.types_named(&segment.name).iter().map(|&id| &self[id]);
-        let mut candidates: Vec<_> = named
-            .filter(|ty| ty.outer.is_none() && ty.type_parameters.len() == segment.arguments.len())
-            .filter(|ty| in_namespace(self.namespace_of(ty.id)) && self.can_see(scope, ty.scope()))
+        let namesakes = self.top_level_types.get(&segment.name)?;
+        let named = namespaces.into_iter().filter_map(|n| namesakes.get(n));
+        let mut candidates: Vec<_> = (named.flatten().map(|&id| &self[id]))
+            .filter(|ty| ty.type_parameters.len() == segment.arguments.len())
+            .filter(|ty| self.can_see(scope, ty.scope()))
             .map(|ty| (self.distance(scope, ty.scope()), ty.id))
             .collect();
         candidates.sort_unstable();
+        candidates.dedup();
         Some(Meaning::Type(match candidates[..] {
             [] => return None,
             [first, second, ..] if first.0 == second.0 => Type::Unknown,
@@ -273,8 +275,11 @@ impl Index {
     }
 
     pub(super) fn namespace_of(&self, ty: TypeId) -> &str {
-        let scope = self[ty].scope();
-        &self.file(scope).levels[scope.level as usize].namespace
+        &self.level(self[ty].scope()).namespace
+    }
+
+    pub(super) fn level(&self, scope: Scope) -> &Level {
+        &self.file(scope).levels[scope.level as usize]
     }
 
     /// The types whose members `using static` brings in.
@@ -284,11 +289,12 @@ impl Index {
 
     fn static_imports_at(&self, scope: Scope, level: u32) -> impl Iterator<Item = TypeId> {
         let at = level_scope(scope, level);
-        self.usings(scope, level)
-            .filter_map(move |using| match using {
-                Using::Static(ty) => self.resolve_with(ty, at, Usings::OuterOnly).declared(),
-                _ => None,
-            })
+        let resolve = |using: &Using| match using {
+            Using::Static(ty) => self.resolve_with(ty, at, Usings::OuterOnly).declared(),
+            _ => None,
+        };
+        let types = || self.usings(scope, level).filter_map(resolve).collect();
+        (self.level(at).static_imports.get_or_init(types).iter()).copied()
     }
 
     fn imported(&self, scope: Scope, level: u32) -> impl Iterator<Item = &str> {

@@ -129,7 +129,7 @@ impl Reader {
             levels.push(Level {
                 parent: Some(scope.level),
                 namespace: names::join(&levels[scope.level as usize].namespace, &segment.name),
-                usings: Vec::new(),
+                ..Level::default()
             });
             scope.level = levels.len() as u32 - 1;
         }

@@ -161,6 +161,28 @@ fn overloads_follow_implicit_conversions_and_betterness() {
 }
 
 #[test]
+fn very_many_overloads_give_the_choice_that_few_do() {
+    let crowd: Vec<_> = (1..40).map(|more| "E e, ".repeat(more) + "E").collect();
+    for (argument, overloads, expected) in [
+        ("leaf", &["object", "Base", "Middle", "E"][..], "Middle"),
+        ("leaf", &["object", "E"], "object"),
+        ("leaf, leaf", &["params Base[]", "Leaf"], "params Base[]"),
+        ("x: leaf", &["Base", "E"], "Base"),
+        ("e", &["E?", "Base"], "E?"),
+        ("e", &["Base"], "none"),
+        ("0", &["E", "Base"], "E"),
+    ] {
+        let all: Vec<_> = (crowd
+            .iter()
+            .map(String::as_str)
+            .chain(overloads.iter().copied()))
+        .collect();
+        assert_eq!(overload_for(argument, overloads), expected, "{argument}");
+        assert_eq!(overload_for(argument, &all), expected, "{argument}");
+    }
+}
+
+#[test]
 fn a_derived_types_method_hides_a_better_one_unless_it_is_out_of_reach() {
     let source = "
         class Base { public int F(int x) => 0; public int G(int x) => 0; public virtual int H(int x) => 0; }

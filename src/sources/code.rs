@@ -1,27 +1,23 @@
-//! Finds an application's C# and mapping files, and the project of each.
+//! Reads an application's C#, views and mapping files, each with its project.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use walkdir::{DirEntry, WalkDir};
 
+use super::application::{self, Contents, Part};
 use super::project::{self, Project};
 use super::text::{Encoding, read_text_within};
+use super::walk::{FileKind, Found, find_files};
 use crate::model::{Location, Warning};
 
 const MAX_FILE_MEGABYTES: u64 = 32;
-const TEST_USINGS: [&str; 3] = [
-    "using Xunit;",
-    "using NUnit.Framework;",
-    "using Microsoft.VisualStudio.TestTools.UnitTesting;",
-];
 
 pub struct CodeOptions {
     pub encoding: &'static Encoding,
-    /// Also reads test projects, migrations, and files that their project does not compile.
+    /// Also reads test code, migrations, and files that their project does not compile.
     pub include_tests: bool,
 }
 
@@ -30,10 +26,14 @@ pub struct Codebase {
     /// The last stands for the files outside every project.
     pub projects: Vec<Project>,
     pub files: Vec<SourceFile>,
+    /// `.cshtml`, `.razor`, and each `web.config` above one.
+    pub views: Vec<ViewFile>,
     /// `.edmx` and `.hbm.xml`.
     pub mapping_files: Vec<SourceFile>,
     /// EF Core's, which are parsed only if they are needed.
     pub model_snapshots: Vec<SourceFile>,
+    /// Whether the code of a test class among the files counts.
+    pub include_tests: bool,
 }
 
 #[derive(Debug)]
@@ -43,25 +43,20 @@ pub struct SourceFile {
     pub text: String,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum FileKind {
-    CSharp,
-    /// Describes the database as it once was.
-    Migration,
-    /// The model as of one migration: large, and without enums.
-    GeneratedModel,
-    /// The same for the current model.
-    ModelSnapshot,
-    Mapping,
-    Project,
-    SharedProperties,
-    SharedTargets,
+#[derive(Debug)]
+pub struct ViewFile {
+    pub source: SourceFile,
+    /// Its path from its project's folder, or else from the `--code` folder.
+    pub inside: PathBuf,
 }
 
-struct Found {
-    path: PathBuf,
-    canonical: PathBuf,
-    kind: FileKind,
+/// A file that is worth reading.
+struct Wanted<'a> {
+    file: &'a Found,
+    project: usize,
+    inside: &'a Path,
+    text: Option<String>,
+    warnings: Vec<Warning>,
 }
 
 pub fn load_code(
@@ -73,60 +68,36 @@ pub fn load_code(
     for folder in folders {
         found.extend(find_files(folder, warnings)?);
     }
+    // Of several paths to one file, that without a link is kept.
+    found.sort_by_key(|file| file.placed != file.real);
     let mut seen = FxHashSet::default();
-    found.retain(|file| seen.insert(file.canonical.clone()));
-
-    let (mut projects, project_files) = read_projects(&found, options, warnings);
-    let by_folder: FxHashMap<_, _> = (project_files.iter().enumerate().rev())
-        .filter_map(|(at, file)| Some((file.parent()?, at)))
+    let project_files: Vec<_> = (found.iter())
+        .filter(|file| file.kind == FileKind::Project && seen.insert(&file.real))
         .collect();
-    let outside = projects.len();
-    projects.push(Project::default());
+    let projects = read_projects(&project_files, &found, options, warnings);
 
-    let wanted = found.iter().filter_map(|file| {
-        let mut folders = file.canonical.ancestors();
-        let (project, inside) = folders
-            .find_map(|f| Some((*by_folder.get(f)?, file.canonical.strip_prefix(f).ok()?)))
-            .unwrap_or((outside, &file.canonical));
-        let is_wanted = match file.kind {
-            FileKind::CSharp => options.include_tests || projects[project].ships(inside),
-            FileKind::Mapping | FileKind::ModelSnapshot => {
-                options.include_tests || !projects[project].is_test()
-            }
-            FileKind::Migration => options.include_tests,
-            _ => false,
-        };
-        is_wanted.then_some((file, project))
+    let mut wanted = wanted_files(&found, &projects, &project_files, options);
+    let outside = projects.len() - 1;
+    wanted.par_iter_mut().for_each(|wanted| {
+        let is_loose = wanted.project == outside && !options.include_tests;
+        wanted.text = read_or_warn(&wanted.file.path, options, &mut wanted.warnings)
+            .filter(|text| !(is_loose && application::imports_test_framework(text)));
     });
-    let read: Vec<_> = (wanted.collect::<Vec<_>>().into_par_iter())
-        .map(|(file, project)| {
-            let mut warnings = Vec::new();
-            let text = read_or_warn(&file.path, options, &mut warnings);
-            (file, project, text, warnings)
-        })
-        .collect();
+    if !options.include_tests {
+        let parts = application::parts(&projects, &contents(&wanted, &project_files, folders));
+        wanted.retain(|wanted| parts[wanted.project] == Part::Application);
+        let libraries = (project_files.iter().zip(parts)).filter(|p| p.1 == Part::TestSupport);
+        warnings.extend(libraries.map(|(file, _)| test_support_warning(&file.path)));
+    }
 
     let mut codebase = Codebase {
         projects,
+        include_tests: options.include_tests,
         ..Codebase::default()
     };
-    for (file, project, text, file_warnings) in read {
-        warnings.extend(file_warnings);
-        let Some(text) = text else { continue };
-        if project == outside && !options.include_tests && is_test(&text) {
-            continue;
-        }
-        let list = match file.kind {
-            FileKind::Mapping => &mut codebase.mapping_files,
-            FileKind::ModelSnapshot => &mut codebase.model_snapshots,
-            _ => &mut codebase.files,
-        };
-        let path = file.path.as_path().into();
-        list.push(SourceFile {
-            path,
-            project,
-            text,
-        });
+    for mut file in wanted {
+        warnings.append(&mut file.warnings);
+        codebase.add(file);
     }
     if codebase.files.is_empty() && !folders.is_empty() {
         bail!(
@@ -138,100 +109,136 @@ pub fn load_code(
     Ok(codebase)
 }
 
-fn find_files(folder: &Path, warnings: &mut Vec<Warning>) -> Result<Vec<Found>> {
-    let root = folder.canonicalize().with_context(|| {
-        let folder = folder.display();
-        format!("cannot open {folder}; --code takes a folder with the application's C#")
-    })?;
-    let mut found = Vec::new();
-    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
-    for entry in walk.into_iter().filter_entry(|e| !is_build_folder(e)) {
-        match entry {
-            Ok(entry) if entry.file_type().is_file() => {
-                let Some(kind) = kind_of(&entry.file_name().to_string_lossy()) else {
-                    continue;
-                };
-                let canonical = root.join(entry.path().strip_prefix(folder)?);
-                let path = entry.into_path();
-                found.push(Found {
-                    path,
-                    canonical,
-                    kind,
-                });
+impl Codebase {
+    fn add(&mut self, wanted: Wanted) {
+        let Some(text) = wanted.text else { return };
+        let source = SourceFile {
+            path: wanted.file.path.as_path().into(),
+            project: wanted.project,
+            text,
+        };
+        match wanted.file.kind {
+            FileKind::Mapping => self.mapping_files.push(source),
+            FileKind::ModelSnapshot => self.model_snapshots.push(source),
+            FileKind::View | FileKind::WebConfig => {
+                let inside = wanted.inside.to_owned();
+                self.views.push(ViewFile { source, inside });
             }
-            Ok(_) => {}
-            Err(error) => warnings.push(Warning::new(format!("{error}; it was passed over"))),
+            _ => self.files.push(source),
         }
     }
-    if !found.iter().any(|file| file.kind == FileKind::CSharp) {
-        bail!(
-            "no C# files in {}; point --code at the folder with the application's .csproj or \
-             .sln, or leave it out to compile the schema alone",
-            folder.display()
-        );
+}
+
+fn wanted_files<'a>(
+    found: &'a [Found],
+    projects: &[Project],
+    project_files: &[&Found],
+    options: &CodeOptions,
+) -> Vec<Wanted<'a>> {
+    let by_folder: FxHashMap<_, _> = (project_files.iter().enumerate().rev())
+        .filter_map(|(at, file)| Some((file.placed.parent()?, at)))
+        .collect();
+    let views = found.iter().filter(|file| file.kind == FileKind::View);
+    let above_views: FxHashSet<_> = views.flat_map(|view| view.placed.ancestors()).collect();
+    let outside = project_files.len();
+    let mut seen = FxHashSet::default();
+    let wanted = found.iter().filter_map(|file| {
+        let mut folders = file.placed.ancestors();
+        let own = folders.find_map(|folder| Some((*by_folder.get(folder)?, folder)));
+        let (project, folder) =
+            own.or(Some(outside).zip(file.placed.ancestors().nth(file.depth)))?;
+        let inside = file.placed.strip_prefix(folder).ok()?;
+        let is_wanted = match file.kind {
+            FileKind::CSharp => options.include_tests || projects[project].compiles(inside),
+            FileKind::Mapping | FileKind::ModelSnapshot | FileKind::View => true,
+            FileKind::WebConfig => above_views.contains(file.placed.parent()?),
+            FileKind::Migration => options.include_tests,
+            _ => false,
+        };
+        // Each project that links to a file compiles it. What is outside them, all of them see.
+        let is_new = seen.insert((&file.real, project));
+        seen.insert((&file.real, outside));
+        let is_test = projects[project].says_it_is_test() && !options.include_tests;
+        (is_new && is_wanted && !is_test).then_some(Wanted {
+            file,
+            project,
+            inside,
+            text: None,
+            warnings: Vec::new(),
+        })
+    });
+    wanted.collect()
+}
+
+fn contents<'a>(
+    wanted: &'a [Wanted],
+    project_files: &[&Found],
+    folders: &[PathBuf],
+) -> Vec<Contents<'a>> {
+    let asked_for: Vec<_> = folders.iter().flat_map(|f| f.canonicalize()).collect();
+    let of_project = |file: &&Found| Contents {
+        is_asked_for: asked_for.iter().any(|f| file.real.parent() == Some(f)),
+        ..Contents::default()
+    };
+    let mut all: Vec<_> = project_files.iter().map(of_project).collect();
+    all.push(Contents::default());
+    for wanted in wanted {
+        let contents = &mut all[wanted.project];
+        match wanted.file.kind {
+            FileKind::CSharp => contents.code.extend(wanted.text.as_deref()),
+            _ => contents.has_views_or_mappings = true,
+        }
     }
-    Ok(found)
+    all
 }
 
-fn is_build_folder(entry: &DirEntry) -> bool {
-    let name = entry.file_name().to_string_lossy();
-    entry.depth() > 0
-        && entry.file_type().is_dir()
-        && (name.starts_with('.') || matches!(&*name, "bin" | "obj" | "node_modules"))
+fn test_support_warning(project_file: &Path) -> Warning {
+    Warning::at(
+        Location::file(project_file),
+        "only tests use this library, so it is not read; if the application loads it, give its \
+         folder a --code of its own, and if not, set IsTestProject in it or leave it out of --code",
+    )
 }
 
-fn kind_of(file_name: &str) -> Option<FileKind> {
-    let name = file_name.to_lowercase();
-    let digits = name.bytes().take_while(u8::is_ascii_digit).count();
-    let is_timestamped = digits >= 14 && name[digits..].starts_with('_');
-    let ends = |suffix| name.ends_with(suffix);
-    Some(match () {
-        () if name.starts_with('.') => return None,
-        () if ends("contextmodelsnapshot.cs") => FileKind::ModelSnapshot,
-        () if is_timestamped && ends(".designer.cs") => FileKind::GeneratedModel,
-        () if is_timestamped && ends(".cs") => FileKind::Migration,
-        () if ends(".cs") => FileKind::CSharp,
-        () if ends(".edmx") || ends(".hbm.xml") => FileKind::Mapping,
-        () if ends(".csproj") => FileKind::Project,
-        () if name == "directory.build.props" => FileKind::SharedProperties,
-        () if name == "directory.build.targets" => FileKind::SharedTargets,
-        () => return None,
-    })
-}
-
-/// The projects, and the canonical file of each.
+/// One for each file, and then one for what is outside them all.
 fn read_projects(
+    files: &[&Found],
     found: &[Found],
     options: &CodeOptions,
     warnings: &mut Vec<Warning>,
-) -> (Vec<Project>, Vec<PathBuf>) {
-    let of_kind = |kind| found.iter().filter(move |file| file.kind == kind);
+) -> Vec<Project> {
+    let of_kind = |kind| -> FxHashMap<_, _> {
+        let files = found.iter().filter(|file| file.kind == kind);
+        files.map(|file| (file.placed.parent(), file)).collect()
+    };
+    let shared = [FileKind::SharedProperties, FileKind::SharedTargets].map(of_kind);
+    let package_lists = of_kind(FileKind::Packages);
     let mut projects = Vec::new();
-    for file in of_kind(FileKind::Project) {
+    for file in files {
         let name = file.path.file_stem().unwrap_or_default().to_string_lossy();
         let mut project = Project::named(name.into_owned());
-        let folder = file.canonical.parent().unwrap_or(&file.canonical);
-        let shared = [FileKind::SharedProperties, FileKind::SharedTargets].map(|kind| {
-            let mut above = folder.ancestors();
-            above.find_map(|above| of_kind(kind).find(|f| f.canonical.parent() == Some(above)))
-        });
-        for part in shared.into_iter().flatten().chain([file]) {
+        let folder = file.placed.parent().unwrap_or(&file.placed);
+        let nearest =
+            (shared.iter()).filter_map(|s| folder.ancestors().find_map(|f| s.get(&Some(f))));
+        for part in nearest
+            .chain([file])
+            .chain(package_lists.get(&Some(folder)))
+        {
             let xml = read_or_warn(&part.path, options, warnings);
             if let Some(Err(error)) = xml.map(|xml| project.read(&xml, folder)) {
                 warnings.push(Warning::at(
                     Location::line(part.path.as_path(), error.pos().row),
                     format!("not valid XML ({error}); its references are unknown until it is"),
                 ));
-                project.references.push(PathBuf::new());
+                project.has_unknown_reference = true;
             }
         }
         projects.push(project);
     }
-    let files: Vec<_> = of_kind(FileKind::Project)
-        .map(|file| file.canonical.clone())
-        .collect();
-    project::link(&mut projects, &files);
-    (projects, files)
+    let real: Vec<_> = files.iter().map(|file| &*file.real).collect();
+    project::link(&mut projects, &real);
+    projects.push(Project::default());
+    projects
 }
 
 fn read_or_warn(path: &Path, options: &CodeOptions, warnings: &mut Vec<Warning>) -> Option<String> {
@@ -241,9 +248,4 @@ fn read_or_warn(path: &Path, options: &CodeOptions, warnings: &mut Vec<Warning>)
             warnings.push(Warning::at(Location::file(path), problem));
         })
         .ok()
-}
-
-fn is_test(text: &str) -> bool {
-    let mut lines = text.lines();
-    lines.any(|line| TEST_USINGS.contains(&line.trim()))
 }

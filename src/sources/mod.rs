@@ -1,5 +1,6 @@
 //! The user's files and folders, as decoded text.
 
+mod application;
 mod code;
 mod format_version;
 mod json;
@@ -8,8 +9,10 @@ mod replace;
 mod stored;
 mod text;
 mod toml;
+mod walk;
 
-pub use code::{CodeOptions, Codebase, SourceFile, load_code};
+pub use application::TEST_ATTRIBUTES;
+pub use code::{CodeOptions, Codebase, SourceFile, ViewFile, load_code};
 pub use format_version::check_format_version;
 pub use json::{check_replaceable, pretty_json, read_json, write_json, written_by};
 pub use project::Project;

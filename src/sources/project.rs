@@ -1,21 +1,30 @@
-//! What a `.csproj` says about its files: what they can see, and whether they are tests.
+//! What a `.csproj` says about its files: what they can see, and what kind of project they make.
 
 use std::path::{Path, PathBuf};
 
 use globset::GlobBuilder;
 use rustc_hash::FxHashSet;
 
-const TEST_PACKAGES: [&str; 9] = [
+/// Each makes the project a program that runs tests.
+const TEST_RUNNERS: [&str; 5] = [
     "microsoft.net.test.sdk",
-    "microsoft.visualstudio.qualitytools.unittestframework",
     "mstest",
-    "mstest.testframework",
-    "nunit",
-    "nunit.framework",
+    "mstest.sdk",
     "tunit",
-    "xunit",
     "xunit.v3",
 ];
+/// The start of the names of packages and assemblies that tests need, and other code may use.
+const TEST_FRAMEWORKS: [&str; 6] = [
+    "microsoft.visualstudio.qualitytools",
+    "microsoft.visualstudio.testplatform",
+    "mstest",
+    "nunit",
+    "tunit",
+    "xunit",
+];
+const PROGRAM_SDKS: [&str; 3] = [".web", ".worker", ".blazorwebassembly"];
+const TEST_PROJECT_GUID: &str = "3ac096d0-a1c2-e12c-1390-a8335801fdab";
+const WEB_PROJECT_GUID: &str = "349c5851-65df-11da-9384-00065b846f21";
 const TEST_SUFFIXES: [&str; 4] = [".tests", ".test", ".unittests", ".integrationtests"];
 /// How far above an element a condition is looked for.
 const MAX_NESTING: usize = 32;
@@ -31,8 +40,20 @@ pub struct Project {
     pub symbols: Vec<String>,
     /// The projects whose types it can name, itself included; `None` when that cannot be told.
     pub visible: Option<Vec<usize>>,
-    pub(super) references: Vec<PathBuf>,
-    is_test: bool,
+    pub root_namespace: String,
+    /// The projects that it refers to itself.
+    pub(super) referenced: Vec<usize>,
+    /// A reference leads outside what was read, and so possibly back into it.
+    pub(super) has_unknown_reference: bool,
+    /// An executable or a web application.
+    pub(super) is_program: bool,
+    pub(super) has_test_name: bool,
+    pub(super) has_test_framework: bool,
+    has_test_runner: bool,
+    /// `IsTestProject`, which outranks the runner.
+    stated_as_test: Option<bool>,
+    assembly_name: Option<String>,
+    references: Vec<PathBuf>,
     /// A classic project compiles only what it lists.
     listed_files: Option<FxHashSet<String>>,
     removed_files: Vec<globset::GlobMatcher>,
@@ -42,13 +63,14 @@ impl Project {
     pub(super) fn named(name: String) -> Self {
         let lower = name.to_lowercase();
         Self {
-            is_test: TEST_SUFFIXES.iter().any(|suffix| lower.ends_with(suffix)),
+            root_namespace: name.clone(),
+            has_test_name: TEST_SUFFIXES.iter().any(|suffix| lower.ends_with(suffix)),
             name,
             ..Self::default()
         }
     }
 
-    /// Takes in a project file, or a `Directory.Build.props` or `.targets` above it.
+    /// Takes in a project file, its `packages.config`, or a `Directory.Build.props` or `.targets`.
     pub(super) fn read(&mut self, xml: &str, folder: &Path) -> Result<(), roxmltree::Error> {
         let document = roxmltree::Document::parse(xml.trim_start())?;
         let is_classic = document.root_element().has_attribute("ToolsVersion")
@@ -63,8 +85,21 @@ impl Project {
                 }
                 ("PackageReference" | "Reference", Some(name)) => {
                     let name = name.split(',').next().unwrap_or_default().trim();
-                    self.is_test |= always && TEST_PACKAGES.contains(&&*name.to_lowercase());
-                    self.packages.push(name.to_owned());
+                    self.add_package(name, always);
+                }
+                ("package", _) => self.add_package(node.attribute("id").unwrap_or_default(), false),
+                ("Project", _) => self.add_sdks(node.attribute("Sdk")),
+                ("Sdk", _) => self.add_sdks(node.attribute("Name")),
+                ("OutputType", _) => self.is_program |= text.to_lowercase().ends_with("exe"),
+                ("AzureFunctionsVersion", _) => self.is_program = true,
+                ("ProjectTypeGuids", _) => {
+                    let has = |guid| text.to_lowercase().contains(guid);
+                    self.is_program |= has(WEB_PROJECT_GUID);
+                    self.has_test_runner |= has(TEST_PROJECT_GUID);
+                }
+                ("AssemblyName", _) => self.assembly_name = Some(text.to_owned()),
+                ("RootNamespace", _) if !text.contains('$') => {
+                    text.clone_into(&mut self.root_namespace)
                 }
                 ("Using", Some(names)) => self.add_usings(node, names),
                 ("Compile", Some(path)) if is_classic => {
@@ -73,7 +108,9 @@ impl Project {
                 }
                 ("Compile", Some(_)) => self.removed_files.clear(),
                 ("Compile", None) if always => self.remove(node.attribute("Remove")),
-                ("IsTestProject", _) if always => self.is_test = text.eq_ignore_ascii_case("true"),
+                ("IsTestProject", _) if always => {
+                    self.stated_as_test = Some(text.eq_ignore_ascii_case("true"));
+                }
                 ("DefineConstants", _) if always => {
                     self.symbols.extend(items(text).map(str::to_owned));
                 }
@@ -84,6 +121,25 @@ impl Project {
         self.listed_files
             .take_if(|listed| listed.iter().any(|path| path.contains(['*', '%', '$'])));
         Ok(())
+    }
+
+    fn add_package(&mut self, name: &str, always: bool) {
+        let lower = name.to_lowercase();
+        self.has_test_runner |= always && TEST_RUNNERS.contains(&&*lower);
+        self.has_test_framework |= TEST_FRAMEWORKS.iter().any(|start| lower.starts_with(start));
+        self.packages.push(name.to_owned());
+    }
+
+    fn add_sdks(&mut self, list: Option<&str>) {
+        for versioned in items(list.unwrap_or_default()) {
+            let name = versioned
+                .split('/')
+                .next()
+                .unwrap_or_default()
+                .to_lowercase();
+            self.has_test_runner |= TEST_RUNNERS.contains(&&*name);
+            self.is_program |= PROGRAM_SDKS.iter().any(|end| name.ends_with(end));
+        }
     }
 
     fn add_usings(&mut self, node: roxmltree::Node, names: &str) {
@@ -109,17 +165,16 @@ impl Project {
         self.removed_files.extend(matchers);
     }
 
-    /// Whether a file, given relative to the project, is compiled into the application.
-    pub(super) fn ships(&self, file: &Path) -> bool {
+    /// `file` is relative to the project.
+    pub(super) fn compiles(&self, file: &Path) -> bool {
         let spelled = file.to_string_lossy().replace('\\', "/").to_lowercase();
         let is_listed = |listed: &FxHashSet<String>| listed.contains(&spelled);
-        !self.is_test
-            && self.listed_files.as_ref().is_none_or(is_listed)
+        self.listed_files.as_ref().is_none_or(is_listed)
             && !self.removed_files.iter().any(|glob| glob.is_match(file))
     }
 
-    pub(super) fn is_test(&self) -> bool {
-        self.is_test
+    pub(super) fn says_it_is_test(&self) -> bool {
+        self.stated_as_test.unwrap_or(self.has_test_runner)
     }
 }
 
@@ -129,35 +184,44 @@ fn items(list: &str) -> impl Iterator<Item = &str> {
     entries.filter(|entry| !entry.is_empty() && !entry.contains('$'))
 }
 
-/// Fills in `visible`. `files` holds each project's canonical file, in the same order.
-pub(super) fn link(projects: &mut [Project], files: &[PathBuf]) {
-    let direct: Vec<_> = (projects.iter())
-        .map(|project| direct_references(project, projects, files))
-        .collect();
-    for (start, project) in projects.iter_mut().enumerate() {
-        let mut visible = vec![start];
-        let mut next = 0;
-        while let Some(Some(references)) = visible.get(next).map(|&at| &direct[at]) {
-            for reference in references {
-                if !visible.contains(reference) {
-                    visible.push(*reference);
-                }
-            }
-            next += 1;
-        }
-        project.visible = (next == visible.len()).then_some(visible);
+/// Fills in what each refers to and sees. `files` holds their real paths, in the same order.
+pub(super) fn link(projects: &mut [Project], files: &[&Path]) {
+    for at in 0..projects.len() {
+        let found = direct_references(&projects[at], projects, files);
+        projects[at].has_unknown_reference |= found.contains(&None);
+        projects[at].referenced = found.into_iter().flatten().collect();
+    }
+    for at in 0..projects.len() {
+        let is_reached = reached(projects, [at]);
+        let visible: Vec<_> = (0..projects.len()).filter(|&to| is_reached[to]).collect();
+        let is_known = !visible.iter().any(|&to| projects[to].has_unknown_reference);
+        projects[at].visible = is_known.then_some(visible);
     }
 }
 
-/// `None` when a reference leads outside what was read, and so possibly back into it.
-fn direct_references(project: &Project, all: &[Project], files: &[PathBuf]) -> Option<Vec<usize>> {
-    let named = |name: &str| all.iter().position(|p| p.name.eq_ignore_ascii_case(name));
-    let packages = project.packages.iter();
-    let mut found: Vec<_> = packages.filter_map(|p| named(p)).collect();
-    for reference in &project.references {
-        let path = reference.canonicalize().ok();
-        let exact = files.iter().position(|file| Some(file) == path.as_ref());
-        found.push(exact.or_else(|| named(reference.file_stem()?.to_str()?))?);
+/// For each project, whether it is one of these or they refer to it, at any distance.
+pub(super) fn reached(projects: &[Project], from: impl IntoIterator<Item = usize>) -> Vec<bool> {
+    let mut reached = vec![false; projects.len()];
+    let mut pending = Vec::from_iter(from);
+    while let Some(at) = pending.pop() {
+        if !std::mem::replace(&mut reached[at], true) {
+            pending.extend(&projects[at].referenced);
+        }
     }
-    Some(found)
+    reached
+}
+
+/// `None` for a project that was not read.
+fn direct_references(project: &Project, all: &[Project], files: &[&Path]) -> Vec<Option<usize>> {
+    let named = |name: &str| {
+        let is_it = |own: &String| own.eq_ignore_ascii_case(name);
+        (all.iter()).position(|p| is_it(&p.name) || p.assembly_name.as_ref().is_some_and(is_it))
+    };
+    let packages = project.packages.iter().filter_map(|p| named(p));
+    let projects = project.references.iter().map(|reference| {
+        let path = reference.canonicalize().ok();
+        let exact = files.iter().position(|&file| Some(file) == path.as_deref());
+        exact.or_else(|| named(reference.file_stem()?.to_str()?))
+    });
+    packages.map(Some).chain(projects).collect()
 }

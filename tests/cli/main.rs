@@ -1,6 +1,7 @@
 //! Tests that run the real binary, in one crate so that they link once.
 
 mod action;
+mod application;
 mod audit;
 mod build;
 mod cases;

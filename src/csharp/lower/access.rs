@@ -49,7 +49,7 @@ impl Lowerer<'_> {
         if let Qualifier::Value(value) = &found
             && let Some(id) = value.ty.declared()
             && self.index[id].name == left.name()
-            && (self.index.members_of(id)).any(|m| m.name == member && m.modifiers.is_static)
+            && self.index.has_static_member(id, member)
         {
             let ty = value.ty.without_nullable().clone();
             return Some(self.meant(left, Meaning::Type(ty)));
@@ -103,8 +103,7 @@ impl Lowerer<'_> {
             return Some(self.at(node, kind, member.ty.clone()));
         }
         let captured = || {
-            let mut members = index.members_of(self.scope.owner?);
-            let primary = members.find(|m| m.kind == MemberKind::PrimaryConstructor)?;
+            let primary = index.primary_constructor(self.scope.owner?)?;
             self.parameter(node, primary, name)
         };
         let field = || {
@@ -134,11 +133,7 @@ impl Lowerer<'_> {
     }
 
     /// The methods that a bare name can mean, and `this` if they may need it.
-    pub(super) fn methods_in_scope(
-        &self,
-        node: Node,
-        name: &str,
-    ) -> (Option<Expr>, Vec<(MemberId, Type)>) {
+    pub(super) fn methods_in_scope(&self, node: Node, name: &str) -> (Option<Expr>, Candidates) {
         let index = self.index;
         let owners = index
             .enclosing(self.scope)
@@ -155,12 +150,7 @@ impl Lowerer<'_> {
         self.at(node, ExprKind::This, self.own_type())
     }
 
-    fn method_group(
-        &self,
-        node: Node,
-        target: Option<Expr>,
-        methods: Vec<(MemberId, Type)>,
-    ) -> Expr {
+    fn method_group(&self, node: Node, target: Option<Expr>, methods: Candidates) -> Expr {
         let ty = self
             .index
             .as_member_of(&self.index[methods[0].0].ty, &methods[0].1);

@@ -70,7 +70,7 @@ impl Lowerer<'_> {
                     name,
                     arguments: Vec::new(),
                 },
-                Vec::new(),
+                Candidates::default(),
             ))
         };
         match function.kind() {
@@ -120,11 +120,7 @@ impl Lowerer<'_> {
         {
             return None;
         }
-        let methods = self
-            .index
-            .extension_methods(&call.name, self.scope)
-            .into_iter();
-        let methods: Vec<_> = methods.map(|method| (method, Type::Unknown)).collect();
+        let methods = self.index.extensions_named(&call.name);
         methods.first()?;
         let receiver = Pending {
             name: None,
@@ -243,6 +239,10 @@ impl Lowerer<'_> {
                 ("MapFrom", _) => owner.arguments().to_vec(),
                 // Its lambda starts from the last include, not from the elements.
                 ("ThenInclude", _) => Vec::new(),
+                // `Html.EditorFor(m => m.Name)` in a view.
+                _ if matches!(owner.external_name(), Some("HtmlHelper" | "IHtmlHelper")) => {
+                    owner.arguments().to_vec()
+                }
                 _ => vec![element],
             }
         });
@@ -296,4 +296,4 @@ impl Lowerer<'_> {
     }
 }
 
-type Callee = (Option<Expr>, Segment, Vec<(MemberId, Type)>);
+type Callee = (Option<Expr>, Segment, Candidates);

@@ -57,7 +57,7 @@ impl Lowerer<'_> {
             .flatten()
             .map(|id| (id, ty.clone()));
         let pending = self.pending_arguments(nodes);
-        let chosen = self.choose(&candidates.collect::<Vec<_>>(), &pending, &[]);
+        let chosen = self.choose(&candidates.collect(), &pending, &[]);
         let constructor = chosen.as_ref().and_then(|choice| choice.certain_method());
         let arguments = match chosen {
             Some(mut choice) => self.arguments_for(&mut choice, pending),

@@ -29,15 +29,19 @@ impl Choice {
 }
 
 impl Lowerer<'_> {
-    /// `candidates` come with the most derived first.
     pub(super) fn choose(
         &self,
-        candidates: &[(MemberId, Type)],
+        candidates: &Candidates,
         arguments: &[Pending],
         written: &[Type],
     ) -> Option<Choice> {
-        let fit = |(id, owner): &(MemberId, Type)| self.fit(*id, owner, arguments, written);
-        let mut fitting: Vec<_> = candidates.iter().filter_map(fit).collect();
+        let unnamed = (arguments.iter().enumerate()).filter(|(_, a)| a.name.is_none());
+        let typed = unnamed.filter_map(|(at, a)| Some((at, &a.value.as_ref()?.ty)));
+        let shortlist = candidates.shortlist(self.index, typed);
+        let mut fitting: Vec<_> = (shortlist.as_deref().unwrap_or(candidates).iter())
+            .filter(|(id, owner)| *owner != Type::Unknown || self.index.extends_in(self.scope, *id))
+            .filter_map(|(id, owner)| self.fit(*id, owner, arguments, written))
+            .collect();
         if fitting.len() < 2 {
             return fitting.pop();
         }
