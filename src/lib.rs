@@ -27,6 +27,7 @@ mod config;
 mod csharp;
 mod drift;
 mod export;
+mod flow;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod init;

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use super::resolve::{ClaimsByColumn, agree, judge, winner};
+use super::lookups::{Fit, Rows};
+use super::resolve::{ClaimsByColumn, judge, winner};
 use crate::model::{Binding, Claim, ColumnName, Evidence, EvidenceKind, Outcome, Rank, Schema};
 
 /// For each key or base column, the columns that take their values from it.
@@ -13,18 +14,12 @@ type Dependants = BTreeMap<ColumnName, Vec<(ColumnName, EvidenceKind)>>;
 /// `screen` may reject each new claim before it is judged.
 pub fn spread(schema: &Schema, claims: &mut ClaimsByColumn, screen: impl Fn(&mut Claim)) {
     let dependants = dependants(schema);
-    let identities: FxHashSet<_> = (schema.tables.iter().filter(|table| table.holds_records()))
-        .flat_map(|table| {
-            let columns = table.columns.iter().filter(|column| column.identity);
-            columns.map(|column| table.name.column(&column.name))
-        })
-        .collect();
     let mut followed = FxHashSet::default();
     loop {
         let mut new = Vec::new();
         for (key, columns) in &dependants {
-            new.extend(upward(key, columns, identities.contains(key), claims));
-            new.extend(downward(key, columns, claims));
+            new.extend(upward(key, columns, schema, claims));
+            new.extend(downward(key, columns, schema, claims));
         }
         // Each link is followed once, in one direction, so no claim comes back as its own proof.
         new.retain(|(from, claim)| {
@@ -65,7 +60,7 @@ fn dependants(schema: &Schema) -> Dependants {
 fn upward(
     key: &ColumnName,
     columns: &[(ColumnName, EvidenceKind)],
-    is_identity: bool,
+    schema: &Schema,
     claims: &ClaimsByColumn,
 ) -> Vec<(ColumnName, Claim)> {
     let mut new = Vec::new();
@@ -75,7 +70,12 @@ fn upward(
         };
         let mut claim = carried(binding, column, key, *kind);
         let is_declared = claims[column][0].rank <= Rank::Declared;
-        if *kind == EvidenceKind::Lookup && is_identity && !is_declared {
+        let names_few =
+            |rows: Rows| rows.are_numbered_records() && rows.fit(binding) == Fit::Unknown;
+        if *kind == EvidenceKind::Lookup
+            && !is_declared
+            && Rows::behind(column, schema).is_some_and(names_few)
+        {
             let reason = "the server numbers this key's rows, so the code may name only a few";
             claim.outcome = Outcome::Rejected(reason.to_owned());
         }
@@ -87,6 +87,7 @@ fn upward(
 fn downward(
     key: &ColumnName,
     columns: &[(ColumnName, EvidenceKind)],
+    schema: &Schema,
     claims: &ClaimsByColumn,
 ) -> Vec<(ColumnName, Claim)> {
     let Some(binding) = bound(key, claims) else {
@@ -96,9 +97,15 @@ fn downward(
         .iter()
         .filter(|(_, kind)| *kind == EvidenceKind::Lookup))
     .filter_map(|(column, _)| bound(column, claims))
-    .any(|other| !agree(binding, other));
+    .any(|other| !binding.agrees_with(other));
+    let is_one_list = |rows: Rows| match rows.fit(binding) {
+        Fit::Unknown => rows.may_be_one_list(),
+        fit => fit == Fit::Whole,
+    };
+    let is_whole =
+        claims[key][0].rank <= Rank::Declared || Rows::behind(key, schema).is_none_or(is_one_list);
     (columns.iter())
-        .filter(|(_, kind)| !is_shared || *kind == EvidenceKind::View)
+        .filter(|(_, kind)| is_whole && !is_shared || *kind == EvidenceKind::View)
         .map(|(column, kind)| (key.clone(), carried(binding, key, column, *kind)))
         .collect()
 }

@@ -3,7 +3,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::csharp::{Index, MemberId, TypeId};
+use crate::csharp::{Index, MemberId};
+use crate::flow::Mapping;
 use crate::model::{
     ColumnName, DEFAULT_SCHEMA, MappedMember, MissingColumn, Reasoning, Schema, Table, same_name,
 };
@@ -21,16 +22,6 @@ pub struct Placed<'m> {
     pub missing: Vec<&'m Property>,
 }
 
-/// A mapped member and its column.
-pub struct Mapping {
-    pub column: ColumnName,
-    /// The entity or owned class through which the member is seen.
-    pub class: TypeId,
-    pub member: Option<MemberId>,
-    /// Whether a converter stands between member and column.
-    pub converted: bool,
-}
-
 /// The entities that fit the schema. One that does not belongs to another database.
 pub fn place<'m>(models: &'m [EntityModel<'m>], schema: &Schema) -> Vec<Placed<'m>> {
     let mut by_name: FxHashMap<String, Vec<usize>> = FxHashMap::default();
@@ -45,13 +36,19 @@ pub fn place<'m>(models: &'m [EntityModel<'m>], schema: &Schema) -> Vec<Placed<'
         .collect()
 }
 
+/// The members that no converter stands in front of.
 pub fn mappings(placed: &[Placed<'_>], schema: &Schema) -> Vec<Mapping> {
     let mappings = placed.iter().flat_map(|placed| {
-        placed.columns.iter().map(|(property, column)| Mapping {
-            column: placed.column_name(*column, schema),
-            class: placed.entity.class,
-            member: property.member,
-            converted: matches!(property.form, Form::Converted(_)),
+        let plain = placed
+            .columns
+            .iter()
+            .filter(|(property, _)| !matches!(property.form, Form::Converted(_)));
+        plain.filter_map(|(property, column)| {
+            Some(Mapping {
+                column: placed.column_name(*column, schema),
+                class: placed.entity.class,
+                member: property.member?,
+            })
         })
     });
     mappings.collect()

@@ -6,14 +6,13 @@
 mod declared;
 mod descriptions;
 mod filters;
-mod flow;
 mod form;
 mod idle;
 mod instances;
 mod keys;
+mod lookups;
 mod mapping;
 mod namesakes;
-mod naming;
 mod notes;
 mod relations;
 mod resolve;
@@ -23,40 +22,74 @@ mod stand_ins;
 mod unbound;
 mod value_lists;
 
-use std::path::PathBuf;
-
-use crate::csharp::{self, Index};
-use crate::model::{Reasoning, Schema, Warning};
+use crate::csharp::{self, CodeList, Index, StoredForm};
+use crate::flow::{self, ColumnId, Columns, Library};
+use crate::model::{Claim, Rank, Reasoning, Schema, Warning};
 use crate::notes::Notes;
 use crate::orm;
 pub use notes::hide;
 pub use unbound::unbound_enums;
 
+/// A copy of a copy is followed this far.
+const MAX_COPIES: usize = 8;
+
 /// Fills in the `meaning` of every table and column.
-///
-/// `library` has the path and text of each of the user's files of library rows.
 pub fn bind(
     index: Option<&Index>,
-    _library: &[(PathBuf, String)],
+    library: &Library,
     notes: &Notes,
     schema: &mut Schema,
     warnings: &mut Vec<Warning>,
 ) -> Reasoning {
     let mut reasoning = Reasoning::default();
-    if let Some(index) = index {
-        csharp::on_deep_stack(|| read_code(index, schema, &mut reasoning));
-        warnings.extend(index.take_warnings());
-    }
-    flow::joins::add(schema, flow::joins::in_procedures(schema));
+    let (columns, equalities) = match index {
+        Some(index) => csharp::on_deep_stack(|| read_code(index, library, schema, &mut reasoning)),
+        None => Default::default(),
+    };
+    warnings.extend(index.iter().flat_map(|index| index.take_warnings()));
+    flow::joins::add(schema, equalities, &columns);
+    reasoning.claims.extend(columns.claims(schema));
     csharp::on_deep_stack(|| notes::apply(notes, index, schema, &mut reasoning));
     warnings.extend(reasoning.stale_notes.iter().map(Warning::from));
-    reasoning.claims = resolve::resolve(reasoning.claims, &reasoning.noted, schema);
-    value_lists::fill(schema, &reasoning.claims);
+    settle(&columns, schema, &mut reasoning);
+    value_lists::fill(schema, &reasoning.claims, &columns);
     notes::overrule_conditions(schema, &reasoning);
     reasoning
 }
 
-fn read_code(index: &Index, schema: &mut Schema, reasoning: &mut Reasoning) {
+/// A column that copies another is judged again once that one is bound.
+fn settle(columns: &Columns, schema: &mut Schema, reasoning: &mut Reasoning) {
+    let (mut flowing, stated): (Vec<_>, Vec<_>) = reasoning
+        .claims
+        .drain(..)
+        .partition(|claim| claim.rank == Rank::Flow);
+    for _ in 0..MAX_COPIES {
+        reasoning.claims =
+            resolve::resolve([&stated[..], &flowing].concat(), &reasoning.noted, schema);
+        let before = std::mem::replace(&mut flowing, columns.claims(schema));
+        let outline = |claim: &Claim| {
+            (
+                claim.column.clone(),
+                claim.reason,
+                claim.binding.id.clone(),
+                claim.binding.complete,
+            )
+        };
+        if before.iter().map(outline).eq(flowing.iter().map(outline)) {
+            break;
+        }
+    }
+    for (ColumnId { table, column }, values_when) in columns.values_when(schema) {
+        schema.tables[table].columns[column].meaning.values_when = values_when;
+    }
+}
+
+fn read_code(
+    index: &Index,
+    library: &Library,
+    schema: &mut Schema,
+    reasoning: &mut Reasoning,
+) -> (Columns, Vec<flow::joins::Equality>) {
     reasoning.enums = index.enums();
     let mut models = orm::models(index);
     models.push(snapshot::model(index, schema, &models));
@@ -78,7 +111,28 @@ fn read_code(index: &Index, schema: &mut Schema, reasoning: &mut Reasoning) {
     seeded_rows::add(&placed, schema);
     filters::add_filters(index, &placed, schema);
     descriptions::describe(index, &placed, schema);
-    let found = flow::analyse(index, schema, &mapping::mappings(&placed, schema));
-    reasoning.claims.extend(found.claims);
-    flow::joins::add(schema, found.equalities);
+    let (schema, mappings) = (&*schema, &mapping::mappings(&placed, schema));
+    let binder = &|list: &CodeList, form: &StoredForm, several, column: ColumnId| {
+        let rows = lookups::Rows::behind(&column.name(schema), schema)
+            .filter(|_| *form == StoredForm::Name);
+        let better = rows.and_then(|rows| rows.better_form(index, list));
+        form::binding(
+            index,
+            list,
+            better.as_ref().unwrap_or(form),
+            several,
+            column.of(schema).1,
+            Vec::new(),
+        )
+    };
+    flow::analyse(
+        &flow::Inputs {
+            index,
+            schema,
+            library,
+            mappings,
+            binder,
+        },
+        reasoning,
+    )
 }

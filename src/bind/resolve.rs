@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::keys;
+use super::{keys, lookups};
 use crate::model::{Binding, Claim, ColumnName, Noted, Outcome, Schema, Storage};
 
 pub type ClaimsByColumn = BTreeMap<ColumnName, Vec<Claim>>;
@@ -13,6 +13,7 @@ pub fn resolve(claims: Vec<Claim>, noted: &[Noted], schema: &mut Schema) -> Vec<
         .filter_map(|noted| Some(noted.table.column(noted.column.as_ref()?)))
         .collect();
     let screen = |claim: &mut Claim| {
+        lookups::check(claim, schema);
         if denied.contains(&claim.column) {
             claim.outcome = Outcome::Rejected("the notes say `enum = false`".to_owned());
         }
@@ -52,11 +53,11 @@ pub fn judge(claims: &mut [Claim]) {
     };
     let standing = &mut claims[..standing];
     let is_contested =
-        (standing.iter()).any(|c| c.rank == best.rank && !agree(&c.binding, &best.binding));
+        (standing.iter()).any(|c| c.rank == best.rank && !c.binding.agrees_with(&best.binding));
     for claim in standing {
         claim.outcome = match is_contested {
             true if claim.rank == best.rank => Outcome::Conflicting,
-            false if agree(&claim.binding, &best.binding) => Outcome::Accepted,
+            false if claim.binding.agrees_with(&best.binding) => Outcome::Accepted,
             _ => Outcome::Outranked,
         };
     }
@@ -68,15 +69,7 @@ pub fn winner(claims: &[Claim]) -> Option<&Binding> {
     let (unknown, known): (Vec<_>, Vec<_>) =
         (accepted.map(|claim| &claim.binding)).partition(|b| b.storage == Storage::Unknown);
     match known.split_first() {
-        Some((first, rest)) if rest.iter().all(|other| agree(first, other)) => Some(first),
+        Some((first, rest)) if rest.iter().all(|other| first.agrees_with(other)) => Some(first),
         _ => unknown.first().copied(),
     }
-}
-
-pub fn agree(a: &Binding, b: &Binding) -> bool {
-    let stored = |binding: &Binding| -> Vec<_> {
-        (binding.values.iter().map(|value| value.stored.clone())).collect()
-    };
-    let either_unknown = a.storage == Storage::Unknown || b.storage == Storage::Unknown;
-    a.id == b.id && (either_unknown || a.list == b.list && stored(a) == stored(b))
 }

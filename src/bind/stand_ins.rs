@@ -116,12 +116,17 @@ fn named_for(
 
 fn stand_in<'i>(index: &Index, table: &Table, classes: &[TypeId]) -> Option<Entity<'i>> {
     let covers = |found: &[Property], percent| found.len() * 100 >= table.columns.len() * percent;
+    // An attribute that names the table is meant, while a class's own name may be chance.
+    let states_table =
+        |class: TypeId| stated_name(index, &index[class].attributes, "Table").is_some();
+    let is_stated = classes.iter().copied().any(states_table);
     let candidates = classes
         .iter()
+        .filter(|&&class| states_table(class) == is_stated)
         .map(|&class| (class, properties(index, table, class)));
     let mut candidates = candidates.filter(|(_, found)| covers(found, RIVAL_PERCENT));
     let (class, properties) = candidates.next()?;
-    let fits = properties.len() >= MIN_COLUMNS && covers(&properties, MIN_PERCENT);
+    let fits = (is_stated || properties.len() >= MIN_COLUMNS) && covers(&properties, MIN_PERCENT);
     let name = TableName::new(Some(table.name.schema.clone()), &table.name.name);
     (fits && candidates.next().is_none()).then(|| Entity {
         properties,

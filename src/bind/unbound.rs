@@ -77,6 +77,8 @@ fn lists_named<'a>(index: &'a Index, id: &'a str) -> impl Iterator<Item = CodeLi
 /// Where a list was last seen.
 enum Sign<'a> {
     Column(&'a ColumnName),
+    /// At a column, but only in values that may be other things too.
+    AmongOthers(&'a ColumnName),
     Table(&'a ObjectName),
     /// On its way to a table that is not known.
     Database,
@@ -87,10 +89,13 @@ enum Sign<'a> {
 fn signs(reasoning: &Reasoning) -> BTreeMap<&str, Vec<Sign<'_>>> {
     let mut signs = BTreeMap::<&str, Vec<Sign>>::new();
     for claim in &reasoning.claims {
-        if claim.outcome != Outcome::Accepted {
-            let of_list = signs.entry(&claim.binding.id).or_default();
-            of_list.push(Sign::Column(&claim.column));
-        }
+        let sign = match claim.reason {
+            _ if claim.outcome == Outcome::Accepted => continue,
+            Some(Reason::OnlyMarkers | Reason::NoList) => continue,
+            Some(Reason::OnlyAmongOthers) => Sign::AmongOthers(&claim.column),
+            _ => Sign::Column(&claim.column),
+        };
+        signs.entry(&claim.binding.id).or_default().push(sign);
     }
     for lead in &reasoning.leads {
         let of_list = signs.entry(&lead.list).or_default();
@@ -196,6 +201,8 @@ impl<'a> Database<'a> {
         let is_constants = list.kind == CodeListKind::Constants;
         let counts = |sign: &&Sign| match sign {
             Sign::Column(column) => self.is_open(column),
+            // Such constants are mostly error codes, returned in the place of a key.
+            Sign::AmongOthers(column) => !is_constants && self.is_open(column),
             Sign::Table(_) | Sign::Database => !self.is_hidden(sign),
             // Constants go to packages as settings and secrets, and the prompt leaves the company.
             Sign::Call => !is_constants,
@@ -210,7 +217,7 @@ impl<'a> Database<'a> {
             return Judged::NoList;
         }
         let seen_at = signs.iter().filter_map(|sign| match sign {
-            Sign::Column(column) => Some(&column.table),
+            Sign::Column(column) | Sign::AmongOthers(column) => Some(&column.table),
             Sign::Table(table) => Some(*table),
             Sign::Database | Sign::Call => None,
         });
@@ -242,7 +249,7 @@ impl<'a> Database<'a> {
 
     fn is_hidden(&self, sign: &Sign) -> bool {
         match sign {
-            Sign::Column(column) => self.hidden.contains(column),
+            Sign::Column(column) | Sign::AmongOthers(column) => self.hidden.contains(column),
             Sign::Table(name) => self.tables.get(name).is_none_or(|table| {
                 (table.columns.iter())
                     .all(|column| self.hidden.contains(&name.column(&column.name)))

@@ -1,19 +1,27 @@
 //! Known values for the columns that hold no enum: some constants, or a lookup table's rows.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::flow::ONLY_SOME_VALUES;
+use crate::flow::Columns;
 use crate::model::{
-    Claim, Column, Evidence, EvidenceKind, ListedValue, Outcome, Schema, Table, ValueList,
-    ValueListOrigin,
+    Claim, Column, ColumnName, Evidence, EvidenceKind, ListedValue, Reason, Schema, Table,
+    ValueList, ValueListOrigin,
 };
 
 /// `claims` are sorted by column.
-pub fn fill(schema: &mut Schema, claims: &[Claim]) {
+pub fn fill(schema: &mut Schema, claims: &[Claim], columns: &Columns) {
     set_where_unexplained(schema, |schema, table, column| {
         of_lookup(schema, table, column).or_else(|| of_constants(claims, table, column))
     });
-    set_where_unexplained(schema, |schema, _, column| of_base_column(schema, column));
+    let copies: FxHashMap<_, _> = (columns.plain_copies())
+        .map(|(copy, source)| (copy.name(schema), source.name(schema)))
+        .collect();
+    set_where_unexplained(schema, |schema, table, column| {
+        of_source(schema, copies.get(&table.name.column(&column.name))?)
+    });
+    set_where_unexplained(schema, |schema, _, column| {
+        of_source(schema, column.passes_through.as_ref()?)
+    });
 }
 
 fn set_where_unexplained(
@@ -69,18 +77,15 @@ fn of_constants(claims: &[Claim], table: &Table, column: &Column) -> Option<Valu
         stored: value.stored.clone(),
         name: Some(value.name.clone()),
     });
-    matches!(&claim.outcome, Outcome::Rejected(reason) if reason == ONLY_SOME_VALUES).then(|| {
-        ValueList {
-            origin: ValueListOrigin::Constants,
-            complete: false,
-            values: values.collect(),
-            evidence: claim.binding.evidence.clone(),
-        }
+    (claim.reason == Some(Reason::SomeConstants)).then(|| ValueList {
+        origin: ValueListOrigin::Constants,
+        complete: false,
+        values: values.collect(),
+        evidence: claim.binding.evidence.clone(),
     })
 }
 
-fn of_base_column(schema: &Schema, column: &Column) -> Option<ValueList> {
-    let base = column.passes_through.as_ref()?;
+fn of_source(schema: &Schema, base: &ColumnName) -> Option<ValueList> {
     schema
         .table(&base.table)?
         .column(&base.column)?

@@ -13,6 +13,7 @@ use anyhow::{Result, ensure};
 use crate::bind;
 use crate::config::{CodeSettings, SourceSettings};
 use crate::csharp::Index;
+use crate::flow::Library;
 use crate::model::EnumDefinition;
 use crate::model::{Model, ProfileFit, Reasoning, Schema, Warning};
 use crate::notes::Notes;
@@ -69,7 +70,13 @@ pub fn compile(
     }
 
     progress("Working out what the columns mean");
-    let mut reasoning = bind::bind(index.as_ref(), &library, &notes, &mut schema, warnings);
+    let mut reasoning = bind::bind(
+        index.as_ref(),
+        &Library::new(&library)?,
+        &notes,
+        &mut schema,
+        warnings,
+    );
     let unbound_enums = (index.as_ref())
         .map(|index| bind::unbound_enums(index, &schema.tables, &reasoning))
         .unwrap_or_default();

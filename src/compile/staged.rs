@@ -30,7 +30,13 @@ pub fn staged(
     let index = read_code(&settings.code, warnings).unwrap().unwrap();
     let mut schema = read_schema(&schema_sources(&settings).unwrap(), &settings, warnings).unwrap();
     let notes = Notes::read(&path("notes.toml"), settings.code.encoding).unwrap();
-    let mut reasoning = bind::bind(Some(&index), &[], &notes, &mut schema, warnings);
+    let mut reasoning = bind::bind(
+        Some(&index),
+        &crate::flow::Library::new(&[]).unwrap(),
+        &notes,
+        &mut schema,
+        warnings,
+    );
     assert_eq!(*warnings, []);
 
     add(&mut schema, &mut reasoning);

@@ -21,6 +21,9 @@ const SEQUENCE_SUFFIXES: [&str; 15] = [
     "QueryOver",
 ];
 
+/// What a mapper's configuration is called on. Its arguments are the source and the destination.
+pub(super) const MAPPING: &str = "IMappingExpression";
+
 /// How a method of a sequence relates its result to the sequence.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum SequenceMethod {
@@ -110,6 +113,30 @@ pub fn is_transparent(member: &str) -> bool {
     )
 }
 
+pub fn is_mapping(ty: &Type) -> bool {
+    ty.external_name() == Some(MAPPING)
+}
+
+/// Whether the method is one of a chain, as a predicate's `And` is.
+pub(super) fn returns_itself(owner: &Type, method: &str) -> bool {
+    match owner.external_name() {
+        Some("StringBuilder") => method.starts_with("Append") || method == "Replace",
+        Some("Expression" | "ExpressionStarter") => matches!(method, "And" | "Or" | "Start"),
+        _ => false,
+    }
+}
+
+/// What a package's method most likely gives a lambda: the one type that the receiver, or else the
+/// call, is generic over.
+pub(super) fn lambda_subject(owner: &Type, type_arguments: &[Type]) -> Type {
+    match (delegate_signature(owner), owner.arguments(), type_arguments) {
+        (Some(([subject], _)), ..) | (None, [subject], []) | (None, _, [subject]) => {
+            subject.clone()
+        }
+        _ => Type::Unknown,
+    }
+}
+
 pub fn sequence_of(element: Type) -> Type {
     Type::named("IEnumerable", vec![element])
 }
@@ -156,7 +183,12 @@ pub(super) fn property_type(owner: &Type, name: &str) -> Type {
         ("Count" | "Length", _) => Type::INT,
         ("HasValue", _) => Type::BOOL,
         ("Empty", _) if *owner == Type::STRING => Type::STRING,
-        ("MinValue" | "MaxValue", _) if owner.primitive().is_some() => owner.clone(),
+        ("MinValue" | "MaxValue" | "Now" | "UtcNow" | "Today", _)
+            if owner.primitive().is_some()
+                || matches!(owner.external_name(), Some("DateTime" | "DateTimeOffset")) =>
+        {
+            owner.clone()
+        }
         _ => Type::Unknown,
     }
 }
@@ -176,7 +208,8 @@ pub(super) fn method_type(owner: &Type, name: &str, type_arguments: &[Type]) -> 
         ("IsNullOrEmpty" | "IsNullOrWhiteSpace" | "TryParse" | "IsDefined", _) => Type::BOOL,
         ("Split", _) if *owner == Type::STRING => Type::Array(Box::new(Type::STRING)),
         (_, []) if *owner == Type::STRING && !name.ends_with("IndexOf") => Type::STRING,
-        ("Map", [.., result]) => result.clone(),
+        ("Map" | "Adapt", [.., result]) => result.clone(),
+        ("Query", [_, _, .., result]) | ("ProjectToType", [result]) => sequence_of(result.clone()),
         (
             "Set" | "Query" | "GetTable" | "CreateObjectSet" | "OfType" | "Cast" | "GetAll"
             | "GetValues" | "SqlQuery" | "SqlQueryRaw" | "Select" | "Fetch" | "QueryOver"
@@ -194,6 +227,8 @@ pub(super) fn method_type(owner: &Type, name: &str, type_arguments: &[Type]) -> 
                 "Parse",
                 "Field",
             ]) || starts(&[
+                "ReadSingle",
+                "ReadFirst",
                 "Single",
                 "First",
                 "QuerySingle",

@@ -39,6 +39,8 @@ pub use constant::Constant;
 pub use declarations::*;
 pub use index::Index;
 pub use ir::*;
+#[cfg(test)]
+pub use lexer::{Lexer, Token};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 pub use types::*;
 pub use walk::walk;

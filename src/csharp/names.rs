@@ -69,20 +69,6 @@ impl Index {
         around.any(|other| other == ty) || self.static_imports(scope).any(|other| other == ty)
     }
 
-    /// Every name that a `using` alias gives, with a type of the source that it may stand for.
-    pub fn aliases(&self) -> impl Iterator<Item = (&str, Type)> {
-        let levels = self.files.iter().flat_map(|file| &file.levels);
-        let usings = levels.flat_map(|level| &level.usings);
-        let aliases =
-            (usings.chain(self.global_usings.iter().flatten())).filter_map(|using| match using {
-                Using::Alias(name, target) => Some((name.as_str(), target.external_name()?)),
-                _ => None,
-            });
-        aliases.flat_map(move |(name, target)| {
-            (self.types_named(target).iter()).map(move |&ty| (name, self[ty].own_type()))
-        })
-    }
-
     pub(super) fn resolve(&self, written: &Type, scope: Scope) -> Type {
         self.resolve_with(written, scope, Usings::All)
     }

@@ -8,7 +8,7 @@ use super::TypeId;
 const MAX_PARTS: usize = 1000;
 
 /// `Task<T>` and `ValueTask<T>` are resolved to `T`: nothing here cares when a value arrives.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Type {
     #[default]
     Unknown,
@@ -25,20 +25,20 @@ pub enum Type {
     Fields(Arc<[(String, Type)]>),
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TypeName {
     /// Written with `global::`.
     pub rooted: bool,
     pub segments: Vec<Segment>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Segment {
     pub name: String,
     pub arguments: Vec<Type>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Primitive {
     Bool,
     Char,

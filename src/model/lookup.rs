@@ -41,6 +41,16 @@ impl Table {
         self.refers_to_others() || self.width() > MAX_LOOKUP_COLUMNS || self.has_personal_column()
     }
 
+    /// Whether the column is the key of a table of records, or refers to one.
+    pub fn is_record_key(&self, column: &Column, schema: &super::Schema) -> bool {
+        match self.key_from(&column.name) {
+            Some(key) => schema
+                .table(&key.referenced_table)
+                .is_some_and(Self::holds_records),
+            None => self.is_sole_key(&column.name) && self.holds_records(),
+        }
+    }
+
     /// Also copies the rows' keys and names to `lookup_rows`, if they are fit for that.
     pub fn set_seeded_rows(&mut self, rows: Vec<Vec<Option<Literal>>>) {
         if let Some(labelled) = self.labelled(&rows) {

@@ -64,6 +64,16 @@ pub enum Literal {
     Text(String),
 }
 
+impl Literal {
+    /// As the server compares them under a usual collation.
+    pub fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Text(a), Self::Text(b)) => super::same_name(a.trim_end(), b.trim_end()),
+            _ => self == other,
+        }
+    }
+}
+
 /// Writes the literal as it goes in a WHERE clause.
 impl fmt::Display for Literal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -130,6 +140,22 @@ pub struct ConditionalBinding {
 }
 
 impl Binding {
+    /// Lists that give the same names to the same literals are one list.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        if self.storage == Storage::Unknown || other.storage == Storage::Unknown {
+            return self.id == other.id;
+        }
+        let pairs = |binding: &Self| -> std::collections::BTreeSet<_> {
+            let values = binding.values.iter();
+            values
+                .map(|value| (value.stored.clone(), value.name.to_lowercase()))
+                .collect()
+        };
+        self.list == other.list
+            && self.values.len() == other.values.len()
+            && pairs(self) == pairs(other)
+    }
+
     /// `Shop.Rights by value, as flags`
     pub fn summary(&self) -> String {
         let storage = match self.storage {
@@ -159,7 +185,7 @@ pub enum Storage {
     Unknown,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum ListForm {
     JsonArray,
     /// Joined by this separator.

@@ -12,15 +12,12 @@ mod lookup;
 mod meaning;
 mod names;
 mod nouns;
-#[allow(dead_code, reason = "value flow is about to fill these")]
 mod privacy;
-#[allow(dead_code, reason = "value flow is about to make these")]
 mod reason;
 mod reasoning;
 mod schema;
 mod spelling;
 mod sql_links;
-#[allow(dead_code, reason = "value flow is about to make these")]
 mod traces;
 mod unbound;
 mod warning;

@@ -15,6 +15,7 @@ mod explain;
 mod export;
 mod init;
 mod install;
+mod library_rows;
 mod limits;
 mod live;
 mod notes;

@@ -190,6 +190,13 @@ impl Lowerer<'_> {
                 if name == "Result" && matches!(target.kind, ExprKind::Call(_)) {
                     return target;
                 }
+                // `DateTime.Now`: a package's type is known only by its name.
+                let owner = match target.member_name() {
+                    Some(ty @ ("DateTime" | "DateTimeOffset")) if owner == Type::Unknown => {
+                        self.index.resolve_name(ty, self.scope)
+                    }
+                    _ => owner,
+                };
                 (None, self.library_property(&owner, name))
             }
         };

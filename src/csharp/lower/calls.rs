@@ -1,12 +1,11 @@
 //! Calls: which method is meant, what its lambdas receive, and what it returns.
 
-use super::super::library::{SequenceMethod, sequence_of};
+use super::super::library::{MAPPING, SequenceMethod, sequence_of};
 use super::access::Qualifier;
 use super::overloads::Choice;
 use super::*;
 
 const SETTERS: &str = "SetPropertyCalls";
-const MAPPING: &str = "IMappingExpression";
 
 /// An argument before the method is known. One that takes its type from the parameter waits.
 pub struct Pending<'t> {
@@ -232,18 +231,18 @@ impl Lowerer<'_> {
                 ("ExecuteUpdate", _) => vec![Type::named(SETTERS, vec![element])],
                 ("SetProperty", _) => owner.arguments().to_vec(),
                 // AutoMapper: the destination, then options whose `MapFrom` takes the source.
-                ("ForMember" | "ForPath", 0) => {
+                ("ForMember" | "ForPath" | "Map", 0) | ("Ignore", _)
+                    if library::is_mapping(&owner) =>
+                {
                     owner.arguments().last().cloned().into_iter().collect()
                 }
                 ("ForMember" | "ForPath" | "ForCtorParam", _) => vec![owner.clone()],
-                ("MapFrom", _) => owner.arguments().to_vec(),
+                (_, _) if library::is_mapping(&owner) => owner.arguments().to_vec(),
+                // Dapper's multi-mapping: one object for each type argument but the last.
+                ("Query", _) if call.type_arguments.len() > 2 => call.type_arguments.clone(),
                 // Its lambda starts from the last include, not from the elements.
                 ("ThenInclude", _) => Vec::new(),
-                // `Html.EditorFor(m => m.Name)` in a view.
-                _ if matches!(owner.external_name(), Some("HtmlHelper" | "IHtmlHelper")) => {
-                    owner.arguments().to_vec()
-                }
-                _ => vec![element],
+                _ => vec![element.or(&library::lambda_subject(&owner, &call.type_arguments))],
             }
         });
         let sequence = SequenceMethod::named(name).zip(element);
@@ -256,11 +255,20 @@ impl Lowerer<'_> {
             ("GetValueOrDefault", _) if library::is_dictionary(&owner) => {
                 owner.arguments().last().cloned().unwrap_or_default()
             }
-            ("CreateMap", _) => Type::named(MAPPING, call.type_arguments.clone()),
-            ("ReverseMap", _) => {
+            ("CreateMap" | "NewConfig" | "ForType", _) => {
+                Type::named(MAPPING, call.type_arguments.clone())
+            }
+            ("ReverseMap" | "TwoWays", _) => {
                 Type::named(MAPPING, owner.arguments().iter().rev().cloned().collect())
             }
-            _ if matches!(owner.external_name(), Some(MAPPING | SETTERS)) => owner,
+            _ if matches!(owner.external_name(), Some(MAPPING | SETTERS))
+                || library::returns_itself(&owner, name) =>
+            {
+                owner
+            }
+            ("New" | "True" | "False" | "Create", _) if call.is_on("PredicateBuilder") => {
+                Type::named("ExpressionStarter", call.type_arguments.clone())
+            }
             _ if library::is_transparent(name) => owner.without_nullable().clone(),
             ("FromResult", _) => (call.argument(0).map(|a| a.ty.clone())).unwrap_or_default(),
             _ => library::method_type(&owner, name, &call.type_arguments),

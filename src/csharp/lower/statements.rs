@@ -131,7 +131,13 @@ impl Lowerer<'_> {
         let mut body = self.block(node.field("body")?);
         let mut handlers = Vec::new();
         for clause in node.children_of_kind("catch_clause") {
-            handlers.extend(self.block(clause.field("body")?));
+            let caught = clause.child("catch_declaration");
+            handlers.extend(self.scoped(|this| {
+                if let Some(caught) = caught.filter(|caught| caught.field("name").is_some()) {
+                    this.declare(caught.field_name(), this.type_of(caught.field("type")));
+                }
+                Some(this.block(clause.field("body")?))
+            })?);
         }
         if let Some(clause) = node.child("finally_clause") {
             body.extend(self.block(clause.last_operand()?));

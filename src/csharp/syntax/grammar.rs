@@ -70,7 +70,7 @@ pub fn parse(source: &str, deadline: Instant) -> Option<(Vec<Entry>, Option<usiz
         false => ControlFlow::Break(()),
     };
     let options = ParseOptions::new().progress_callback(&mut in_time);
-    let plain = without_no_break_spaces(source);
+    let plain = without_async_names(without_no_break_spaces(source));
     let mut read = |offset, _| plain.as_bytes().get(offset..).unwrap_or_default();
     let tree = PARSER.with_borrow_mut(|parser| {
         // Otherwise a parse that was cancelled would resume on this text.
@@ -88,6 +88,25 @@ fn without_no_break_spaces(source: &str) -> Cow<'_, str> {
     }
     let pieces = source.split(CHARACTER).map(|p| p.replace('\u{A0}', "  "));
     pieces.collect::<Vec<_>>().join(CHARACTER).into()
+}
+
+/// The grammar takes `async` for the keyword even where it is a variable's name.
+fn without_async_names(mut source: Cow<'_, str>) -> Cow<'_, str> {
+    const WORD: &str = "async";
+    let is_name = |&at: &usize| {
+        source[at + WORD.len()..]
+            .trim_start()
+            .starts_with([',', ')', ';', '.', '=', '?', ':', '&', '|', '!', ']', '}'])
+    };
+    let names: Vec<_> = source
+        .match_indices(WORD)
+        .map(|found| found.0)
+        .filter(is_name)
+        .collect();
+    for at in names {
+        source.to_mut().replace_range(at..=at, "A");
+    }
+    source
 }
 
 fn first_error(tree: &Tree) -> Option<usize> {

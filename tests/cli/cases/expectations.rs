@@ -4,7 +4,9 @@
 //! dbo.Orders.Status = Shop.OrderStatus: 0=New, 1=Paid
 //! dbo.Orders.Extras = Shop.Extras flags: 'Gift'=Gift     (also `list` and `unknown`)
 //! dbo.Orders.Level = -                                   (no enum; `?` accepts anything)
-//! complete dbo.Orders.Status = false
+//! complete dbo.Orders.Status = no                        (of its enum or its listed values)
+//! says dbo.Orders = 'PAID'                               (in its fragment; also `omits`)
+//! join dbo.Lines.SkuId = dbo.Skus.Id                     (one that no key declares, or `-`)
 //! tables = dbo.Orders, dbo.Lines
 //! columns dbo.Lines = Id, OrderId
 //! type dbo.Lines.Id = int
@@ -22,7 +24,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-pub fn faults(expected: &str, document: &Value) -> Vec<String> {
+pub fn faults(expected: &str, document: &Value, read: &dyn Fn(&str) -> String) -> Vec<String> {
     let built = Built::new(document);
     let mut unlisted = built.table_columns.clone();
     let mut faults = Vec::new();
@@ -36,7 +38,8 @@ pub fn faults(expected: &str, document: &Value) -> Vec<String> {
         let (left, want) = (left.trim().to_lowercase(), want.trim());
         let (kind, name) = match left.split_once(' ').unwrap_or((&left, "")) {
             (kind @ ("tables" | "columns" | "description" | "type" | "fk"), name)
-            | (kind @ ("filters" | "joins" | "rows" | "values" | "complete"), name) => (kind, name),
+            | (kind @ ("filters" | "joins" | "rows" | "values" | "complete"), name)
+            | (kind @ ("says" | "omits" | "join"), name) => (kind, name),
             _ => ("enum", &*left),
         };
         if kind == "enum" {
@@ -44,14 +47,14 @@ pub fn faults(expected: &str, document: &Value) -> Vec<String> {
         }
         faults.extend(
             built
-                .mismatch(kind, name, want)
+                .mismatch(kind, name, want, read)
                 .map(|got| format!("want {line}, got {got}")),
         );
     }
     for name in unlisted {
         faults.extend(
             built
-                .mismatch("enum", &name, "-")
+                .mismatch("enum", &name, "-", read)
                 .map(|got| format!("want {name} = -, got {got}")),
         );
     }
@@ -65,6 +68,7 @@ struct Built<'a> {
     tables: BTreeSet<String>,
     table_columns: BTreeSet<String>,
     foreign_keys: BTreeSet<(String, String)>,
+    joins: BTreeMap<String, String>,
 }
 
 impl<'a> Built<'a> {
@@ -82,6 +86,14 @@ impl<'a> Built<'a> {
                     .table_columns
                     .extend(columns.clone().map(|(name, _)| name));
             }
+            for join in items(&table["joins"])
+                .iter()
+                .filter(|join| join["when"].is_null())
+            {
+                let to = &join["references"];
+                let target = dotted(&[&to["schema"], &to["table"], &to["columns"][0]]);
+                built.joins.insert(of_table(&join["columns"][0]), target);
+            }
             built.objects.extend(columns.chain([(name, table)]));
             for key in items(&table["foreign_keys"]) {
                 let to = &key["references"];
@@ -95,7 +107,13 @@ impl<'a> Built<'a> {
     }
 
     /// What was built, when that is not what is wanted.
-    fn mismatch(&self, kind: &str, name: &str, want: &str) -> Option<String> {
+    fn mismatch(
+        &self,
+        kind: &str,
+        name: &str,
+        want: &str,
+        read: &dyn Fn(&str) -> String,
+    ) -> Option<String> {
         if kind == "tables" {
             return (self.tables != names(want)).then(|| format!("{:?}", self.tables));
         }
@@ -116,8 +134,20 @@ impl<'a> Built<'a> {
             }
             "type" => (object["type"] != want).then(|| object["type"].to_string()),
             "complete" => {
-                let got = object["enum"]["complete"].to_string();
-                (got != want).then_some(got)
+                let is_complete = ["enum", "value_list"]
+                    .iter()
+                    .any(|list| object[list]["complete"] == true);
+                let got = if is_complete { "yes" } else { "no" };
+                (got != want).then(|| got.to_owned())
+            }
+            "says" | "omits" => {
+                let [schema, own] = ["schema", "name"].map(|key| object[key].as_str().unwrap());
+                let fragment = read(&format!("tables/{schema}.{own}.txt"));
+                (fragment.contains(want) != (kind == "says")).then_some(fragment)
+            }
+            "join" => {
+                let got = self.joins.get(name).map_or("-", String::as_str);
+                (got != want.to_lowercase()).then(|| got.to_owned())
             }
             "fk" => {
                 let key = (name.to_owned(), want.to_lowercase());

@@ -56,7 +56,9 @@ fn run_case(text: &str) -> Vec<String> {
     };
     let run = project.run(&format!("build --no-config {sources} --out out"));
     match run.code {
-        Some(0) => expectations::faults(&expected, &project.json("out/schema.json")),
+        Some(0) => expectations::faults(&expected, &project.json("out/schema.json"), &|file| {
+            project.read(&format!("out/{file}"))
+        }),
         _ => vec![run.stderr],
     }
 }

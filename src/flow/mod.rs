@@ -1,0 +1,94 @@
+//! Which enum a plain column holds, from everything that is written to it and read from it.
+//!
+//! Every body is sketched, each sketch is summarised, and the members are solved. That leaves
+//! effects on columns, which `evidence` sorts by column and `verdict` judges, once.
+
+mod calls;
+mod codes;
+mod context;
+mod effect;
+mod evidence;
+mod handlers;
+pub mod joins;
+mod judge;
+#[cfg(test)]
+mod laws;
+mod library;
+mod lists;
+mod sketch;
+mod solve;
+mod summary;
+mod text;
+mod traces;
+mod value;
+mod verdict;
+
+use rayon::prelude::*;
+
+use crate::csharp::{CodeList, Index, MemberId, StoredForm, TypeId};
+use crate::model::{Binding, ColumnName, ListForm, Reasoning, Schema};
+use context::Context;
+pub use judge::Columns;
+pub use library::Library;
+use summary::Program;
+pub use value::ColumnId;
+
+/// A mapped member with no converter, and its column.
+pub struct Mapping {
+    pub column: ColumnName,
+    /// The entity or owned class through which the member is seen.
+    pub class: TypeId,
+    pub member: MemberId,
+}
+
+/// The literals that a column would hold for a list in some form, if it can.
+pub type Binder<'a> =
+    &'a dyn Fn(&CodeList, &StoredForm, Option<ListForm>, ColumnId) -> Option<Binding>;
+
+pub struct Inputs<'a> {
+    pub index: &'a Index,
+    pub schema: &'a Schema,
+    pub library: &'a Library,
+    pub mappings: &'a [Mapping],
+    pub binder: Binder<'a>,
+}
+
+/// Also adds its blind spots, leads and uses of columns as codes to the reasoning.
+pub fn analyse(inputs: &Inputs, reasoning: &mut Reasoning) -> (Columns, Vec<joins::Equality>) {
+    let index = inputs.index;
+    let context = Context::new(index, inputs.schema, inputs.library, inputs.mappings);
+    // Symbols set the order, so that moving code changes no evidence.
+    let mut members: Vec<_> = index
+        .members()
+        .filter(|member| !member.code.is_empty() || member.is_constructor())
+        .collect();
+    members.par_sort_by_key(|member| {
+        (
+            &index[member.owner].full_name,
+            &member.name,
+            member.parameters.len(),
+        )
+    });
+    let sketched: Vec<_> = members
+        .par_iter()
+        .map(|member| sketch::sketch(&context, member))
+        .collect();
+    let mut program = Program::new(&context);
+    let mut sketches = Vec::new();
+    for found in sketched {
+        sketches.extend(found.units);
+        for (pair, name) in found.set_by_hand {
+            program.set_by_hand.entry(pair).or_default().push(name);
+        }
+    }
+    let effects = solve::summarise(&mut program, sketches);
+    let solution = solve::Solution::new(&program, effects);
+    let mut gathered = evidence::Gathered::new(&program, &solution);
+    gathered.add_schema();
+
+    traces::record(&gathered, reasoning);
+    (
+        lists::columns(&gathered, inputs.binder),
+        joins::in_code(&gathered),
+    )
+}
