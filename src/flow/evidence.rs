@@ -488,6 +488,18 @@ impl<'a> Gathered<'a> {
         evidence
     }
 
+    fn holds(&self, member: Node, is_wanted: &dyn Fn(&Atom) -> bool) -> bool {
+        let held = self.solution.members.values.get(&member);
+        let mut atoms: Vec<_> = held.into_iter().flat_map(Value::atoms).collect();
+        while let Some(atom) = atoms.pop() {
+            if is_wanted(atom) || matches!(atom, Atom::Member(_)) {
+                return true;
+            }
+            atoms.extend(atom.parts().iter().flat_map(Value::atoms));
+        }
+        false
+    }
+
     /// The stores into members that bring such an atom to the effect, the nearest first.
     fn way_to(&self, effect: &'a Effect, is_wanted: &dyn Fn(&Atom) -> bool) -> Vec<&'a Effect> {
         let (mut pending, mut seen) =
@@ -502,7 +514,7 @@ impl<'a> Gathered<'a> {
             while let Some(atom) = atoms.pop() {
                 match atom {
                     _ if is_wanted(atom) => return way,
-                    Atom::Member(node) if seen.insert(*node) => {
+                    Atom::Member(node) if seen.insert(*node) && self.holds(*node, is_wanted) => {
                         let stores = self.stores.get(node).into_iter().flatten();
                         pending.extend(stores.map(|&store| (store, [&way[..], &[store]].concat())));
                     }

@@ -326,11 +326,13 @@ impl Library {
 
 /// A pattern may start or end with `*`.
 pub fn matches(pattern: &str, name: &str) -> bool {
-    let text = pattern.trim_matches('*');
-    match (pattern.starts_with('*'), pattern.ends_with('*')) {
-        (true, true) => name.contains(text),
-        (true, false) => name.ends_with(text),
-        (false, true) => name.starts_with(text),
-        (false, false) => name == text,
+    match pattern.as_bytes() {
+        [b'*', .., b'*'] => name.contains(&pattern[1..pattern.len() - 1]),
+        [b'*', end @ ..] => end
+            .iter()
+            .rev()
+            .eq(name.as_bytes().iter().rev().take(end.len())),
+        [start @ .., b'*'] => start.iter().eq(name.as_bytes().iter().take(start.len())),
+        _ => name == pattern,
     }
 }
