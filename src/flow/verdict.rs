@@ -61,7 +61,7 @@ type Row = (Reason, fn(&Facts) -> bool, Verdict);
 const TABLE: [Row; 16] = [
     (Reason::TwoLists,        |f| f.lists > 1,                                                  Verdict::Conflict),
     (Reason::OnlyAmongOthers, |f| f.lists == 0,                                                 Verdict::None),
-    (Reason::OnlyMarkers,    |f| !f.has_positive_member && (f.is_numbered || !f.has_only_list()),Verdict::None),
+    (Reason::OnlyMarkers,    |f| !f.has_positive_member && (f.is_numbered || !f.holds_only_list()),Verdict::None),
     (Reason::NoList,          |f| f.is_doubted && !f.is_written() && (f.has_other_write || f.is_record_key), Verdict::None),
     (Reason::OwnNumbering,    |f| f.is_cast && f.expects_others && !f.is_written(),             Verdict::None),
     (Reason::CastWithOthers,  |f| f.is_cast && (f.has_foreign_write || f.has_stray_write),      Verdict::Partial),
@@ -84,6 +84,10 @@ impl Facts {
 
     fn has_only_list(&self) -> bool {
         !self.has_mixed_write && !self.has_other_write
+    }
+
+    fn holds_only_list(&self) -> bool {
+        self.has_only_list() && (self.is_cast || self.is_written())
     }
 
     fn meets_list(&self) -> bool {
