@@ -199,7 +199,7 @@ impl<'r> Writer<'r> {
     }
 
     fn write(&mut self, piece: &Value, depth: usize) -> Option<()> {
-        let is_value = self.is_quoted || self.script.sql.trim_end().ends_with(['=', '<', '>', '&']);
+        let is_value = self.is_quoted || awaits_value(&self.script.sql);
         let waits = piece.atoms().iter().any(Atom::waits);
         if depth > MAX_DEPTH || self.script.sql.len() > MAX_TEXT_BYTES || waits && is_value {
             return self.hole(piece);
@@ -293,8 +293,7 @@ impl<'r> Writer<'r> {
         } else if self.hole_at.is_some() || sql.ends_with(|c| is_in_name(c) || "@.".contains(c)) {
             return Some(());
         } else {
-            let is_value = sql.trim_end().ends_with(['=', '<', '>', '&']);
-            self.hole_at = (!is_value).then_some(sql.len());
+            self.hole_at = (!awaits_value(sql)).then_some(sql.len());
             *sql += &name;
             sql.push(' ');
         }
@@ -317,6 +316,10 @@ impl<'r> Writer<'r> {
         }
         self.script
     }
+}
+
+fn awaits_value(sql: &str) -> bool {
+    sql.trim_end().ends_with(['=', '<', '>', '&'])
 }
 
 fn is_in_name(c: char) -> bool {

@@ -335,11 +335,9 @@ impl Frame<'_> {
                 known
             })
         })?;
-        let copies = sql
-            .built(Shape::BulkCopy)
-            .map(|name| (self.key(&name[0]), ()));
+        let copies = sql.built(Shape::BulkCopy).map(|name| self.key(&name[0]));
         let mut statements = Vec::new();
-        for (table, ()) in copies.collect::<Vec<_>>() {
+        for table in copies.collect::<Vec<_>>() {
             match table {
                 Key::Known(names) => statements.extend(
                     names
