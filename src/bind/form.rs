@@ -151,6 +151,7 @@ fn fit(literal: &Literal, family: Option<TypeFamily>) -> Option<Literal> {
 
 fn bound_value(index: &Index, member: &CodeMember, stored: Literal) -> BoundValue {
     BoundValue {
+        labels: Vec::new(),
         alias_of: None,
         forbidden: false,
         stored,

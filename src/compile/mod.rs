@@ -104,6 +104,7 @@ pub fn compile(
     synonyms.retain(|synonym| schema.table(&synonym.target).is_some());
     let mut model = Model {
         synonyms,
+        routines: Vec::new(),
         tables: schema.tables,
         unbound_enums,
         compatibility_level: schema.compatibility_level,

@@ -5,8 +5,8 @@
 use std::collections::BTreeSet;
 
 use crate::model::{
-    Binding, Column, DeclaredMember, Literal, Location, ObjectName, Reasoning, Table, UnboundEnum,
-    Warning, WarningId, Withheld, cut_before, holds_secret, names_secret,
+    Binding, Column, DeclaredMember, Label, Literal, Location, ObjectName, Reasoning, Table,
+    UnboundEnum, Warning, WarningId, Withheld, cut_before, holds_secret, names_secret,
 };
 use crate::tsql::has_secret_literal;
 
@@ -67,6 +67,13 @@ impl Screen<'_> {
                 &format!("the filter of {name}"),
             );
         }
+        let formulas = &mut table.meaning.formulas;
+        for formula in formulas.extract_if(.., |formula| {
+            has_secret_literal(&formula.sql, names_secret(&formula.name))
+        }) {
+            self.report(true, formula.evidence.location, &formula.evidence.symbol);
+        }
+        self.labels(&mut table.meaning.labels, &name.to_string());
         for column in &mut table.columns {
             self.column(&name, column);
         }
@@ -129,13 +136,26 @@ impl Screen<'_> {
             let place = list.evidence.into_iter().find_map(|step| step.location);
             self.report(true, place, &format!("a value of {name}"));
         }
-        let conditional = meaning.values_when.iter_mut().map(|held| &mut held.binding);
-        for binding in meaning.binding.iter_mut().chain(conditional) {
+        self.labels(&mut meaning.labels, &name.to_string());
+        for binding in meaning.all_bindings_mut() {
             self.binding(binding);
         }
     }
 
+    fn labels(&mut self, labels: &mut Vec<Label>, owner: &str) {
+        for label in labels.extract_if(.., |label| holds_secret(&label.text)) {
+            self.report(
+                true,
+                label.evidence.location,
+                &format!("a label of {owner}"),
+            );
+        }
+    }
+
     fn binding(&mut self, binding: &mut Binding) {
+        for value in &mut binding.values {
+            self.labels(&mut value.labels, &binding.id);
+        }
         let Some(declaration) = &binding.declaration else {
             return;
         };

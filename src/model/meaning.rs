@@ -1,11 +1,19 @@
 use std::fmt;
 
-use super::{ColumnFacts, Declaration, ForeignKey, Ledger, Location, LookupRow};
+use super::{
+    ColumnFacts, Declaration, ForeignKey, Formula, History, JsonDocument, Label, Ledger, Location,
+    LookupRow, Unit,
+};
 
 /// What the code, the notes and a profile add to a table.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct TableMeaning {
     pub descriptions: Descriptions,
+    pub labels: Vec<Label>,
+    /// Other words for it, from the notes.
+    pub synonyms: Vec<String>,
+    pub formulas: Vec<Formula>,
+    pub history: Option<History>,
     /// Conditions that the application adds to every query, and hand-written SQL does not get.
     pub filters: Vec<RowFilter>,
     /// Joins that the schema does not declare.
@@ -20,6 +28,11 @@ pub struct TableMeaning {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ColumnMeaning {
     pub descriptions: Descriptions,
+    pub labels: Vec<Label>,
+    /// Other words for it, from the notes.
+    pub synonyms: Vec<String>,
+    pub unit: Option<Unit>,
+    pub document: Option<JsonDocument>,
     pub binding: Option<Binding>,
     /// Where another column of the row says which enum this one holds. `binding` is then `None`.
     pub values_when: Vec<ConditionalBinding>,
@@ -39,6 +52,16 @@ impl ColumnMeaning {
         let conditional = self.values_when.iter();
         (self.binding.iter().map(|binding| (None, binding)))
             .chain(conditional.map(|held| (Some(&held.when), &held.binding)))
+    }
+
+    /// With those inside its JSON.
+    pub fn all_bindings_mut(&mut self) -> impl Iterator<Item = &mut Binding> {
+        let conditional = self.values_when.iter_mut().map(|held| &mut held.binding);
+        let inner = self
+            .document
+            .iter_mut()
+            .flat_map(JsonDocument::bindings_mut);
+        self.binding.iter_mut().chain(conditional).chain(inner)
     }
 
     pub fn holds_enum(&self) -> bool {
@@ -228,6 +251,7 @@ pub struct BoundValue {
     /// Set where the notes name the enum's values, on each that is a member.
     pub member: Option<NotedMember>,
     pub description: Option<String>,
+    pub labels: Vec<Label>,
     pub obsolete: bool,
     /// An earlier member with the same value in C#, where the two are stored differently.
     pub alias_of: Option<String>,

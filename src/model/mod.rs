@@ -4,10 +4,14 @@
 
 mod capacity;
 mod declaration;
+mod document;
 mod enums;
 mod exported;
 mod facts;
+mod formula;
+mod history;
 mod known_values;
+mod label;
 mod ledger;
 mod lookup;
 mod lookup_rows;
@@ -21,6 +25,7 @@ mod placeholders;
 mod privacy;
 mod reason;
 mod reasoning;
+mod routine;
 mod saved_query;
 mod schema;
 mod secrets;
@@ -30,15 +35,20 @@ mod sql_links;
 mod traces;
 mod unbound;
 mod undecoded;
+mod unit;
 mod warning;
 mod word_lists;
 mod words;
 
 pub use declaration::*;
+pub use document::*;
 pub use enums::*;
 pub use exported::*;
 pub use facts::*;
+pub use formula::*;
+pub use history::*;
 pub use known_values::*;
+pub use label::*;
 pub use ledger::*;
 pub use lookup::*;
 pub use lookup_rows::*;
@@ -52,6 +62,7 @@ pub use placeholders::*;
 pub use privacy::*;
 pub use reason::*;
 pub use reasoning::*;
+pub use routine::*;
 pub use saved_query::*;
 pub use schema::*;
 pub use secrets::*;
@@ -61,6 +72,7 @@ pub use sql_links::*;
 pub use traces::*;
 pub use unbound::*;
 pub use undecoded::*;
+pub use unit::*;
 pub use warning::*;
 pub use word_lists::*;
 pub use words::*;
@@ -72,6 +84,8 @@ pub struct Model {
     pub tables: Vec<Table>,
     /// Other names for those tables and views, sorted.
     pub synonyms: Vec<Synonym>,
+    /// Sorted by name.
+    pub routines: Vec<Routine>,
     /// Sorted by name. The setting `unbound_enums` chooses which of them the artifacts get.
     pub unbound_enums: Vec<UnboundEnum>,
     pub compatibility_level: Option<u16>,

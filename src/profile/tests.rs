@@ -41,6 +41,7 @@ const VALUES: (bool, bool) = (true, false);
 
 fn bind(table: &mut Table, storage: Storage, flags: bool, values: &[Literal]) {
     let member = |stored: &Literal| BoundValue {
+        labels: Vec::new(),
         alias_of: None,
         forbidden: false,
         member: None,

@@ -46,8 +46,8 @@ pub fn fit(
         }
         let mut prompt = render(&detail.cut_to(cut, &[]))?;
         let mut tables = None;
-        // One prompt has one syntax, and examples are no table's. Any other cut can stop part of the way.
-        if prompt.tokens <= budget && !matches!(cut, Cut::Syntax | Cut::Examples) {
+        // One prompt has one syntax, and examples and routines are no table's. Any other cut can stop part of the way.
+        if prompt.tokens <= budget && !matches!(cut, Cut::Syntax | Cut::Routines | Cut::Examples) {
             (prompt, tables) = cut_fewest_tables(cut, prompt, budget, scope, &detail, &render)?;
         }
         if prompt.text != current.text {

@@ -13,6 +13,7 @@ use super::detail::{Cut, Detail};
 use super::examples::{self, ExampleContext};
 use super::facts;
 use super::gloss::{self, column_list, name_among};
+use super::routine::{self, RoutineContext};
 use super::shared_values::{SharedEnum, SharedValues};
 use super::unbound::{self, UnboundContext};
 use super::values::Values;
@@ -32,6 +33,7 @@ pub struct Context {
     uses: BTreeSet<Convention>,
     enums: Vec<SharedEnum>,
     tables: Vec<TableContext>,
+    routines: Vec<RoutineContext>,
     unbound_enums: Vec<UnboundContext>,
     examples: Vec<ExampleContext>,
 }
@@ -133,6 +135,7 @@ impl Context {
             uses: builder.uses,
             enums: builder.shared.into_enums(),
             tables,
+            routines: routine::listed(scope, detail),
             unbound_enums: unbound::listed(scope, detail, unbound_enums),
             examples: examples::listed(scope, detail),
         }
@@ -226,7 +229,11 @@ impl Builder<'_> {
         let name = table_name(table);
         let composite_keys = enforced_keys(table).filter(|key| key.columns.len() > 1);
         let tables = |name: &ObjectName| self.scope.table(name);
-        let remarks = [descriptions, gloss::table_facts(table, &tables)].concat();
+        let remarks = [
+            descriptions,
+            gloss::table_facts(table, &tables, self.detail),
+        ]
+        .concat();
         let has_query = self.detail.keeps(Cut::ViewQueries, table);
         let source_names = Vec::from_iter(sources.tables.iter().map(|source| table_name(source)));
         let rows = match views::rows(table).filter(|_| has_query) {
@@ -319,7 +326,7 @@ impl Builder<'_> {
             remarks.extend(
                 gloss::computed_remark(column).filter(|_| self.detail.keeps(Cut::Extras, table)),
             );
-            remarks.extend(gloss::column_facts(table, column, &tables));
+            remarks.extend(gloss::column_facts(table, column, &tables, self.detail));
             remarks
         };
         let mut remarks = remarks_of(table, column);

@@ -3,9 +3,11 @@
 use super::descriptions::{distinct, one_line, sentences, shortened};
 use super::detail::{Cut, Detail};
 use super::values::{Values, conditional};
-use super::{facts, views};
+use super::{document, facts, formula, history, label, unit, views};
 use crate::config::{DescriptionLength, Style};
-use crate::model::{Column, Descriptions, ForeignKey, Join, Model, ObjectName, Table, TableKind};
+use crate::model::{
+    Column, Descriptions, ForeignKey, Join, Label, Model, ObjectName, Table, TableKind,
+};
 use crate::tsql::{is_pseudo_column, quote_name, table_name};
 
 /// A longer expression costs more than it tells.
@@ -28,7 +30,7 @@ impl Gloss {
         Self {
             remarks: [
                 table_descriptions(table, &detail),
-                table_facts(table, &tables),
+                table_facts(table, &tables, &detail),
                 rows,
             ]
             .concat(),
@@ -43,16 +45,15 @@ impl Gloss {
         length: DescriptionLength,
     ) -> Self {
         let tables = |name: &ObjectName| model.tables.iter().find(|table| table.name == *name);
-
-        let descriptions =
-            column_descriptions(table, column, &Detail::new(Style::default(), length));
+        let detail = Detail::new(Style::default(), length);
+        let descriptions = column_descriptions(table, column, &detail);
         let values = Values::of(table, column, length);
         let phrases: Vec<_> = values
             .iter()
             .map(|values| values.phrase(&values.list))
             .collect();
         Self {
-            remarks: [descriptions, column_facts(table, column, &tables)].concat(),
+            remarks: [descriptions, column_facts(table, column, &tables, &detail)].concat(),
             values: (!phrases.is_empty()).then(|| sentences(&phrases)),
         }
     }
@@ -84,8 +85,8 @@ pub fn table_descriptions(table: &Table, detail: &Detail) -> Vec<String> {
     descriptions(&table.description, others, table, detail)
 }
 
-/// The warnings and joins that no budget removes.
-pub fn table_facts(table: &Table, tables: Tables) -> Vec<String> {
+/// What follows the descriptions. No budget removes its warnings and joins.
+pub fn table_facts(table: &Table, tables: Tables, detail: &Detail) -> Vec<String> {
     let filters = table
         .meaning
         .filters
@@ -97,11 +98,15 @@ pub fn table_facts(table: &Table, tables: Tables) -> Vec<String> {
     let security =
         (table.has_row_filter).then(|| "Row-level security may hide rows from a query".to_owned());
     let joins = loose_joins(table, tables, |columns| columns.len() > 1);
-    distinct(
-        (facts::size(table).into_iter().chain(security))
-            .chain(filters)
-            .chain(joins),
-    )
+    let meaning = &table.meaning;
+    let warnings = [history::remark(table, tables), facts::size(table), security];
+    let facts = distinct(warnings.into_iter().flatten().chain(filters).chain(joins));
+    [
+        other_names(&meaning.labels, &meaning.synonyms, table, detail),
+        facts,
+        formula::remarks(table, detail),
+    ]
+    .concat()
 }
 
 /// The enum's own comment speaks for a column that has none, and no source column to do so.
@@ -122,8 +127,13 @@ pub fn column_descriptions(table: &Table, column: &Column, detail: &Detail) -> V
     of_enum.into_iter().collect()
 }
 
-/// The warnings and joins that no budget removes.
-pub fn column_facts(table: &Table, column: &Column, tables: Tables) -> Vec<String> {
+/// What follows the descriptions. No budget removes its warnings, unit and joins.
+pub fn column_facts(
+    table: &Table,
+    column: &Column,
+    tables: Tables,
+    detail: &Detail,
+) -> Vec<String> {
     let obsolete = column
         .meaning
         .obsolete
@@ -143,11 +153,32 @@ pub fn column_facts(table: &Table, column: &Column, tables: Tables) -> Vec<Strin
         && !is_pseudo_column(&column.name);
     let untyped = is_untyped.then(|| "Its real type is unknown".to_owned());
     let joins = loose_joins(table, tables, |columns| columns == [&*column.name]);
-    [obsolete, encrypted, masked, untyped]
+    let meaning = &column.meaning;
+    let contents = [
+        unit::remark(column),
+        document::remark(table, column, detail),
+    ];
+    other_names(&meaning.labels, &meaning.synonyms, table, detail)
         .into_iter()
-        .flatten()
+        .chain([obsolete, encrypted, masked, untyped].into_iter().flatten())
+        .chain(contents.into_iter().flatten())
         .chain(facts::remarks(table, column))
         .chain(joins)
+        .collect()
+}
+
+/// What users call a table or a column.
+fn other_names(
+    labels: &[Label],
+    synonyms: &[String],
+    table: &Table,
+    detail: &Detail,
+) -> Vec<String> {
+    let words = Vec::from_iter(synonyms.iter().map(|word| one_line(word)));
+    let also = (!words.is_empty()).then(|| format!("Also called {}", words.join(", ")));
+    let names = label::remark(labels).into_iter().chain(also);
+    names
+        .filter(|_| detail.keeps(Cut::WrittenDescriptions, table))
         .collect()
 }
 

@@ -8,13 +8,18 @@ mod budget;
 mod context;
 mod descriptions;
 mod detail;
+mod document;
 mod examples;
 mod facts;
 mod file_names;
+mod formula;
 mod gloss;
+mod history;
+mod label;
 pub mod markdown;
 #[cfg(test)]
 mod round_trip;
+mod routine;
 mod scope;
 mod shared_values;
 pub mod spreadsheet;
@@ -22,6 +27,7 @@ mod template_depth;
 mod templates;
 mod tokens;
 mod unbound;
+mod unit;
 mod values;
 mod views;
 

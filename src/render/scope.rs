@@ -2,7 +2,9 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::{Column, ColumnName, Model, ObjectName, SavedQuery, Table, Term, UnboundEnum};
+use crate::model::{
+    Column, ColumnName, Model, ObjectName, Routine, SavedQuery, Table, Term, UnboundEnum,
+};
 
 /// The part of a model that one text shows.
 pub struct Scope<'a> {
@@ -12,6 +14,8 @@ pub struct Scope<'a> {
     /// Saved queries that read only what is shown.
     pub examples: Vec<&'a SavedQuery>,
     pub tables: Vec<&'a Table>,
+    /// All of the model's.
+    pub routines: &'a [Routine],
     pub unbound_enums: &'a [UnboundEnum],
     shown: FxHashSet<&'a ObjectName>,
     whole_model: Arc<FxHashMap<&'a ObjectName, &'a Table>>,
@@ -25,6 +29,7 @@ impl<'a> Scope<'a> {
             terms: model.terms.iter().collect(),
             examples: Vec::new(),
             tables: model.tables.iter().collect(),
+            routines: &model.routines,
             unbound_enums: &model.unbound_enums,
             shown: model.tables.iter().map(|table| &table.name).collect(),
             whole_model: Arc::new(model.tables.iter().map(|t| (&t.name, t)).collect()),
@@ -40,6 +45,7 @@ impl<'a> Scope<'a> {
             examples: Vec::new(),
             shown: tables.iter().map(|table| &table.name).collect(),
             tables,
+            routines: self.routines,
             unbound_enums: self.unbound_enums,
             whole_model: Arc::clone(&self.whole_model),
         }

@@ -18,13 +18,17 @@ pub const PROMPT: &str = "prompt.jinja";
 pub const FRAGMENT: &str = "fragment.jinja";
 pub const CATALOG: &str = "catalog.jinja";
 
-const BUILT_IN: [(&str, &str); 7] = [
+const BUILT_IN: [(&str, &str); 8] = [
     (PROMPT, include_str!("../../templates/prompt.jinja")),
     (FRAGMENT, include_str!("../../templates/fragment.jinja")),
     (CATALOG, include_str!("../../templates/catalog.jinja")),
     (
         "conventions.jinja",
         include_str!("../../templates/conventions.jinja"),
+    ),
+    (
+        "routines.jinja",
+        include_str!("../../templates/routines.jinja"),
     ),
     ("ddl.jinja", include_str!("../../templates/ddl.jinja")),
     (

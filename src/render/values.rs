@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::descriptions::{is_unprintable, one_line, shortened};
+use super::label;
 use crate::config::DescriptionLength;
 use crate::model::{
     Binding, BoundValue, Column, DeclaredMember, ListForm, Literal, RowCondition, Storage, Table,
@@ -102,7 +103,7 @@ pub fn declared(members: &[DeclaredMember]) -> String {
     members.iter().map(member).collect::<Vec<_>>().join(", ")
 }
 
-fn of_enum(binding: &Binding, length: DescriptionLength) -> Values {
+pub fn of_enum(binding: &Binding, length: DescriptionLength) -> Values {
     let (form, lead) = match (&binding.list, binding.flags, binding.storage) {
         (Some(ListForm::JsonArray), ..) => (Form::JsonArray, "JSON array of".to_owned()),
         (Some(ListForm::Delimited(separator)), ..) => {
@@ -156,7 +157,9 @@ fn member(aliases: &[&BoundValue], length: DescriptionLength) -> String {
         .collect::<Vec<_>>()
         .join("/");
     let description = current().find_map(|value| shortened(value.description.as_deref()?, length));
-    let remarks: Vec<&str> = (is_obsolete.then_some("obsolete").into_iter())
+    let shown = current().find_map(|value| label::of_value(&value.labels));
+    let remarks: Vec<&str> = (shown.as_deref().into_iter())
+        .chain(is_obsolete.then_some("obsolete"))
         .chain(
             description
                 .as_deref()

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::label::Label;
 use super::{convert, is_default, published_enum};
 use crate::model::{self, ListForm};
 use crate::sources::Stored;
@@ -106,6 +107,8 @@ struct EnumValue {
     member: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     description: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    labels: Vec<Label>,
     #[serde(default, skip_serializing_if = "is_default")]
     obsolete: bool,
     /// An earlier member with the same value in C#. A row can hold either literal.
@@ -164,6 +167,7 @@ impl From<model::Binding> for Enum {
             stored: value.stored.into(),
             name: value.name,
             description: value.description,
+            labels: convert(value.labels),
             obsolete: value.obsolete,
             alias_of: value.alias_of,
             forbidden: value.forbidden,
@@ -194,6 +198,7 @@ impl From<Enum> for model::Binding {
             stored: value.stored.into(),
             name: value.name,
             description: value.description,
+            labels: convert(value.labels),
             obsolete: value.obsolete,
             alias_of: value.alias_of,
             forbidden: value.forbidden,

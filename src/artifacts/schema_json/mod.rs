@@ -3,12 +3,18 @@
 //! These types are a promise to other programs, so they stay still while the model changes. Their
 //! doc comments become the descriptions in the JSON Schema.
 
+mod document;
 mod facts;
+mod formula;
+mod history;
+mod label;
 mod ledger;
 mod meaning;
 mod query;
+mod routine;
 mod table;
 mod unbound;
+mod unit;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -43,6 +49,8 @@ pub struct Document {
     tables: Vec<table::Table>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     synonyms: Vec<Synonym>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    routines: Vec<routine::Routine>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     unbound_enums: Vec<unbound::UnboundEnum>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -99,6 +107,7 @@ impl From<model::Model> for Document {
             terms: model.terms.into_iter().map(term).collect(),
             tables: convert(model.tables),
             synonyms: convert(model.synonyms),
+            routines: convert(model.routines),
             unbound_enums: convert(model.unbound_enums),
             queries: convert(model.queries),
         }
@@ -114,6 +123,7 @@ impl From<Document> for model::Model {
             terms: document.terms.into_iter().map(term).collect(),
             tables: convert(document.tables),
             synonyms: convert(document.synonyms),
+            routines: convert(document.routines),
             unbound_enums: convert(document.unbound_enums),
             queries: convert(document.queries),
         }

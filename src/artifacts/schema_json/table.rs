@@ -2,9 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::document::JsonDocument;
 use super::facts::Facts;
+use super::formula::Formula;
+use super::history::History;
+use super::label::Label;
 use super::ledger::Ledger;
 use super::meaning::{ConditionalEnum, Enum, Evidence, Filter, LookupRow, RowCondition, ValueList};
+use super::unit::Unit;
 use super::{convert, is_default, published_enum};
 use crate::model;
 use crate::render::joined_description;
@@ -24,6 +29,15 @@ pub struct Table {
     description: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     descriptions: Descriptions,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    labels: Vec<Label>,
+    /// Other words for it, from the notes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    synonyms: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    history: Option<History>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    formulas: Vec<Formula>,
     /// What follows a view's name, on one line and without comments. `…` stands for a withheld part.
     #[serde(default, skip_serializing_if = "is_default")]
     definition: Option<String>,
@@ -85,6 +99,15 @@ struct Column {
     description: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     descriptions: Descriptions,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    labels: Vec<Label>,
+    /// Other words for it, from the notes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    synonyms: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    unit: Option<Unit>,
+    #[serde(rename = "json", default, skip_serializing_if = "Option::is_none")]
+    document: Option<JsonDocument>,
     /// The message of the member's `[Obsolete]`, which may be empty.
     #[serde(default, skip_serializing_if = "is_default")]
     obsolete: Option<String>,
@@ -179,6 +202,10 @@ impl From<model::Table> for Table {
             name: table.name.name,
             kind: table.kind.into(),
             descriptions: Descriptions::new(table.description, table.meaning.descriptions),
+            labels: convert(table.meaning.labels),
+            synonyms: table.meaning.synonyms,
+            history: table.meaning.history.map(Into::into),
+            formulas: convert(table.meaning.formulas),
             primary_key: table.primary_key,
             unique_keys: table.unique_keys,
             joins: convert(table.meaning.joins),
@@ -215,6 +242,10 @@ impl From<Table> for model::Table {
             lookup_rows: convert(table.lookup_rows),
             meaning: model::TableMeaning {
                 descriptions,
+                labels: convert(table.labels),
+                synonyms: table.synonyms,
+                history: table.history.map(Into::into),
+                formulas: convert(table.formulas),
                 filters: convert(table.filters),
                 joins: convert(table.joins),
                 min_rows: table.min_rows,
@@ -238,6 +269,10 @@ impl From<model::Column> for Column {
             encrypted: column.encrypted,
             case_sensitive: column.case_sensitive,
             descriptions: Descriptions::new(column.description, column.meaning.descriptions),
+            labels: convert(column.meaning.labels),
+            synonyms: column.meaning.synonyms,
+            unit: column.meaning.unit.map(Into::into),
+            document: column.meaning.document.map(Into::into),
             obsolete: column.meaning.obsolete,
             passes_through: column.passes_through.map(|source| ColumnName {
                 schema: source.table.schema,
@@ -275,6 +310,10 @@ impl From<Column> for model::Column {
             passes_through: column.passes_through.map(source),
             meaning: model::ColumnMeaning {
                 descriptions,
+                labels: convert(column.labels),
+                synonyms: column.synonyms,
+                unit: column.unit.map(Into::into),
+                document: column.document.map(Into::into),
                 binding: column.binding.map(Into::into),
                 values_when: convert(column.values_when),
                 value_list: column.value_list.map(Into::into),

@@ -257,6 +257,7 @@ fn noted_value(
     column: &Column,
 ) -> Result<BoundValue, Miss> {
     Ok(BoundValue {
+        labels: Vec::new(),
         stored: literal(stored, note, column)?,
         name: name.trim().to_owned(),
         member: None,

@@ -155,12 +155,15 @@ impl Hidden {
             is_shown(&join.key) && !join.when.iter().any(|when| is_hidden(&when.column))
         });
         table.checks.retain(|sql| !mentions(sql, &words));
+        let hides_sql = |sql: &str| mentions(sql, &words) || self.is_in_subquery(sql);
+        let meaning = &mut table.meaning;
         // The application still filters the rows, though the prompt cannot say how.
-        for filter in &mut table.meaning.filters {
-            filter
-                .sql
-                .take_if(|sql| mentions(sql, &words) || self.is_in_subquery(sql));
+        for filter in &mut meaning.filters {
+            filter.sql.take_if(|sql| hides_sql(sql));
         }
+        meaning.formulas.retain(|formula| !hides_sql(&formula.sql));
+        meaning.history = (meaning.history.take())
+            .and_then(|history| history.without(&|table| self.tables.contains(table), &hides_sql));
     }
 
     /// Whether a condition tests a hidden column of another table.
@@ -181,11 +184,14 @@ impl Hidden {
         if let Some(list) = &mut meaning.value_list {
             list.evidence.retain(|step| !is_hidden(step));
         }
+        let of_unit = meaning.unit.iter_mut().map(|unit| &mut unit.evidence);
+        for evidence in of_unit.chain(meaning.document.iter_mut().map(|json| &mut json.evidence)) {
+            evidence.retain(|step| !is_hidden(step));
+        }
         let own = table.column(&column.name);
         (meaning.values_when)
             .retain(|held| !self.columns.contains(&table.column(&held.when.column)));
-        let conditional = meaning.values_when.iter_mut().map(|held| &mut held.binding);
-        for binding in meaning.binding.iter_mut().chain(conditional) {
+        for binding in meaning.all_bindings_mut() {
             self.forget_in_binding(&own, binding);
         }
     }
@@ -194,6 +200,9 @@ impl Hidden {
         let is_hidden = |step: &Evidence| self.symbols.contains(&step.symbol);
         if self.lists_of_lookups.contains(&binding.id) {
             binding.other_rows.clear();
+            for value in &mut binding.values {
+                (value.labels).retain(|label| label.evidence.kind != EvidenceKind::Lookup);
+            }
         }
         // A note's values go by the name of their first column, and its evidence by its key.
         if self.symbols.contains(&binding.id) {
