@@ -5,8 +5,8 @@
 use std::collections::BTreeSet;
 
 use crate::model::{
-    Binding, Column, DeclaredMember, Label, Literal, Location, ObjectName, Reasoning, Table,
-    UnboundEnum, Warning, WarningId, Withheld, cut_before, holds_secret, names_secret,
+    Binding, Column, DeclaredMember, EvidenceKind, Label, Literal, Location, ObjectName, Reasoning,
+    Table, UnboundEnum, Warning, WarningId, Withheld, cut_before, holds_secret, names_secret,
 };
 use crate::tsql::has_secret_literal;
 
@@ -56,7 +56,8 @@ impl Screen<'_> {
             .count()
             > 0;
         self.report(is_cut, place, &format!("a CHECK of {name}"));
-        for filter in &mut table.meaning.filters {
+        let filters = table.meaning.filters.iter_mut();
+        for filter in filters.filter(|filter| filter.evidence.kind != EvidenceKind::Note) {
             let is_cut = filter
                 .sql
                 .take_if(|sql| has_secret_literal(sql, false))

@@ -115,6 +115,8 @@ pub struct Noted {
     pub unnamed_values: Vec<String>,
     /// `references = false`
     pub joins_nothing: bool,
+    /// It has a `filter`, or `filter = false`.
+    pub settles_filter: bool,
     /// The audit rules that are switched off, as written.
     pub ignored_rules: Vec<(String, Location)>,
 }

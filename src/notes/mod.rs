@@ -47,6 +47,10 @@ pub struct NotesFile {
 #[serde(default, deny_unknown_fields)]
 pub struct TableNote {
     pub description: Option<String>,
+    /// Other words that people use for it, in any language.
+    pub synonyms: Option<Vec<String>>,
+    /// A T-SQL condition that queries should add, or `false` for none, whatever the code shows.
+    pub filter: Option<NameOrFalse>,
     /// Leave it out of every artifact. `false` keeps it against a pattern.
     pub hide: Option<bool>,
     /// Audit rules to switch off for the table and its columns.
@@ -58,6 +62,8 @@ pub struct TableNote {
 #[serde(default, deny_unknown_fields)]
 pub struct ColumnNote {
     pub description: Option<String>,
+    /// Other words that people use for it, in any language.
+    pub synonyms: Option<Vec<String>>,
     /// Leave it out of every artifact. `false` keeps it against a pattern.
     pub hide: Option<bool>,
     /// `true` lets a profile or a seed script give the text in its rows to the prompt. `false` forbids it.
@@ -86,7 +92,7 @@ pub struct ColumnNote {
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(untagged, expecting = "expected a name in quotes, or false")]
+#[serde(untagged, expecting = "expected text in quotes, or false")]
 pub enum NameOrFalse {
     Name(String),
     Flag(bool),
@@ -146,6 +152,14 @@ impl Notes {
         for entry in &notes.columns {
             if let Some(fault) = entry.note.contradiction() {
                 bail!("{}: {fault}", entry.location);
+            }
+        }
+        for entry in &notes.tables {
+            if matches!(entry.note.filter, Some(NameOrFalse::Flag(true))) {
+                bail!(
+                    "{}: `filter` takes a condition such as \"IsDeleted = 0\", or false",
+                    entry.location
+                );
             }
         }
         Ok(notes)

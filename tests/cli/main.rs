@@ -25,6 +25,7 @@ mod limits;
 mod lint;
 mod live;
 mod migrations;
+mod noted_filters;
 mod noted_names;
 mod notes;
 mod overwriting;

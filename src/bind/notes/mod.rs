@@ -5,6 +5,7 @@
 
 mod claims;
 mod disclosure;
+mod filter;
 mod hide;
 mod names;
 mod targets;
@@ -26,15 +27,21 @@ const MAX_NEAR_NAMES: usize = 100;
 /// The entries that name one table or column, the weakest first.
 type Layers<'a, T> = Vec<&'a Entry<T>>;
 
-/// Adds the notes' claims, descriptions and joins. Comes after the code has been read.
+/// Adds the notes' claims, descriptions, filters and joins. Comes after the code has been read.
 pub fn apply(notes: &Notes, index: Option<&Index>, schema: &mut Schema, reasoning: &mut Reasoning) {
     let stale = &mut reasoning.stale_notes;
     let tables = layered(&notes.tables, schema, stale, targets::tables);
     let columns = layered(&notes.columns, schema, stale, targets::columns);
-    for (at, layers) in tables {
-        reasoning
-            .noted
-            .push(apply_to_table(&mut schema.tables[at], &layers));
+    let filtered = filter::apply(
+        tables.iter().map(|(&at, layers)| (at, layers)),
+        schema,
+        stale,
+    );
+    for (at, layers) in &tables {
+        reasoning.noted.push(Noted {
+            settles_filter: filtered.contains(at),
+            ..apply_to_table(&mut schema.tables[*at], layers)
+        });
     }
     for (&(table, column), layers) in &columns {
         apply_references(schema, (table, column), layers, &mut reasoning.stale_notes);
@@ -103,9 +110,15 @@ fn description(text: &Option<String>) -> Option<String> {
     (!text.is_empty() && !is_placeholder).then(|| text.to_owned())
 }
 
+fn synonyms(noted: Option<&Vec<String>>) -> Vec<String> {
+    let words = noted.into_iter().flatten().map(|word| word.trim());
+    (words.filter(|word| !word.is_empty()).map(str::to_owned)).collect()
+}
+
 fn apply_to_table(table: &mut Table, layers: &Layers<TableNote>) -> Noted {
     table.meaning.descriptions.from_notes =
         strongest(layers, |note| description(&note.description));
+    table.meaning.synonyms = synonyms(strongest(layers, |note| note.synonyms.as_ref()));
     Noted {
         table: table.name.clone(),
         column: None,
@@ -115,6 +128,7 @@ fn apply_to_table(table: &mut Table, layers: &Layers<TableNote>) -> Noted {
         waivers: Vec::new(),
         unnamed_values: Vec::new(),
         joins_nothing: false,
+        settles_filter: false,
         ignored_rules: (layers.iter())
             .flat_map(|entry| entry.located(&entry.note.ignore))
             .collect(),
@@ -125,6 +139,7 @@ fn apply_to_column(table: &mut Table, at: usize, layers: &Layers<ColumnNote>) ->
     let column = &mut table.columns[at];
     column.meaning.descriptions.from_notes =
         strongest(layers, |note| description(&note.description));
+    column.meaning.synonyms = synonyms(strongest(layers, |note| note.synonyms.as_ref()));
     let values = strongest(layers, |note| note.settles_values().then_some(note));
     let references = strongest(layers, |note| note.references.as_ref());
     Noted {
@@ -140,6 +155,7 @@ fn apply_to_column(table: &mut Table, at: usize, layers: &Layers<ColumnNote>) ->
             .map(str::to_owned)
             .collect(),
         joins_nothing: references.is_some_and(|target| target.name().is_none()),
+        settles_filter: false,
         ignored_rules: (layers.iter())
             .flat_map(|entry| entry.located(&entry.note.ignore))
             .collect(),
