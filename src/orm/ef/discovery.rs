@@ -1,7 +1,8 @@
 //! Which classes are in the model, and which of their members are mapped.
 
+use super::DraftId;
 use super::context::Version;
-use super::draft::{Draft, DraftId, Ownership};
+use super::draft::{Draft, Ownership};
 use crate::csharp::{Member, Primitive, Type, TypeId, TypeKind};
 
 /// Owned types within owned types.
@@ -262,6 +263,11 @@ impl<'i> Draft<'i> {
         let element = self.collection_element(ty).filter(is_scalar);
         let is_list = element.is_some() && is_core;
         is_scalar(ty) || is_bytes || is_list || self.is_converted_class(ty)
+    }
+
+    pub fn is_smart_enum(&self, ty: &Type) -> bool {
+        let derives = |base| self.index.external_ancestor(ty, base).is_some();
+        ty.declared().is_some() && (derives("SmartEnum") || derives("SmartFlagEnum"))
     }
 
     fn is_converted_class(&self, ty: &Type) -> bool {

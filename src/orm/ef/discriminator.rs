@@ -1,12 +1,11 @@
 //! The column that tells apart the classes that share a table.
 
+use super::DraftId;
 use super::builder::Builder;
-use super::draft::{Draft, DraftId};
+use super::draft::{DEFAULT_DISCRIMINATOR, Draft};
 use crate::csharp::Type;
 use crate::model::Literal;
 use crate::orm::{Discriminator, DiscriminatorValue};
-
-pub const DEFAULT_NAME: &str = "Discriminator";
 
 impl Draft<'_> {
     /// Gives each hierarchy in one table the default discriminator, unless it has another.
@@ -19,8 +18,8 @@ impl Draft<'_> {
                     .filter(|d| self.table_owner(*d) == id)
             };
             if is_root && self.types[id].discriminator.is_none() && sharing().count() > 1 {
-                self.types[id].discriminator = Some(DEFAULT_NAME.to_owned());
-                self.types[id].property(DEFAULT_NAME).ty = Type::STRING;
+                self.types[id].discriminator = Some(DEFAULT_DISCRIMINATOR.to_owned());
+                self.types[id].property(DEFAULT_DISCRIMINATOR).ty = Type::STRING;
             }
         }
     }

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use super::DraftId;
 use super::context::Context;
 use super::conversion::{Conversion, Conversions};
 use super::facets::Facets;
 use super::naming::Name;
-use super::relationships::Relationship;
+use super::relationship::Relationship;
 use crate::csharp::eval::{Item, Value};
 use crate::csharp::{Attribute, Index, Member, MemberId, MemberKind, Type, TypeId};
 use crate::model::Location;
@@ -20,8 +21,8 @@ const MAX_GENERIC_NESTING: usize = 3;
 /// The built-in class that stands in where an entity has none.
 const PROPERTY_BAG: &str = "PropertyBag";
 
-/// A position in `Draft::types`.
-pub type DraftId = usize;
+/// The name of a discriminator that the configuration does not name.
+pub const DEFAULT_DISCRIMINATOR: &str = "Discriminator";
 
 pub struct Draft<'i> {
     pub index: &'i Index,
@@ -278,6 +279,25 @@ impl<'i> Draft<'i> {
     pub fn member(&self, id: DraftId, name: &str) -> Option<(&'i Member, Type)> {
         let (member, ty) = self.index.find_value(&self.types[id].ty, name)?;
         Some((&self.index[member], ty))
+    }
+
+    /// What `ConfigureConventions` says of a type: its own rule first, then its bases'. A rule for
+    /// `T` reaches `T?`, and not the reverse.
+    pub fn bulk_rules(&self, declared: &Type) -> PropertyDraft<'i> {
+        let ty = declared.without_nullable();
+        let covers = |rule: &Type| {
+            let is_definition = rule.declared().is_some() && rule.declared() == ty.declared();
+            is_definition || self.index.is_assignable(rule, ty) == Some(true)
+        };
+        let of = |ty| self.bulk.iter().filter(move |(rule, _)| rule == ty);
+        let exact = of(declared).chain(of(ty));
+        let general = (self.bulk.iter())
+            .filter(|(rule, _)| !matches!(rule, Type::Nullable(_)) && rule != ty && covers(rule));
+        let mut merged = PropertyDraft::default();
+        exact
+            .chain(general)
+            .for_each(|(_, rules)| merged.fill_from(rules));
+        merged
     }
 
     /// The attribute on the member, or on one that it overrides.

@@ -1,9 +1,10 @@
 //! Turns a finished draft into entities: one for each class in each table that holds part of it.
 
+use super::DraftId;
 use super::builder::Builder;
 use super::discovery::{Mapped, Role};
 use super::discriminator::discriminator;
-use super::draft::{Draft, DraftId, PropertyDraft, Strategy};
+use super::draft::{Draft, PropertyDraft, Strategy};
 use super::foreign_keys::ForeignKey;
 use super::seeds::seeds;
 use super::stored_form::stored_form;

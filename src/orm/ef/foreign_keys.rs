@@ -2,9 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::DraftId;
 use super::context::Version;
-use super::draft::{Draft, DraftId};
-use super::relationships::Relationship;
+use super::draft::Draft;
+use super::relationship::Relationship;
 use crate::csharp::{Member, Type};
 use crate::model::Location;
 

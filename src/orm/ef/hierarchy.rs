@@ -1,6 +1,7 @@
 //! How the model's types derive from each other, and what they share by that.
 
-use super::draft::{Draft, DraftId, PropertyDraft};
+use super::DraftId;
+use super::draft::{Draft, PropertyDraft};
 use super::facets::Facets;
 use crate::csharp::{Type, TypeId};
 

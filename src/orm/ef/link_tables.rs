@@ -1,8 +1,9 @@
 //! The entity between the two ends of a many-to-many relationship.
 
+use super::DraftId;
 use super::context::Version;
-use super::draft::{Draft, DraftId};
-use super::relationships::Relationship;
+use super::draft::Draft;
+use super::relationship::Relationship;
 use crate::csharp::Type;
 
 impl Draft<'_> {

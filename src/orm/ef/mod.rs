@@ -4,6 +4,7 @@
 //! library and writing to a `Draft`. The conventions then fill in what the draft leaves open.
 //! `entities` gives the result to `bind`, and `database` gives it as a source of the schema.
 
+mod annotations;
 mod builder;
 mod connection;
 mod context;
@@ -21,9 +22,10 @@ mod link_tables;
 mod names;
 mod naming;
 mod options;
+mod pairing;
 mod plural;
 mod primary_keys;
-mod relationships;
+mod relationship;
 mod seeds;
 pub mod store;
 mod stored_form;
@@ -38,6 +40,9 @@ pub use plural::plurals;
 
 use super::EntityModel;
 use crate::csharp::Index;
+
+/// A position in `Draft::types`.
+type DraftId = usize;
 
 /// Several times what a model of a thousand entities with loops over all their properties takes.
 const CONFIGURATION_STEPS: usize = 20_000_000;

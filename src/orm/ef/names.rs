@@ -1,7 +1,8 @@
 //! The names of tables and columns: as configured, else by attribute, else by convention.
 
+use super::DraftId;
 use super::context::Version;
-use super::draft::{Draft, DraftId, PropertyDraft, Strategy};
+use super::draft::{Draft, PropertyDraft, Strategy};
 use super::naming::{Name, Naming};
 use super::plural::plurals;
 use crate::csharp::{Attribute, Member};

@@ -1,7 +1,8 @@
 //! Primary keys: as configured, else by attribute, else by convention.
 
-use super::draft::{Draft, DraftId};
-use super::relationships::Relationship;
+use super::DraftId;
+use super::draft::Draft;
+use super::relationship::Relationship;
 use crate::csharp::{Member, Type};
 
 impl<'i> Draft<'i> {

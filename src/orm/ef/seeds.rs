@@ -1,7 +1,7 @@
 //! The rows that `HasData` seeds, as their columns store them.
 
+use super::DraftId;
 use super::builder::Builder;
-use super::draft::DraftId;
 use crate::csharp::StoredForm;
 use crate::csharp::eval::Value;
 use crate::model::{Literal, MAX_SEEDED_ROWS};

@@ -3,9 +3,9 @@
 use super::{Builder, Handle, selected_name};
 use crate::csharp::eval::{PackageCall, Value};
 use crate::csharp::{Constant, Type};
+use crate::orm::ef::DraftId;
 use crate::orm::ef::context::Version;
-use crate::orm::ef::discriminator::DEFAULT_NAME;
-use crate::orm::ef::draft::DraftId;
+use crate::orm::ef::draft::DEFAULT_DISCRIMINATOR;
 
 pub(super) fn start<'i>(
     builder: &mut Builder<'i>,
@@ -18,7 +18,7 @@ pub(super) fn start<'i>(
         .or_else(|| call.arguments.get(1)?.as_type());
     let name = match call.arguments.first() {
         Some(selector) => selected_name(builder, selector),
-        None => Some(DEFAULT_NAME.to_owned()),
+        None => Some(DEFAULT_DISCRIMINATOR.to_owned()),
     };
     let Some(name) = name else {
         return builder.host.value(Handle::Inert);

@@ -3,7 +3,7 @@
 use super::{Builder, Handle, facets, location};
 use crate::csharp::eval::{PackageCall, Value};
 use crate::model::is_among;
-use crate::orm::ef::draft::DraftId;
+use crate::orm::ef::DraftId;
 
 /// Beside the facets, what decides which tables and columns there are.
 const SHAPING: &str = "ToTable ToView SetTableName SetSchema HasDefaultSchema HasColumnName \

@@ -1,12 +1,13 @@
 //! Calls on the builder of an entity, an owned type or a complex type.
 
 use super::{
-    Builder, Handle, configure_or_return, discriminator, location, selected_name, selected_names,
-    selected_path, table, trees,
+    Builder, Handle, configure_or_return, discriminator, indexes, location, selected_name,
+    selected_names, selected_path, trees,
 };
 use crate::csharp::Type;
 use crate::csharp::eval::{Item, PackageCall, Value};
-use crate::orm::ef::draft::{DraftId, Ownership, Strategy};
+use crate::orm::ef::DraftId;
+use crate::orm::ef::draft::{Ownership, Strategy};
 use crate::orm::ef::naming::Force;
 use crate::orm::{QueryFilter, TableName};
 
@@ -37,7 +38,7 @@ pub(super) fn call<'i>(
             }
             // EF6 returns the entity's builder, and nothing that matters follows in EF Core.
         }
-        "HasIndex" | "HasAlternateKey" => return Some(table::add_index(builder, id, call)),
+        "HasIndex" | "HasAlternateKey" => return Some(indexes::start(builder, id, call)),
         "Navigation" => {
             let name = selected_name(builder, &call.argument(0));
             return Some(

@@ -2,8 +2,8 @@
 
 use super::{Builder, Handle, facets};
 use crate::csharp::eval::{PackageCall, Value};
+use crate::orm::ef::DraftId;
 use crate::orm::ef::discovery::Role;
-use crate::orm::ef::draft::DraftId;
 
 pub(super) fn property<'i>(
     builder: &mut Builder<'i>,

@@ -4,10 +4,12 @@
 //! returns its target, so that a chain goes on.
 
 mod configurations;
+mod conversions;
 mod discriminator;
 mod doubts;
 mod entity;
 mod facets;
+mod indexes;
 mod metadata;
 mod model;
 mod property;
@@ -19,9 +21,10 @@ mod trees;
 
 use rustc_hash::FxHashMap;
 
+use super::DraftId;
 use super::context::{Context, set_element};
 use super::conversion::{Conversion, Method};
-use super::draft::{Draft, DraftId};
+use super::draft::Draft;
 use super::naming::Force;
 use super::options::Customizer;
 use crate::csharp::eval::{Evaluator, Host, MAX_CALL_DEPTH, PackageCall, Value};
@@ -237,7 +240,7 @@ impl<'i> Host<'i> for Library<'i> {
             Handle::Rule(position) => rules::call(builder, *position, call),
             Handle::Table(id) => table::call(builder, *id, call),
             Handle::Column(id, name) => table::column_call(builder, *id, name, call),
-            Handle::Index(id, position) => table::index_call(builder, *id, *position, call),
+            Handle::Index(id, position) => indexes::call(builder, *id, *position, call),
             Handle::Navigation(id, name) => entity::navigation_call(builder, *id, name, call),
             Handle::Type(id) => entity::call(builder, *id, call)
                 .or_else(|| relationship::start(builder, *id, call))

@@ -2,7 +2,8 @@
 
 use super::configurations::{apply, apply_assembly, apply_visible};
 use super::{
-    Builder, Handle, Library, configure_or_return, create_model, doubts, location, property, rules,
+    Builder, Handle, Library, configure_or_return, conversions, create_model, doubts, location,
+    rules,
 };
 use crate::csharp::eval::{PackageCall, Value};
 use crate::csharp::{Constant, Primitive, Type};
@@ -151,7 +152,7 @@ pub(super) fn unattached_call<'i>(
             Some(Value::Unknown)
         }
         _ => {
-            let stray = property::conversion(builder, call)?;
+            let stray = conversions::set_by(builder, call)?;
             builder.host.draft.strays.push(stray);
             Some(Value::Unknown)
         }

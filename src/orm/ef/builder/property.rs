@@ -1,9 +1,7 @@
 //! Calls on the builder of one property, of its elements, or of every property of a type.
 
-use super::{Builder, Handle, configure_or_return, facets, metadata};
-use crate::csharp::Type;
+use super::{Builder, Handle, configure_or_return, conversions, facets, metadata};
 use crate::csharp::eval::{PackageCall, Value};
-use crate::orm::ef::conversion::{CONVERTING_METHODS, Conversion};
 use crate::orm::ef::naming::Force;
 
 pub(super) fn call<'i>(
@@ -27,7 +25,7 @@ pub(super) fn call<'i>(
     let is_setting = ["ColumnName", "Comment"]
         .iter()
         .any(|s| call.name.ends_with(s));
-    let (conversion, facets) = (conversion(builder, call), facets::stated(call));
+    let (conversion, facets) = (conversions::set_by(builder, call), facets::stated(call));
     if conversion.is_none() && facets.is_none() && (!is_setting || call.name.starts_with("Get")) {
         return None;
     }
@@ -59,35 +57,4 @@ pub(super) fn call<'i>(
         }
     }
     Some(call.target.clone())
-}
-
-/// The conversion that the call sets, if it sets one.
-pub(super) fn conversion<'i>(
-    builder: &mut Builder<'i>,
-    call: &PackageCall<'i>,
-) -> Option<Conversion<'i>> {
-    if !CONVERTING_METHODS.contains(&call.name) {
-        return None;
-    }
-    let function = call.named_argument(0, "convertToProviderExpression");
-    let first = function.cloned().unwrap_or_else(|| call.argument(0));
-    // `HasConversion<T>(comparer)` converts to `T`.
-    let is_comparer = builder
-        .index
-        .external_ancestor(&builder.type_of(&first), "ValueComparer")
-        .is_some();
-    let given = match (call.type_arguments.first(), &first) {
-        (Some(ty), _) if call.arguments.is_empty() || is_comparer => Value::of_type(ty.clone()),
-        (Some(ty), _) if first.is_null() => Value::of_type(ty.clone()),
-        _ => first,
-    };
-    let written = call
-        .syntax
-        .argument(0)
-        .map_or(&Type::Unknown, |argument| &argument.ty);
-    let mut conversion = Conversion::given(builder, &given, written);
-    if let (Value::Function(_), Some(provider)) = (&given, call.type_arguments.first()) {
-        conversion.provider = provider.clone();
-    }
-    Some(conversion)
 }

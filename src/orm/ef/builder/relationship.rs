@@ -6,9 +6,9 @@ use super::{
 use crate::csharp::Type;
 use crate::csharp::eval::{PackageCall, Value};
 use crate::model::simple_name;
+use crate::orm::ef::DraftId;
 use crate::orm::ef::context::Version;
-use crate::orm::ef::draft::DraftId;
-use crate::orm::ef::relationships::Relationship;
+use crate::orm::ef::relationship::Relationship;
 
 /// `HasOne`, `HasMany` and their EF6 forms.
 pub(super) fn start<'i>(

@@ -3,8 +3,8 @@
 use super::{Builder, Handle};
 use crate::csharp::Type;
 use crate::csharp::eval::{PackageCall, Value};
+use crate::orm::ef::DraftId;
 use crate::orm::ef::discovery::Role;
-use crate::orm::ef::draft::DraftId;
 
 #[derive(Clone)]
 pub(super) struct Rule<'i> {

@@ -1,9 +1,9 @@
-//! Calls on the builder of an entity's table, and those that give the entity indexes.
+//! Calls on the builder of an entity's table.
 
-use super::{Builder, Handle, configure_or_return, entity, selected_name, selected_names};
+use super::{Builder, Handle, configure_or_return, entity, selected_name};
 use crate::csharp::Type;
 use crate::csharp::eval::{PackageCall, Value};
-use crate::orm::ef::draft::{DraftId, IndexDraft};
+use crate::orm::ef::DraftId;
 
 pub(super) fn call<'i>(
     builder: &mut Builder<'i>,
@@ -48,40 +48,5 @@ pub(super) fn column_call<'i>(
     builder.host.draft.types[id]
         .renamed
         .push((property.to_owned(), name));
-    Some(call.target.clone())
-}
-
-/// `HasIndex` or `HasAlternateKey`.
-pub(super) fn add_index<'i>(
-    builder: &mut Builder<'i>,
-    id: DraftId,
-    call: &PackageCall<'i>,
-) -> Value<'i> {
-    let properties = selected_names(builder, &call.arguments);
-    let is_key = call.name == "HasAlternateKey";
-    let indexes = &mut builder.host.draft.types[id].indexes;
-    indexes.push(IndexDraft {
-        properties,
-        is_key,
-        ..IndexDraft::default()
-    });
-    let handle = Handle::Index(id, indexes.len() - 1);
-    builder.host.value(handle)
-}
-
-pub(super) fn index_call<'i>(
-    builder: &mut Builder<'i>,
-    id: DraftId,
-    position: usize,
-    call: &PackageCall<'i>,
-) -> Option<Value<'i>> {
-    let is_on = call.arguments.is_empty() || call.argument(0).as_bool() == Some(true);
-    let is_certain = !builder.in_doubt();
-    let index = &mut builder.host.draft.types[id].indexes[position];
-    match call.name {
-        "IsUnique" => index.is_unique = is_on && is_certain,
-        "HasFilter" => index.is_filtered = Some(!call.argument(0).is_null()),
-        _ => return None,
-    }
     Some(call.target.clone())
 }

@@ -1,8 +1,9 @@
 //! Whether the application has Entity Framework make its tables from the model.
 
 use crate::csharp::{Call, ExprKind, Index, Member, Type, TypeId, walk};
+use crate::orm::ef::DraftId;
 use crate::orm::ef::context::Version;
-use crate::orm::ef::draft::{Draft, DraftId};
+use crate::orm::ef::draft::Draft;
 
 const CREATING_METHODS: [&str; 3] = ["EnsureCreated", "EnsureCreatedAsync", "CreateIfNotExists"];
 

@@ -8,9 +8,10 @@ use super::properties::properties;
 use crate::csharp::{Constant, Type};
 use crate::model::TableKind;
 use crate::orm::TableName;
+use crate::orm::ef::DraftId;
 use crate::orm::ef::builder::Builder;
 use crate::orm::ef::context::Version;
-use crate::orm::ef::draft::{Draft, DraftId, IndexDraft, Strategy};
+use crate::orm::ef::draft::{Draft, IndexDraft, Strategy};
 use crate::orm::ef::foreign_keys::ForeignKey;
 use crate::orm::ef::store::{
     Entity, EntityId, Model, Ownership, Property, Relationship, Store, StoreName,
