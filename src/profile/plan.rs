@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::file::Skipped;
-use super::pairs::{self, IdColumn};
 use super::{Estimates, Options, privacy};
-use crate::model::{Column, ObjectName, Table, TypeFamily};
+use crate::model::{Column, ObjectName, Table, TypeFamily, word_lists, words};
 
 /// The keys of a table with more rows are ids, and one that is missing is no unknown code.
 const MAX_CODES: u64 = 300;
@@ -30,6 +29,29 @@ pub struct ColumnPlan<'a> {
     pub ids: Vec<IdColumn<'a>>,
     /// The lookup table that this column's numbers should be in.
     pub lookup: Option<Lookup<'a>>,
+}
+
+/// An id that a text column may spell out, as `CountryName` does `CountryId`.
+#[derive(Debug, Clone)]
+pub struct IdColumn<'a> {
+    pub column: &'a Column,
+    /// The text's name is the id's noun, as in `CountryText` and `DeliveryCountry`.
+    pub is_named: bool,
+    pub lookup: Option<Lookup<'a>>,
+}
+
+/// A text column's position among those of the query, and an id that it may follow.
+pub type Pair<'a> = (usize, &'a IdColumn<'a>);
+
+impl IdColumn<'_> {
+    /// Whether the id is known to be a code, so that the texts which spell it are too.
+    pub fn is_code(&self) -> bool {
+        self.column.meaning.binding.is_some()
+            || self
+                .lookup
+                .as_ref()
+                .is_some_and(|lookup| lookup.table.is_named_as_lookup())
+    }
 }
 
 /// What SQL Server can do with a column. A type that is not known to allow more is `Opaque`.
@@ -118,7 +140,7 @@ impl<'a> TablePlan<'a> {
             column,
             kind: Kind::of(column),
             listing: listing(table, column, values),
-            ids: pairs::candidates(table, column, lookups),
+            ids: spelled_ids(table, column, lookups),
             lookup: lookup_of(table, column, lookups).filter(|lookup| {
                 column.meaning.binding.is_none() && is_number(column) && is_number(lookup.key)
             }),
@@ -179,7 +201,7 @@ fn listing(table: &Table, column: &Column, values: bool) -> Listing {
 }
 
 /// The lookup table whose key the column refers to.
-pub fn lookup_of<'a>(table: &Table, column: &Column, lookups: &Lookups<'a>) -> Option<Lookup<'a>> {
+fn lookup_of<'a>(table: &Table, column: &Column, lookups: &Lookups<'a>) -> Option<Lookup<'a>> {
     let mut keys = table
         .links()
         .filter(|key| key.columns == [column.name.as_str()]);
@@ -187,4 +209,40 @@ pub fn lookup_of<'a>(table: &Table, column: &Column, lookups: &Lookups<'a>) -> O
         let lookup = lookups.get(&key.referenced_table)?;
         (key.referenced_columns == [lookup.key.name.as_str()]).then(|| lookup.clone())
     })
+}
+
+/// The ids that the text may spell out, the likeliest first.
+fn spelled_ids<'a>(table: &'a Table, text: &Column, lookups: &Lookups<'a>) -> Vec<IdColumn<'a>> {
+    if Kind::of(text) != Kind::Text
+        || text.meaning.holds_enum()
+        || table.key_from(&text.name).is_some()
+    {
+        return Vec::new();
+    }
+    let name = words(&text.name).concat();
+    let candidate = |id: &'a Column| {
+        let is_usable =
+            id.name != text.name && skipped(id).is_none() && !table.is_sole_key(&id.name);
+        let is_named =
+            matches!(Kind::of(id), Kind::Integer | Kind::Guid) && names_the_thing(&name, id);
+        let lookup = lookup_of(table, id, lookups);
+        (is_usable && (is_named || lookup.is_some())).then_some(IdColumn {
+            column: id,
+            is_named,
+            lookup,
+        })
+    };
+    let mut ids: Vec<_> = table.columns.iter().filter_map(candidate).collect();
+    ids.sort_by_key(|id| std::cmp::Reverse((id.is_named, id.column.name.len())));
+    ids
+}
+
+fn names_the_thing(text: &str, id: &Column) -> bool {
+    let id = words(&id.name).concat();
+    let wordings = word_lists().lookups.wordings.iter();
+    let mut stems = wordings
+        .filter_map(|wording| text.strip_suffix(wording))
+        .chain([text]);
+    (id.strip_suffix("id").filter(|noun| !noun.is_empty()))
+        .is_some_and(|noun| stems.any(|stem| stem.ends_with(noun)))
 }

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use super::codes;
 use super::file::{ColumnProfile, Counted, LeftOut, Spellings};
-use super::pairs::{IdColumn, Pair};
-use super::plan::{ColumnPlan, Kind, Listing, Lookup, TablePlan};
+use super::plan::{ColumnPlan, IdColumn, Kind, Listing, Lookup, Pair, TablePlan};
 use super::privacy::{self, MIN_ROWS_PER_VALUE};
-use super::sql::MAX_VALUE_CHARS;
 use crate::model::{Column, Literal};
 use crate::mssql::Row;
 
+/// A column with a longer value holds prose, not codes.
+pub const MAX_VALUE_CHARS: u64 = 200;
 /// Of a column with more values than this, none is read.
 pub const MAX_DISTINCT: usize = 300;
 /// An id that goes with more texts than this is not what they spell.

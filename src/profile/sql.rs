@@ -4,14 +4,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::pairs::Pair;
-use super::plan::{ColumnPlan, Kind, Lookup, TablePlan};
-use super::series::{MAX_DISTINCT, MAX_SPELLINGS, Series, Subject};
+use super::plan::{ColumnPlan, Kind, Lookup, Pair, TablePlan};
+use super::series::{MAX_DISTINCT, MAX_SPELLINGS, MAX_VALUE_CHARS, Series, Subject};
 use crate::model::{Column, Dead, MAX_LOOKUP_ROWS, ObjectName};
 use crate::tsql::bracketed;
 
-/// A column with a longer value holds prose, not codes.
-pub const MAX_VALUE_CHARS: u64 = 200;
 /// Enough rows to see that a column has many values, before sorting them all.
 pub const PROBE_ROWS: u32 = 2_000;
 const SAMPLE_ROWS: u32 = 3;

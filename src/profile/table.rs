@@ -133,7 +133,7 @@ fn measure_columns(
     }
     let longest = |at: usize| counts.count(&format!("longest_{at}"));
     let mut pairs = pairs::of_columns(columns);
-    pairs.retain(|(at, _)| profiles[*at].nulls < rows && longest(*at) <= sql::MAX_VALUE_CHARS);
+    pairs.retain(|(at, _)| profiles[*at].nulls < rows && longest(*at) <= series::MAX_VALUE_CHARS);
     let pairs = pairs::confirmed(database, plan, columns, &pairs)?;
     let mut series = series::of_columns(columns, &pairs, longest);
     series.retain(|series| profiles[series.position].nulls < rows);

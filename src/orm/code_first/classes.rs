@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::host::Run;
-use super::scans::{self, Scan};
+use super::host::scans::{self, Scan};
 use super::sites::{self, Reach, Site};
 use super::table::{ClassTable, Doubt, Presence};
 use crate::csharp::{Call, ExprKind, Index, Member, Scope, Type, TypeId, TypeKind, walk};

@@ -1,6 +1,6 @@
 //! Conditions that a library adds to every query on some classes.
 
-use super::guards::always_runs;
+use super::host::guards::always_runs;
 use super::sites::Site;
 use crate::csharp::{Expr, ExprKind, Index, Type, walk};
 use crate::orm::{Condition, Entity, QueryFilter};

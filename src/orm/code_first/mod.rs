@@ -6,12 +6,10 @@
 mod classes;
 mod filters;
 mod freesql;
-mod guards;
 mod host;
 mod links;
 mod marks;
 mod ormlite;
-mod scans;
 mod settings;
 mod sites;
 mod sqlsugar;

@@ -1,15 +1,11 @@
 //! FreeSql: callbacks, fluent calls and attributes each have a say, in an order that can be set.
 
 mod column;
-mod fluent;
-
-pub use fluent::call as fluent_call;
 
 use super::ClassModel;
 use super::classes::{Api, Classes, Found};
 use super::filters::Filter;
-use super::guards;
-use super::host::{self, Callback, Run};
+use super::host::{self, Callback, Run, fluent, guards};
 use super::links::{self, Link};
 use super::marks::Marks;
 use super::settings::{Settings, Subject, underscored};

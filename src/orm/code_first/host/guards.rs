@@ -1,8 +1,8 @@
 //! The conditions around a piece of setup code, which is read without running its method.
 
-use super::host::Run;
-use super::sites::Site;
+use super::Run;
 use crate::csharp::{Constant, Expr, ExprKind, Operator, Pattern, Section, Stmt, walk};
+use crate::orm::code_first::sites::{Site, is_engine_enum};
 use crate::tsql::engine_named;
 
 enum Guard<'i> {
@@ -87,7 +87,7 @@ fn is_sql_server(value: &Expr) -> Option<bool> {
     let is_own = ["sqlserver", "mssql"]
         .iter()
         .any(|own| name.to_lowercase().contains(own));
-    let is_listed = owner.is_some_and(super::sites::is_engine_enum);
+    let is_listed = owner.is_some_and(is_engine_enum);
     (is_own || is_listed || engine_named(name).is_some()).then_some(is_own)
 }
 

@@ -1,10 +1,13 @@
 //! Stands in for SqlSugar and FreeSql while the code that sets them up is run.
 
+pub mod fluent;
+pub mod guards;
+pub mod scans;
+
 use std::collections::BTreeMap;
 
 use super::settings::{Settings, Subject, underscored};
 use super::sites::Site;
-use super::{freesql, guards, scans};
 use crate::csharp::eval::{Evaluator, Host, PackageCall, Value};
 use crate::csharp::{Attribute, Index, Member, Type, TypeId};
 use crate::model::Location;
@@ -177,7 +180,7 @@ impl<'i> Run<'i> {
 
 impl<'i> Host<'i> for Setup<'i> {
     fn call(run: &mut Run<'i>, call: &PackageCall<'i>) -> Option<Value<'i>> {
-        if let Some(value) = scans::call(run, call).or_else(|| freesql::fluent_call(run, call)) {
+        if let Some(value) = scans::call(run, call).or_else(|| fluent::call(run, call)) {
             return Some(value);
         }
         match (&call.target, call.name, &call.arguments[..]) {

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::{Run, scans};
 use crate::csharp::eval::{PackageCall, Value};
 use crate::csharp::{Call, ExprKind, Initializer, Type, TypeId};
-use crate::orm::code_first::host::Run;
 use crate::orm::code_first::settings::{Settings, Subject};
-use crate::orm::code_first::{scans, sites};
+use crate::orm::code_first::sites;
 
 /// Indexes are kept as members with this before their fields, which no C# name has.
 const INDEX: &str = "index ";

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::host::Run;
-use super::sites::{self, Site};
+use super::Run;
 use crate::csharp::eval::{Item, PackageCall, Value};
 use crate::csharp::{Call, Constant, Expr, ExprKind, Index, Member, Scope, Type, TypeId};
+use crate::orm::code_first::sites::{self, Site};
 
 /// How many methods may stand between the one that gathers the classes and the call.
 const MAX_CALLERS: usize = 3;
