@@ -119,7 +119,7 @@ impl Group {
         let at_position = |position| {
             let mut takers = Takers::default();
             for (at, method) in methods().enumerate() {
-                let Some(taking) = conversions::position_of(method, position, None) else {
+                let Some(taking) = overloads::position_of(method, position, None) else {
                     continue;
                 };
                 let parameter = &method.parameters[taking];

@@ -155,23 +155,6 @@ pub fn is_plain_value(index: &Index, ty: &Type) -> bool {
     }
 }
 
-/// The verdict of the arguments that have one, or `None` if they disagree.
-pub fn unanimous(verdicts: impl Iterator<Item = Ordering>) -> Option<Ordering> {
-    let mut decided = verdicts.filter(|verdict| verdict.is_ne());
-    let first = decided.next().unwrap_or(Ordering::Equal);
-    decided.all(|verdict| verdict == first).then_some(first)
-}
-
-/// The parameter that takes an argument.
-pub fn position_of(method: &Member, position: usize, name: Option<&str>) -> Option<usize> {
-    let parameters = &method.parameters;
-    match name {
-        Some(name) => parameters.iter().position(|p| p.name == name),
-        None if position < parameters.len() => Some(position),
-        None => parameters.iter().position(|p| p.is_params),
-    }
-}
-
 /// The type of arithmetic: numbers are promoted, and other operands keep their type.
 pub fn result_type(operator: Operator, left: &Expr, right: &Expr) -> Type {
     use Primitive::{Decimal, Double, Float, Int, Long, UInt, ULong};

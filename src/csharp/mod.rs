@@ -26,6 +26,7 @@ mod nullability;
 mod outline;
 mod outline_extensions;
 mod outline_members;
+mod overloads;
 mod packages;
 mod razor;
 mod skeleton;

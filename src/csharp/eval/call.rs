@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
+use super::dispatch::Given;
 use super::frame::{Frame, Receiver, Variable};
-use super::overload::Given;
 use super::value::{Function, Item};
 use super::{Evaluated, Evaluator, Host, Thrown, Value};
-use crate::csharp::conversions::position_of;
+use crate::csharp::overloads::position_of;
 use crate::csharp::{Argument, Call, Code, Expr, ExprKind, Member, MemberId, Role, Scope, Type};
 
 /// A call of a method that the source does not have.

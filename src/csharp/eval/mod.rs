@@ -6,6 +6,7 @@
 
 mod call;
 mod convert;
+mod dispatch;
 mod entry;
 mod expression;
 mod frame;
@@ -13,7 +14,6 @@ mod library;
 mod limits;
 mod object;
 mod operators;
-mod overload;
 mod pattern;
 mod settled;
 mod statement;

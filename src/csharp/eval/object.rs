@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use super::dispatch::Given;
 use super::frame::{Frame, Receiver};
-use super::overload::Given;
 use super::value::Object;
 use super::{Evaluated, Evaluator, Host, Thrown, Value};
 use crate::csharp::{

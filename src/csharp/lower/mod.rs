@@ -1,11 +1,13 @@
 //! Parses a stretch of code and lowers it to a typed `Body`, resolving names on the way.
 
 mod access;
+mod arguments;
 mod calls;
 mod creation;
 mod expressions;
+mod extensions;
 mod literals;
-mod overloads;
+mod package_calls;
 mod patterns;
 mod statements;
 

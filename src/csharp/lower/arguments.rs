@@ -1,21 +1,31 @@
-//! Chooses among the source's overloads, and infers their type arguments.
-
-use std::cmp::Ordering;
+//! How the arguments of a call fit each of the source's overloads, and the type arguments that
+//! they imply.
 
 use super::super::conversions::{self, Constness, Fit};
-use super::calls::Pending;
+use super::super::overloads::Overload;
 use super::*;
+
+/// An argument before the method is known. One that takes its type from the parameter waits.
+pub struct Pending<'t> {
+    pub name: Option<String>,
+    pub value: Option<Expr>,
+    pub node: Node<'t>,
+    pub is_out: bool,
+}
+
+impl Pending<'_> {
+    pub fn lambda_arity(&self) -> Option<usize> {
+        let is_lambda = self.node.kind() == "lambda_expression";
+        is_lambda.then(|| statements::lambda_parameters(self.node).len())
+    }
+}
 
 /// A method that the arguments fit.
 pub struct Choice {
-    method: MemberId,
+    overload: Overload,
     /// The type that declares it, with its type arguments.
     owner: Type,
     pub type_arguments: Vec<Type>,
-    /// For each argument, the parameter that takes it.
-    pub positions: Vec<usize>,
-    /// For each argument, how it fits, and the type that it is converted to.
-    fits: Vec<(Fit, Type)>,
     /// It takes a constant as a narrower type, which it can only if the value is small enough.
     needs_small_constant: bool,
     /// Another overload fits as well, since too little is known of the arguments.
@@ -24,7 +34,12 @@ pub struct Choice {
 
 impl Choice {
     pub fn certain_method(&self) -> Option<MemberId> {
-        (!self.tied).then_some(self.method)
+        (!self.tied).then_some(self.overload.method)
+    }
+
+    /// The position of the parameter that takes this argument, when the method is certain.
+    pub fn parameter_of(&self, argument: usize) -> Option<usize> {
+        (!self.tied).then(|| self.overload.positions[argument])
     }
 }
 
@@ -46,10 +61,9 @@ impl Lowerer<'_> {
             return fitting.pop();
         }
         self.drop_out_of_reach(&mut fitting);
-        let beats = |a: usize, b: usize| self.is_better(&fitting[a], &fitting[b]);
-        let best = (0..fitting.len()).reduce(|best, at| if beats(at, best) { at } else { best })?;
-        let is_in_doubt = fitting[best].needs_small_constant;
-        let tied = (0..fitting.len()).any(|at| at != best && (is_in_doubt || !beats(best, at)));
+        let overloads = fitting.iter().map(|choice| &choice.overload);
+        let (best, beats_all) = self.index.best_overload(overloads)?;
+        let tied = fitting.len() > 1 && (!beats_all || fitting[best].needs_small_constant);
         Some(Choice {
             tied,
             ..fitting.swap_remove(best)
@@ -60,51 +74,31 @@ impl Lowerer<'_> {
     fn drop_out_of_reach(&self, fitting: &mut Vec<Choice>) {
         let index = self.index;
         let is_callable = |choice: &Choice| {
-            let can_name = |user| index.can_name(user, choice.method);
-            !index[choice.method].modifiers.is_explicit && self.scope.member.is_none_or(can_name)
+            let can_name = |user| index.can_name(user, choice.overload.method);
+            !index[choice.overload.method].modifiers.is_explicit
+                && self.scope.member.is_none_or(can_name)
         };
         if fitting.iter().any(is_callable) {
             fitting.retain(is_callable);
         }
         let hides = |choice: &&Choice| {
-            !index[choice.method].modifiers.is_override
-                && choice.fits.iter().all(|(fit, _)| *fit > Fit::Unsure)
+            !index[choice.overload.method].modifiers.is_override
+                && choice
+                    .overload
+                    .fits
+                    .iter()
+                    .all(|(fit, _)| *fit > Fit::Unsure)
         };
-        if let Some(nearest) = fitting.iter().find(hides).map(|c| index[c.method].owner) {
+        if let Some(nearest) = fitting
+            .iter()
+            .find(hides)
+            .map(|c| index[c.overload.method].owner)
+        {
             fitting.retain(|choice| {
-                let owner = index[choice.method].owner;
+                let owner = index[choice.overload.method].owner;
                 owner == nearest || !index.derives_from(nearest, owner)
             });
         }
-    }
-
-    /// Whether the compiler would take `first` over `second`.
-    fn is_better(&self, first: &Choice, second: &Choice) -> bool {
-        let pairs = || first.fits.iter().zip(&second.fits);
-        let each = pairs().map(|(a, b)| self.index.compare_fits((a.0, &a.1), (b.0, &b.1)));
-        match conversions::unanimous(each) {
-            Some(Ordering::Equal) => {}
-            verdict => return verdict == Some(Ordering::Greater),
-        }
-        let (a, b) = (&self.index[first.method], &self.index[second.method]);
-        let liberties = |method: &Member, choice: &Choice| {
-            (
-                !method.type_parameters.is_empty(),
-                method.parameters.iter().any(|p| p.is_params),
-                (0..method.parameters.len()).any(|at| !choice.positions.contains(&at)),
-            )
-        };
-        if liberties(a, first) != liberties(b, second) {
-            return liberties(a, first) < liberties(b, second);
-        }
-        // What is left is one method declared twice: in two parts, or again in a derived type.
-        let is_same_method = a.parameters.len() == b.parameters.len()
-            && pairs().all(|(a, b)| hierarchy::could_be_same(&a.1, &b.1));
-        is_same_method
-            && match a.owner == b.owner {
-                true => b.modifiers.is_partial && b.code.is_empty() && !a.code.is_empty(),
-                false => !a.is_extension() && self.index.derives_from(a.owner, b.owner),
-            }
     }
 
     fn fit(
@@ -114,30 +108,18 @@ impl Lowerer<'_> {
         arguments: &[Pending],
         written: &[Type],
     ) -> Option<Choice> {
-        let parameters = &self.index[method].parameters;
-        let position = |(at, argument): (usize, &Pending)| {
-            conversions::position_of(&self.index[method], at, argument.name.as_deref())
-        };
-        let positions: Vec<_> = arguments
-            .iter()
-            .enumerate()
-            .map(position)
-            .collect::<Option<_>>()?;
-        let mut omitted = (0..parameters.len()).filter(|at| !positions.contains(at));
+        let names = arguments.iter().map(|argument| argument.name.as_deref());
+        let overload = Overload::of(&self.index[method], names)?;
         let arity = self.index[method].type_parameters.len();
-        if omitted.any(|at| parameters[at].default.is_none() && !parameters[at].is_params)
-            || !written.is_empty() && written.len() != arity
-        {
+        if !written.is_empty() && written.len() != arity {
             return None;
         }
         let mut type_arguments = written.to_vec();
         type_arguments.resize(arity, Type::Unknown);
         let mut choice = Choice {
-            method,
+            overload,
             owner: owner.clone(),
             type_arguments,
-            positions,
-            fits: Vec::with_capacity(arguments.len()),
             needs_small_constant: false,
             tied: false,
         };
@@ -154,13 +136,13 @@ impl Lowerer<'_> {
                 },
                 _ => Fit::Unsure,
             };
-            choice.fits.push((fit, wanted));
+            choice.overload.fits.push((fit, wanted));
         }
         self.meets_constraints(&choice).then_some(choice)
     }
 
     fn meets_constraints(&self, choice: &Choice) -> bool {
-        let parameters = self.index[choice.method].type_parameters.iter();
+        let parameters = self.index[choice.overload.method].type_parameters.iter();
         parameters
             .zip(&choice.type_arguments)
             .all(|(parameter, argument)| {
@@ -184,7 +166,8 @@ impl Lowerer<'_> {
         argument: usize,
         value: Option<&Expr>,
     ) -> Type {
-        let parameter = &self.index[choice.method].parameters[choice.positions[argument]];
+        let parameter =
+            &self.index[choice.overload.method].parameters[choice.overload.positions[argument]];
         let ty = self.index.as_member_of(&parameter.ty, &choice.owner);
         let is_whole = value.is_some_and(|value| matches!(value.ty, Type::Array(_)));
         match parameter.is_params && !is_whole {
@@ -196,12 +179,12 @@ impl Lowerer<'_> {
     pub(super) fn result_of(&self, choice: &Choice) -> Type {
         let declared = self
             .index
-            .as_member_of(&self.index[choice.method].ty, &choice.owner);
+            .as_member_of(&self.index[choice.overload.method].ty, &choice.owner);
         self.instantiated(choice, &declared)
     }
 
     pub(super) fn instantiated(&self, choice: &Choice, ty: &Type) -> Type {
-        let parameters = &self.index[choice.method].type_parameters;
+        let parameters = &self.index[choice.overload.method].type_parameters;
         ty.substitute(&|name| {
             let position = parameters.iter().position(|p| p.name == name)?;
             Some(choice.type_arguments[position].clone())
@@ -214,7 +197,7 @@ impl Lowerer<'_> {
         }
         match wanted {
             Type::Parameter(name) => {
-                let mut parameters = self.index[choice.method].type_parameters.iter();
+                let mut parameters = self.index[choice.overload.method].type_parameters.iter();
                 if let Some(at) = parameters.position(|p| *p.name == **name) {
                     choice.type_arguments[at] = choice.type_arguments[at].or(actual);
                 }

@@ -1,73 +1,50 @@
-//! Chooses the method that a call runs, from the values that it is given.
-
-use std::cmp::Ordering;
+//! Which body a call runs, given the values of its target and arguments.
 
 use super::types::{is_open, same_definition};
 use super::{Evaluator, Host, Value};
-use crate::csharp::conversions::{Fit, position_of, unanimous};
-use crate::csharp::{Constant, Member, MemberId, Primitive, Role, Type, TypeKind};
+use crate::csharp::conversions::Fit;
+use crate::csharp::overloads::Overload;
+use crate::csharp::{Constant, Member, MemberId, Parameter, Primitive, Role, Type, TypeKind};
 
 /// An argument's value, and its name if it is written with one.
 pub(super) type Given<'i> = (Option<&'i str>, Value<'i>);
 
 impl<'i, H: Host<'i>> Evaluator<'i, H> {
-    /// Of the candidates that can take the arguments, the one that suits the numbers best, or else
-    /// the only one that needs no default.
+    /// For a call whose method the types of its expressions did not settle.
     pub(super) fn choose(&self, candidates: &[MemberId], given: &[Given<'i>]) -> Option<MemberId> {
-        let mut fitting: Vec<&Member> = candidates.iter().map(|id| &self.index[*id]).collect();
-        fitting.retain(|method| !is_partial_declaration(method) && self.accepts(method, given));
-        let hidden: Vec<MemberId> = fitting
-            .iter()
-            .flat_map(|method| self.index.overridden(method.id))
-            .collect();
-        fitting.retain(|method| !hidden.contains(&method.id));
-        let beats = |a, b| self.compare_on_numbers(a, b, given) == Some(Ordering::Greater);
-        if let Some(best) = (fitting.iter().copied()).reduce(|a, b| if beats(b, a) { b } else { a })
-        {
-            fitting.retain(|other| !beats(best, other));
-        }
-        if fitting.len() > 1 {
-            fitting.retain(|method| method.parameters.len() == given.len());
-        }
-        match fitting[..] {
-            [only] => Some(only.id),
-            _ => None,
-        }
+        let overload = |id: &MemberId| self.overload(&self.index[*id], given);
+        let fitting = Vec::from_iter(candidates.iter().filter_map(overload));
+        let (best, beats_all) = self.index.best_overload(fitting.iter())?;
+        beats_all.then_some(fitting[best].method)
     }
 
-    /// `None` if they differ in more. An object's class need not be the type that the compiler saw.
-    fn compare_on_numbers(&self, a: &Member, b: &Member, given: &[Given<'i>]) -> Option<Ordering> {
-        let compare = |(position, (name, value)): (usize, &Given<'i>)| {
-            let [a, b] = [a, b].map(|m| Some(&m.parameters[position_of(m, position, *name)?].ty));
-            let (a, b) = (a?, b?);
-            match a == b {
-                true => Some(Ordering::Equal),
-                false => {
-                    let (first, second) = (number_fit(value, a)?, number_fit(value, b)?);
-                    Some(self.index.compare_fits((first, a), (second, b)))
-                }
-            }
-        };
-        let verdicts: Option<Vec<_>> = given.iter().enumerate().map(compare).collect();
-        unanimous(verdicts?.into_iter())
+    fn overload(&self, method: &Member, given: &[Given<'i>]) -> Option<Overload> {
+        let mut overload = Overload::of(method, given.iter().map(|(name, _)| *name))?;
+        for (at, (_, value)) in overload.positions.iter().zip(given) {
+            overload
+                .fits
+                .push(self.fit(value, &method.parameters[*at])?);
+        }
+        Some(overload)
     }
 
-    fn accepts(&self, method: &Member, given: &[Given<'i>]) -> bool {
-        let parameters = &method.parameters;
-        let required = parameters
-            .iter()
-            .filter(|p| p.default.is_none() && !p.is_params);
-        let fits = |(position, (name, value)): (usize, &Given<'i>)| {
-            let parameter = position_of(method, position, *name).map(|at| &parameters[at]);
-            parameter.is_some_and(|p| match value {
-                _ if p.is_params || number_fit(value, &p.ty).is_some() => true,
-                Value::Handle(handle) if !self.host.fits(*handle, &p.ty) => false,
-                Value::Function(_) => p.ty.primitive().is_none_or(|ty| ty == Primitive::Object),
-                Value::Constant(Constant::Null) => self.index.null_fit(&p.ty).is_some(),
-                _ => self.may_be(&self.type_of(value), &p.ty),
-            })
+    /// Only a number's fit is sure: an object's class need not be the type that the compiler saw.
+    fn fit(&self, value: &Value<'i>, parameter: &Parameter) -> Option<(Fit, Type)> {
+        let element = parameter
+            .is_params
+            .then(|| self.index.element_type(&parameter.ty));
+        let wanted = element.flatten().unwrap_or_else(|| parameter.ty.clone());
+        if let Some(fit) = number_fit(value, &wanted) {
+            return Some((fit, wanted));
+        }
+        let may_fit = match value {
+            _ if parameter.is_params => true,
+            Value::Handle(handle) if !self.host.fits(*handle, &wanted) => false,
+            Value::Function(_) => wanted.primitive().is_none_or(|ty| ty == Primitive::Object),
+            Value::Constant(Constant::Null) => self.index.null_fit(&wanted).is_some(),
+            _ => self.may_be(&self.type_of(value), &wanted),
         };
-        required.count() <= given.len() && given.iter().enumerate().all(fits)
+        may_fit.then_some((Fit::Unsure, wanted))
     }
 
     /// False only when a value of the `actual` type cannot be passed as the `declared` one.
