@@ -31,7 +31,8 @@ fn number_likeness(subject: &Subject, table: &Table, column: &Column) -> Option<
     let last = name.last()?;
     let has_namesake = !subject.names.enums_for(table, column).is_empty();
     // `SystemPolicy` in `Policies` says what the row is, and not which policy applies.
-    let is_coded = lists.numbers.has(last) && table.nouns().last() != Some(last);
+    let is_code_word = word_lists().codes.kinds.has(last) || lists.numbers.has(last);
+    let is_coded = is_code_word && table.nouns().last() != Some(last);
     let is_tiny = column.base_type() == Some("tinyint");
     match () {
         () if is_quantity(column) || is_standard(column) => None,

@@ -4,43 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::*;
-use crate::model::{EnumDefinition, EnumMember, Literal, is_garbled, words};
-
-/// A class with one of these words last in its name holds settings or labels, not codes.
-const NOT_CODE_CLASSES: [&str; 12] = [
-    "Defaults",
-    "Default",
-    "Limits",
-    "Settings",
-    "Config",
-    "Configuration",
-    "Constants",
-    "Consts",
-    "Messages",
-    "Resources",
-    "Helper",
-    "Utils",
-];
-/// A constant with one of these words first or last in its name is a quantity or a setting.
-const NOT_CODE_FIRST_WORDS: [&str; 4] = ["max", "maximum", "min", "minimum"];
-const NOT_CODE_LAST_WORDS: [&str; 16] = [
-    "length",
-    "size",
-    "count",
-    "limit",
-    "timeout",
-    "seconds",
-    "minutes",
-    "hours",
-    "days",
-    "ms",
-    "prefix",
-    "suffix",
-    "separator",
-    "pattern",
-    "regex",
-    "path",
-];
+use crate::model::{EnumDefinition, EnumMember, Literal, is_garbled, singular, word_lists, words};
 
 #[derive(Debug, Clone)]
 pub struct CodeList {
@@ -197,24 +161,19 @@ impl Index {
 
 /// `OrderStatusConstants` says what its constants are; `AppConstants` and `Constants` do not.
 fn holds_settings(class_name: &str) -> bool {
-    let Some(suffix) = NOT_CODE_CLASSES.iter().find(|s| class_name.ends_with(*s)) else {
-        return false;
-    };
-    let subject = class_name[..class_name.len() - suffix.len()].to_lowercase();
-    let kinds = [
-        "status", "state", "type", "kind", "role", "code", "mode", "category",
-    ];
-    let names_a_kind = (kinds.iter()).any(|kind| {
-        subject
-            .trim_end_matches('s')
-            .ends_with(kind.trim_end_matches('s'))
-    });
-    !(suffix.starts_with("Const") && names_a_kind)
+    let (lists, mut name) = (word_lists(), words(class_name));
+    let last = name.pop().unwrap_or_default();
+    if !lists.constants.vague_classes.has(&last) {
+        return lists.constants.setting_classes.has(&last);
+    }
+    let subject = singular(&name.pop().unwrap_or_default());
+    !lists.codes.kinds.has_ending_of(&subject) && !lists.code_columns.suffixes.has(&subject)
 }
 
 fn names_a_setting(name: &str) -> bool {
     let [first, .., last] = &words(name)[..] else {
         return false;
     };
-    NOT_CODE_FIRST_WORDS.contains(&first.as_str()) || NOT_CODE_LAST_WORDS.contains(&last.as_str())
+    let lists = &word_lists().constants;
+    lists.bounds.has(first) || lists.measures.has(last)
 }

@@ -34,8 +34,9 @@ pub fn names_secret(name: &str) -> bool {
     if words.len() > 1 {
         words.pop_if(|last| lists.carriers.has(last));
     }
-    lists.endings.has_ending_of(&words.concat())
-        || words.last().is_some_and(|last| lists.names.has(last))
+    let marks = &word_lists().privacy.secrets;
+    marks.stems.has_ending_of(&words.concat())
+        || (words.last()).is_some_and(|last| marks.words.has(last) || lists.names.has(last))
 }
 
 /// `https://user:password@host`

@@ -19,6 +19,7 @@ pub struct WordLists {
     pub grammar: WordList,
     pub codes: CodeWords,
     pub code_columns: CodeColumnWords,
+    pub constants: ConstantWords,
     pub placeholders: PlaceholderWords,
     pub ids: IdWords,
     pub names: NameWords,
@@ -54,6 +55,15 @@ pub struct CodeColumnWords {
     pub questions: WordList,
     pub adjective_endings: WordList,
     pub yes_and_no: WordList,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ConstantWords {
+    pub setting_classes: WordList,
+    pub vague_classes: WordList,
+    pub bounds: WordList,
+    pub measures: WordList,
 }
 
 #[derive(Deserialize)]
@@ -130,7 +140,6 @@ pub struct PeopleWords {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SecretWords {
-    pub endings: WordList,
     pub names: WordList,
     pub typed: WordList,
     pub logins: WordList,

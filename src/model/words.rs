@@ -66,7 +66,8 @@ mod tests {
     fn a_plural_and_its_singular_have_one_singular() {
         let pairs = "orders:order statuses:status categories:category addresses:address taxes:tax \
             batches:batch warehouses:warehouse courses:course salespeople:salesperson movies:movie \
-            aliases:alias analyses:analysis menus:menu sizes:size children:child series:series";
+            aliases:alias analyses:analysis menus:menu sizes:size children:child series:series \
+            caches:cache niches:niche skus:sku uris:uri leaves:leave matrices:matrix data:data";
         for (many, one) in pairs.split(' ').filter_map(|pair| pair.split_once(':')) {
             assert_eq!([singular(many), singular(one)], [one, one]);
         }
