@@ -1,24 +1,18 @@
 //! Strings as they are put together, so that SQL which is built from pieces can be read.
 
 use super::value::{Atom, Shape, Value};
-use crate::model::{ListForm, Literal, Schema, same_name};
+use crate::model::{ListForm, Literal, Schema};
+use crate::tsql::holes;
 
 /// SQL with choices in it is read once for each, up to this many.
 const MAX_VARIANTS: usize = 16;
-const MAX_TEXT_BYTES: usize = 1 << 20;
 const MAX_DEPTH: usize = 32;
 const VERBS: [&str; 8] = [
     "select", "insert", "update", "delete", "merge", "with", "exec", "execute",
 ];
 const OPENERS: [&str; 5] = ["declare", "if", "begin", "set", "--"];
-pub const HOLE: &str = "schemagloss_hole_";
 
-/// SQL in which each piece that is not text is a parameter of our own.
-#[derive(Default)]
-pub struct Script {
-    pub sql: String,
-    pub holes: Vec<Value>,
-}
+pub type Script = holes::Script<Value>;
 
 pub fn joined(parts: Vec<Value>) -> Value {
     let mut pieces: Vec<Value> = Vec::new();
@@ -153,56 +147,34 @@ pub fn scripts(
     let (mut scripts, mut variants) = (Vec::new(), 1);
     while scripts.len() < variants.min(MAX_VARIANTS) {
         let mut writer = Writer {
-            script: Script::default(),
+            out: holes::Writer::new(schema),
             variant: scripts.len(),
             variants,
-            is_quoted: false,
-            hole_at: None,
-            schema,
             resolve,
         };
         writer.write(text, 0)?;
         variants = writer.variants;
-        scripts.push(writer.finish());
+        scripts.push(writer.out.finish());
     }
     Some(scripts)
 }
 
+/// Walks the pieces of a text, taking one of each choice.
 struct Writer<'r> {
-    script: Script,
+    out: holes::Writer<'r, Value>,
     variant: usize,
     variants: usize,
-    is_quoted: bool,
-    /// Where the last thing written starts, if it is a hole in the place of a name.
-    hole_at: Option<usize>,
-    schema: &'r Schema,
     resolve: &'r mut dyn FnMut(&Value) -> Option<Value>,
 }
 
-impl<'r> Writer<'r> {
-    /// The `shop_` of the only table or procedure that is the text's first word with such a prefix.
-    fn prefix_of(&self, text: &str) -> Option<&'r str> {
-        let word = text
-            .split(|c| !is_in_name(c))
-            .next()
-            .filter(|word| !word.is_empty())?;
-        let tables = self.schema.tables.iter().map(|table| &table.name);
-        let names = tables.chain(self.schema.procedures.iter().map(|module| &module.name));
-        let mut prefixes = names.filter_map(|name| {
-            let (prefix, rest) = name
-                .name
-                .split_at_checked(name.name.len().checked_sub(word.len())?)?;
-            let is_one_word = prefix.is_empty() || prefix.find('_') == Some(prefix.len() - 1);
-            (is_one_word && same_name(rest, word)).then_some(prefix)
-        });
-        prefixes.next().filter(|_| prefixes.next().is_none())
-    }
-
+impl Writer<'_> {
     fn write(&mut self, piece: &Value, depth: usize) -> Option<()> {
-        let is_value = self.is_quoted || awaits_value(&self.script.sql);
+        let is_value = self.out.awaits_value();
         let waits = piece.atoms().iter().any(Atom::waits);
-        if depth > MAX_DEPTH || self.script.sql.len() > MAX_TEXT_BYTES || waits && is_value {
-            return self.hole(piece);
+        let is_past_limit = depth > MAX_DEPTH || self.out.is_full();
+        if is_past_limit || (waits && is_value) {
+            self.out.hole(piece);
+            return Some(());
         }
         let known = if waits {
             (self.resolve)(piece)?
@@ -210,7 +182,7 @@ impl<'r> Writer<'r> {
             piece.clone()
         };
         let is_text = |atom: &&Atom| match atom {
-            Atom::Literal(_, name) => name.is_none() || !self.is_quoted,
+            Atom::Literal(_, name) => name.is_none() || !self.out.is_quoted(),
             _ => matches!(
                 atom,
                 Atom::Built(Shape::Text | Shape::Hole | Shape::Listed, _)
@@ -218,22 +190,21 @@ impl<'r> Writer<'r> {
         };
         let mut texts: Vec<_> = known.atoms().iter().filter(is_text).collect();
         if texts.is_empty() || is_value && texts.len() < known.atoms().len() {
-            return if known.is_nothing() {
-                Some(())
-            } else {
-                self.hole(piece)
-            };
+            if !known.is_nothing() {
+                self.out.hole(piece);
+            }
+            return Some(());
         }
         if texts.len() > 1 {
             texts.retain(|text| !text.is_blank());
         }
         self.variants = self.variants.max(texts.len());
         match texts.get(self.variant % texts.len().max(1)).copied() {
-            Some(Atom::Literal(literal, _)) => self.text(&spelled(literal)),
+            Some(Atom::Literal(literal, _)) => self.out.text(&spelled(literal)),
             Some(Atom::Built(Shape::Hole, inner))
                 if !matches!(inner[0].atoms(), [Atom::Literal(_, None)]) =>
             {
-                self.hole(&inner[0])?
+                self.out.hole(&inner[0])
             }
             // Clauses can all be there at once. Names or values between commas cannot be lined up.
             Some(Atom::Built(Shape::Listed, parts))
@@ -255,7 +226,7 @@ impl<'r> Writer<'r> {
                 }
             }
             Some(Atom::Built(Shape::Listed, parts)) if !parts[1].is_nothing() => {
-                self.hole(&parts[0])?
+                self.out.hole(&parts[0])
             }
             Some(built) => built
                 .parts()
@@ -265,67 +236,4 @@ impl<'r> Writer<'r> {
         }
         Some(())
     }
-
-    /// A hole that is the start of a name, as a schema or a prefix is, is left out unless the
-    /// database says what it must be.
-    fn text(&mut self, mut text: &str) {
-        // The end of a prefix, which is added if the setting lacks it.
-        if text == "_" && self.hole_at.is_some() {
-            return;
-        }
-        if let Some(start) = self.hole_at.take()
-            && text.starts_with(|c: char| c == '.' || c == '[' || is_in_name(c))
-        {
-            self.script.sql.truncate(start);
-            if let Some(prefix) = self.prefix_of(text) {
-                self.script.sql += prefix;
-            }
-            text = text
-                .strip_prefix('.')
-                .filter(|rest| !rest.contains('.') || !rest.starts_with("dbo"))
-                .unwrap_or(text);
-        }
-        self.is_quoted ^= text.matches('\'').count() % 2 == 1;
-        self.script.sql += text;
-    }
-
-    fn hole(&mut self, value: &Value) -> Option<()> {
-        let Script { sql, holes } = &mut self.script;
-        let name = format!("@{HOLE}{}_", holes.len());
-        if self.is_quoted {
-            *sql += &format!("'+{name}+'");
-        } else if self.hole_at.is_some() || sql.ends_with(|c| is_in_name(c) || "@.".contains(c)) {
-            return Some(());
-        } else {
-            self.hole_at = (!awaits_value(sql)).then_some(sql.len());
-            *sql += &name;
-            sql.push(' ');
-        }
-        holes.push(value.clone());
-        Some(())
-    }
-
-    /// A hole that is all there is between its quotes loses them.
-    fn finish(mut self) -> Script {
-        if self.script.sql.contains("_+''") {
-            for at in 0..self.script.holes.len() {
-                let name = format!("@{HOLE}{at}_");
-                let quoted = format!("''+{name}+''");
-                self.script.sql = self
-                    .script
-                    .sql
-                    .replace(&format!("N{quoted}"), &name)
-                    .replace(&quoted, &name);
-            }
-        }
-        self.script
-    }
-}
-
-fn awaits_value(sql: &str) -> bool {
-    sql.trim_end().ends_with(['=', '<', '>', '&'])
-}
-
-fn is_in_name(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
 }

@@ -5,6 +5,7 @@
 
 pub mod ast;
 mod dialect;
+pub mod holes;
 mod inspect;
 mod lexer;
 mod links;

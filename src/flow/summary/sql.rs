@@ -12,6 +12,7 @@ use crate::model::{
     same_name,
 };
 use crate::tsql;
+use crate::tsql::holes;
 
 /// The SQL that has been read.
 #[derive(Default)]
@@ -261,11 +262,7 @@ impl Frame<'_> {
     /// The name that it was sent under, and its value.
     fn parameter(&self, statement: &Statement, sent: &Sent, name: &str) -> (String, Value) {
         let mut name = name.to_lowercase();
-        if let Some(hole) = name.strip_prefix(text::HOLE).and_then(|at| {
-            statement
-                .holes
-                .get(at.trim_end_matches('_').parse::<usize>().ok()?)
-        }) {
+        if let Some(hole) = holes::position(&name).and_then(|at| statement.holes.get(at)) {
             return (name, hole.clone());
         }
         if !sent.mappings.is_empty() {

@@ -3,12 +3,11 @@
 use super::Edit;
 use super::batch::{Batch, Mode, Place};
 use super::describe::{ADD, DROP, UPDATE};
-use super::evaluate::GAP;
 use super::seeds;
 use crate::model::{WarningId, same_name};
 use crate::schema::catalog::Value;
 use crate::tsql::ast::{Argument, Definition, Execute, Expr, ObjectKind, Statement};
-use crate::tsql::{Lexer, MAX_NESTING, Name, Parser, parse_data_type, split_name};
+use crate::tsql::{MAX_NESTING, Name, Parser, holes, parse_data_type, split_name};
 
 /// How much dynamic SQL, and how much of called procedures, one source may run.
 const MAX_EXECUTED_MEGABYTES: usize = 64;
@@ -111,7 +110,7 @@ impl Batch<'_> {
             let named = named.collect();
             return self.enter(Parser::new(text), text.len(), named, mode);
         }
-        let sketch = value.sketch().replace(GAP, "@@gap");
+        let sketch = holes::with_gaps_as_holes(&value.sketch());
         let mut parser = Parser::new(&sketch);
         while let Some((_, statement)) = parser.next_statement() {
             if let Statement::Change(change) = statement {
@@ -191,8 +190,7 @@ fn find_argument<'a>(arguments: &'a [Argument], position: usize, name: &str) -> 
 
 /// Whether the text names a table's DDL, or has nothing known to go by.
 fn might_change_tables(sketch: &str) -> bool {
-    let known =
-        Lexer::new(sketch).filter(|token| !token.text.starts_with("@@gap") && !token.is(";"));
+    let known = holes::known_tokens(sketch).filter(|token| !token.is(";"));
     let tokens: Vec<_> = known.collect();
     let changes = tokens.windows(2).any(|pair| {
         pair[0].is("sp_rename")

@@ -2,7 +2,7 @@
 
 use super::Reader;
 use crate::tsql::ast::{Argument, Expr, Statement};
-use crate::tsql::resolve::HOLE;
+use crate::tsql::holes::{self, HOLE};
 use crate::tsql::{Lexer, Parser, TokenKind};
 
 const MAX_DYNAMIC_DEPTH: usize = 2;
@@ -22,9 +22,8 @@ impl Reader<'_> {
             true => self.text(text),
             false => HOLE.to_owned(),
         };
-        let mut after_holes = text.split(HOLE).skip(1);
         let passed = self.resolver.passed(&parameters, arguments);
-        if !after_holes.all(|rest| rest.starts_with('_')) {
+        if holes::hides_sql(&text) {
             self.resolver.lose_sight(&passed);
         }
 
@@ -67,7 +66,7 @@ impl Reader<'_> {
             // A variable is cast to text to put its value in the SQL.
             Expr::Cast(cast) => match &cast.value {
                 Expr::Variable(name) if self.known_text(name).is_none() => {
-                    return format!("{HOLE}_{name} ");
+                    return holes::value_of(name);
                 }
                 inner => vec![inner],
             },
@@ -86,6 +85,6 @@ impl Reader<'_> {
 
     fn known_text(&self, variable: &str) -> Option<&str> {
         let text = self.texts.get(&variable.to_lowercase())?;
-        Some(text.as_str()).filter(|text| !text.replace(HOLE, "").is_empty())
+        Some(text.as_str()).filter(|text| !holes::is_only_holes(text))
     }
 }

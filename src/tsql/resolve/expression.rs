@@ -1,10 +1,11 @@
 //! What operators and built-in functions do with their operands.
 
 use super::trace::Node;
-use super::{Fact, HOLE, Origin, Resolver, Value};
+use super::{Fact, Origin, Resolver, Value};
 use crate::model::{Literal, TypeFamily, is_among};
 use crate::tsql::TypeUse;
 use crate::tsql::ast::{Case, Cast, Comparison, Expr};
+use crate::tsql::holes::{HOLE, is_hole};
 
 /// Text that is cut to at least this length loses no code.
 const MIN_HARMLESS_CUT: i128 = 100;
@@ -122,7 +123,7 @@ impl<'a> Resolver<'a> {
     fn variable(&mut self, name: &str) -> Value<'a> {
         match self.variables.slot(name) {
             Some(slot) => Value::of(Origin::Slot(slot)),
-            None if name.starts_with(&HOLE[1..]) => Value::unknown(),
+            None if is_hole(name) => Value::unknown(),
             None => Value::computed(),
         }
     }

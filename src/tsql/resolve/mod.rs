@@ -18,7 +18,7 @@ use std::rc::Rc;
 
 pub use names::{Names, find_table};
 pub use value::{MAX_ORIGINS, Origin, Place, Value, screened};
-pub use variables::{HOLE, Slot, Variables};
+pub use variables::{Slot, Variables};
 
 use super::Name;
 use super::ast::{

@@ -6,11 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Fact, Origin, Resolver, Shape, Value};
 use crate::model::{SqlSource, TableType};
-use crate::tsql::Name;
 use crate::tsql::ast::{ConstraintKind, TableElement};
-
-/// Stands for a part of dynamic SQL that is known only at run time. `@@hole_x` is the value of `@x`.
-pub const HOLE: &str = "@@hole";
+use crate::tsql::{Name, holes};
 
 pub type Slot = usize;
 
@@ -32,7 +29,7 @@ impl<'a> Variables<'a> {
     /// `None` for a built-in value such as `@@ROWCOUNT`, and for a hole.
     pub fn slot(&mut self, name: &str) -> Option<Slot> {
         if name.starts_with('@') {
-            let name = name.strip_prefix(&HOLE[1..])?.strip_prefix('_')?;
+            let name = holes::variable_in(name)?;
             return self.outer.last()?.get(&name.to_lowercase()).copied();
         }
         let is_parameter = self.undeclared_are_parameters && self.outer.is_empty();

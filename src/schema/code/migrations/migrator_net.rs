@@ -2,13 +2,14 @@
 
 use super::arguments::{names, spread};
 use super::change::{Change, Column, Key, references};
-use super::rows::{Row, Rows, UNKNOWN, literal};
+use super::rows::{Row, Rows, literal};
 use super::{Library, Runner, numbered};
 use crate::csharp::eval::{PackageCall, Value};
 use crate::csharp::{Constant, Primitive};
 use crate::model::{ObjectName, same_name, simple_name};
 use crate::schema::code::Reader;
 use crate::tsql::ast::ConstraintKind;
+use crate::tsql::holes::HOLE;
 use crate::tsql::{Name, parse_expression};
 
 pub const READER: Reader = Reader {
@@ -189,7 +190,7 @@ fn changes(call: &PackageCall) -> Option<Option<Vec<Change>>> {
 
 fn row(call: &PackageCall) -> Option<Row> {
     let values = spread(&[call.argument(2)])?.into_iter();
-    let values = values.map(|value| literal(&value).unwrap_or(UNKNOWN.to_owned()));
+    let values = values.map(|value| literal(&value).unwrap_or(HOLE.to_owned()));
     Some(
         names(&[call.argument(1)])?
             .into_iter()

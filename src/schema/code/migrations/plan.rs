@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use super::change::Change;
 use super::resources::Resources;
-use super::rows::{Rows, UNKNOWN, quoted};
+use super::rows::{Rows, quoted};
 use crate::csharp::{Index, Scope, TypeId};
 use crate::model::{Location, ObjectName, Warning, WarningId};
 use crate::schema::ReadOptions;
 use crate::schema::catalog::Catalog;
 use crate::schema::script::{Replay, Script};
+use crate::tsql::holes::HOLE;
 
 const REMEDY: &str = "read the schema from the database or a dacpac";
 /// How many tables a warning lists.
@@ -175,7 +176,7 @@ impl<'i> Plan<'i> {
             }
             Action::Sql(text) => replay.run_text(&text, location, certain),
             Action::PartOfSql(parts) => {
-                let part = |part: &Option<String>| part.as_deref().map_or(UNKNOWN.into(), quoted);
+                let part = |part: &Option<String>| part.as_deref().map_or(HOLE.into(), quoted);
                 let parts = Vec::from_iter(parts.iter().map(part));
                 replay.run_text(&format!("EXEC ({})", parts.join(" + ")), location, certain);
             }

@@ -5,9 +5,6 @@ use crate::csharp::eval::Value;
 use crate::model::{Literal, ObjectName};
 use crate::tsql::bracketed;
 
-/// A variable that nothing sets, and whose value the replay thus does not know.
-pub const UNKNOWN: &str = "@unknown";
-
 /// Columns, each with its value as SQL.
 pub type Row = Vec<(String, String)>;
 

@@ -20,12 +20,8 @@ pub use variables::Variables;
 use crate::model::{Literal, same_name};
 use crate::schema::catalog::{Catalog, Value};
 use crate::tsql::ast::{Case, Comparison, Expr};
+use crate::tsql::holes::{GAP, MAX_TEXT_BYTES};
 
-/// Marks the unknown part of a `Value::Partial`.
-pub const GAP: &str = "\u{1}";
-
-/// Longer computed text is unknown. It stops `SET @s = @s + @s` from doubling without end.
-const MAX_TEXT_BYTES: usize = 1 << 20;
 /// How many rows one statement may look at before its answer is unknown.
 const MAX_ROWS_VISITED: usize = 200_000;
 

@@ -7,9 +7,10 @@ use crate::model::{DEFAULT_SCHEMA, ObjectName, is_among};
 use crate::schema::code::migrations::arguments::Arguments;
 use crate::schema::code::migrations::change::{Change, Column, Key, index, references};
 use crate::schema::code::migrations::plan::{Origin, Plan};
-use crate::schema::code::migrations::rows::{Row, Rows, UNKNOWN, literal};
+use crate::schema::code::migrations::rows::{Row, Rows, literal};
 use crate::schema::code::migrations::{Library, Runner};
 use crate::tsql::ast::ConstraintKind;
+use crate::tsql::holes::HOLE;
 use crate::tsql::parse_expression;
 
 const IGNORED: &str = "AlterDatabase EnsureSchema DropSchema CreateSequence AlterSequence \
@@ -300,7 +301,7 @@ fn data(method: &str, arguments: Arguments) -> Option<Vec<Rows>> {
             }
             None => vec![arguments.get(value).cloned().unwrap_or(Value::NULL)],
         };
-        let cell = |value: &Value| literal(value).unwrap_or(UNKNOWN.to_owned());
+        let cell = |value: &Value| literal(value).unwrap_or(HOLE.to_owned());
         let row = |cells: &[Value]| {
             columns
                 .iter()

@@ -7,7 +7,8 @@ use crate::model::{is_among, simple_name};
 use crate::schema::code::migrations::Runner;
 use crate::schema::code::migrations::arguments::Arguments;
 use crate::schema::code::migrations::change::Column;
-use crate::schema::code::migrations::rows::{self, Row, UNKNOWN, quoted};
+use crate::schema::code::migrations::rows::{self, Row, quoted};
+use crate::tsql::holes::HOLE;
 
 const FIXED_TYPES: [(&str, &str); 14] = [
     ("AsBoolean", "bit"),
@@ -118,7 +119,7 @@ fn literal(runner: &Runner<FluentMigrator>, value: &Value) -> Option<String> {
 }
 
 pub fn cell(runner: &Runner<FluentMigrator>, value: &Value) -> String {
-    literal(runner, value).unwrap_or(UNKNOWN.to_owned())
+    literal(runner, value).unwrap_or(HOLE.to_owned())
 }
 
 /// The properties of an object, or the entries of a dictionary.
