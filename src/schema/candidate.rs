@@ -8,8 +8,10 @@ use anyhow::{Result, bail};
 
 use super::Draft;
 use super::catalog::Catalog;
+use super::finish::is_bookkeeping;
 use super::script::{Replay, may_be_copies};
-use crate::model::{Location, ObjectName, Warning};
+use crate::model::{Location, ObjectName, Table, TableKind, Warning};
+use crate::tsql::ast::ObjectKind;
 
 pub struct Candidate<'i> {
     /// What `--schema` needs to give it again.
@@ -185,6 +187,31 @@ impl<'i> Candidate<'i> {
     /// Whether all of the other's statements run as a part of this one.
     pub(super) fn runs(&self, other: &Self) -> bool {
         !other.files.is_empty() && other.files.is_subset(&self.files)
+    }
+
+    pub fn table_count(&self) -> usize {
+        let tables = self.tables().filter(|table| table.kind == TableKind::Table);
+        BTreeSet::from_iter(tables.map(|table| table.name.folded())).len()
+    }
+
+    /// Whether it defines or changes anything.
+    pub fn has_statements(&self) -> bool {
+        use ObjectKind::{Function, Procedure, Synonym, View};
+        let has_modules = match &self.part {
+            Part::Draft(draft) => !draft.procedures.is_empty() || !draft.synonyms.is_empty(),
+            Part::Catalog(catalog) => (catalog.objects())
+                .any(|object| matches!(object.kind, Procedure | View | Synonym | Function)),
+        };
+        has_modules || !self.missed.is_empty() || self.tables().next().is_some()
+    }
+
+    /// Without those in which a migration tool keeps its own records.
+    fn tables(&self) -> impl Iterator<Item = &Table> {
+        let all: Box<dyn Iterator<Item = &Table>> = match &self.part {
+            Part::Draft(draft) => Box::new(draft.tables.iter()),
+            Part::Catalog(catalog) => Box::new(catalog.tables().map(|object| &object.table)),
+        };
+        all.filter(|table| !is_bookkeeping(table))
     }
 
     pub fn is_model(&self) -> bool {

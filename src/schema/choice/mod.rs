@@ -307,14 +307,3 @@ impl Rated<'_> {
         self.shape.percent_of(&other.shape) >= percent
     }
 }
-
-impl Candidate<'_> {
-    pub fn table_count(&self) -> usize {
-        Shape::of(self).table_count()
-    }
-
-    /// Whether it defines or changes anything.
-    pub fn has_statements(&self) -> bool {
-        !self.missed.is_empty() || !Shape::of(self).is_empty()
-    }
-}

@@ -146,10 +146,6 @@ impl Shape {
         Some((ObjectName::new(schema, name), columns))
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.objects.is_empty() && self.procedures.is_empty()
-    }
-
     pub fn has(&self, name: &ObjectName) -> bool {
         self.find(Some(&name.schema), &name.name).is_some()
     }
