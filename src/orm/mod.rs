@@ -27,32 +27,33 @@ use crate::csharp::Index;
 
 /// The models of every library that the source uses.
 pub fn models(index: &Index) -> Vec<EntityModel<'_>> {
-    let mut models = ef::models(index);
-    // A designer's context looks like any other, but no convention applies to its classes.
-    let designed = edmx::models(index);
-    let entities = designed.iter().flat_map(|model| &model.entities);
-    let classes: FxHashSet<_> = entities.map(|entity| entity.class).collect();
-    for model in &mut models {
-        model
-            .entities
-            .retain(|entity| !classes.contains(&entity.class));
-    }
-    models.extend(designed);
+    let mut models = overruled(ef::models(index), edmx::models(index));
     models.extend(linq_to_sql::models(index));
-    // nopCommerce gives linq2db its mapping at run time.
-    let nop = nop::model(index);
-    let linq2db = match nop.entities.is_empty() {
-        true => linq2db::model(index),
-        false => EntityModel::default(),
-    };
+    models.extend(overruled(
+        vec![linq2db::model(index)],
+        vec![nop::model(index)],
+    ));
     models.extend([
-        linq2db,
         nhibernate::model(index),
-        nop,
         poco::npoco(index),
         poco::petapoco(index),
         dapper_contrib::model(index),
     ]);
     models.extend(code_first::models(index));
     models
+}
+
+/// Both sets of models, where a library's conventions do not apply to a class whose mapping is
+/// supplied from outside it, as a designer's file supplies Entity Framework's.
+fn overruled<'i>(
+    mut conventional: Vec<EntityModel<'i>>,
+    supplied: Vec<EntityModel<'i>>,
+) -> Vec<EntityModel<'i>> {
+    let entities = supplied.iter().flat_map(|model| &model.entities);
+    let classes: FxHashSet<_> = entities.map(|entity| entity.class).collect();
+    for model in &mut conventional {
+        (model.entities).retain(|entity| !classes.contains(&entity.class));
+    }
+    conventional.extend(supplied);
+    conventional
 }
