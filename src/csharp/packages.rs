@@ -1,5 +1,7 @@
 //! What well-known packages declare, as C# that is indexed after the application's own.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashSet;
 
 use super::names::{Using, dotted};
@@ -16,6 +18,14 @@ macro_rules! declarations {
 
 const BASE_LIBRARY: &str = "System";
 
+/// It is its twin for EF Core, but for these names.
+const ABP_FOR_EF6: &str = "Abp.EntityFramework";
+const EF6_NAMES: [(&str, &str); 3] = [
+    ("Microsoft.EntityFrameworkCore", "System.Data.Entity"),
+    ("EntityFrameworkCore", "EntityFramework"),
+    ("ModelBuilder", "DbModelBuilder"),
+];
+
 /// A package comes before those that it imports.
 const PACKAGES: &[(&str, &str)] = declarations![
     "Microsoft.AspNetCore.ApiAuthorization.IdentityServer" in "api-authorization.cs",
@@ -23,8 +33,8 @@ const PACKAGES: &[(&str, &str)] = declarations![
     "Microsoft.Extensions.Identity.Stores" in "identity.cs",
     "Microsoft.AspNet.Identity.EntityFramework" in "identity-ef6.cs",
     "Microsoft.AspNetCore.DataProtection.EntityFrameworkCore" in "data-protection.cs",
-    "Abp.EntityFrameworkCore" in "abp-ef-core.cs",
-    "Abp.EntityFramework" in "abp-ef6.cs",
+    "Abp.EntityFrameworkCore" in "abp-contexts.cs",
+    "Abp.EntityFramework" in "abp-contexts.cs",
     "Abp.Zero.Common" in "abp-zero.cs",
     "Abp" in "abp.cs",
     "Volo.Abp.AuditLogging" in "volo-abp-audit.cs",
@@ -53,6 +63,7 @@ pub(super) fn used<'a>(
     named.extend(application.clone().flat_map(namespaces_named));
     let mut used = Vec::new();
     for &(package, text) in PACKAGES {
+        let text = &*declarations_of(package, text);
         let mut namespaces = text.lines().filter_map(|l| l.strip_prefix("namespace "));
         let is_basic = package == BASE_LIBRARY;
         if !is_basic && !namespaces.any(|name| named.contains(name.trim_end_matches([';', '\r']))) {
@@ -72,6 +83,13 @@ pub(super) fn used<'a>(
         }
     }
     used
+}
+
+fn declarations_of<'t>(package: &str, text: &'t str) -> Cow<'t, str> {
+    let renames = EF6_NAMES.iter().filter(|_| package == ABP_FOR_EF6);
+    renames.fold(text.into(), |text: Cow<str>, (core, six)| {
+        text.replace(core, six).into()
+    })
 }
 
 fn namespaces_named(outline: &Outline) -> impl Iterator<Item = String> {

@@ -1,4 +1,5 @@
-// ASP.NET Boilerplate's contexts for EF6, with the rows that they hide.
+// ASP.NET Boilerplate's contexts for EF Core, with the rows that they hide.
+// Those for EF6 are read from this text too, with the names that `csharp/packages.rs` replaces.
 using Abp.Application.Editions;
 using Abp.Auditing;
 using Abp.Authorization;
@@ -10,13 +11,13 @@ using Abp.EntityHistory;
 using Abp.Localization;
 using Abp.Notifications;
 using Abp.Organizations;
-using System.Data.Entity;
+using Microsoft.EntityFrameworkCore;
 
-namespace Abp.EntityFramework
+namespace Abp.EntityFrameworkCore
 {
     public abstract class AbpDbContext : DbContext
     {
-        protected override void OnModelCreating(DbModelBuilder model)
+        protected override void OnModelCreating(ModelBuilder model)
         {
             foreach (var entity in model.Model.GetEntityTypes())
             {
@@ -36,10 +37,10 @@ namespace Abp.EntityFramework
     }
 }
 
-namespace Abp.Zero.EntityFramework
+namespace Abp.Zero.EntityFrameworkCore
 {
     [Abridged]
-    public abstract class AbpZeroCommonDbContext<TRole, TUser> : Abp.EntityFramework.AbpDbContext
+    public abstract class AbpZeroCommonDbContext<TRole, TUser> : Abp.EntityFrameworkCore.AbpDbContext
     {
         public DbSet<TRole> Roles { get; set; }
         public DbSet<TUser> Users { get; set; }
@@ -60,7 +61,9 @@ namespace Abp.Zero.EntityFramework
         public DbSet<EntityChange> EntityChanges { get; set; }
     }
 
-    public abstract class AbpZeroDbContext<TTenant, TRole, TUser> : AbpZeroCommonDbContext<TRole, TUser>
+    public abstract class AbpZeroCommonDbContext<TRole, TUser, TSelf> : AbpZeroCommonDbContext<TRole, TUser> { }
+
+    public abstract class AbpZeroDbContext<TTenant, TRole, TUser, TSelf> : AbpZeroCommonDbContext<TRole, TUser, TSelf>
     {
         public DbSet<TTenant> Tenants { get; set; }
         public DbSet<Edition> Editions { get; set; }
@@ -69,5 +72,5 @@ namespace Abp.Zero.EntityFramework
         public DbSet<NotificationInfo> Notifications { get; set; }
     }
 
-    public abstract class AbpZeroDbContext<TTenant, TRole, TUser, TSelf> : AbpZeroDbContext<TTenant, TRole, TUser> { }
+    public abstract class AbpZeroDbContext<TTenant, TRole, TUser> : AbpZeroDbContext<TTenant, TRole, TUser, object> { }
 }
