@@ -228,3 +228,33 @@ fn a_write_that_fails_half_way_leaves_the_old_artifacts() {
         assert!(!name.starts_with(".schemagloss"), "{name}");
     }
 }
+
+/// Stores what a dictionary of 1,400 entries has for a key, and gives the warnings and the prompt.
+fn with_a_huge_dictionary(values: [&str; 2]) -> (String, String) {
+    let project = small_shop();
+    let entries = numbered(1400, |at, _| format!("[\"k{at}\"] = {},", values[at % 2]));
+    let code = format!(
+        "using Dapper; enum Zone {{ Coastal = 1, Inland = 2 }}
+         class Zones {{
+             static readonly Dictionary<string, int> All = new() {{ {entries} }};
+             void Save(IDbConnection db, string key) =>
+                 db.Execute(\"INSERT INTO Places (Area) VALUES (@a)\", new {{ a = All[key] }});
+         }}"
+    );
+    project.write("src/More.cs", code);
+    project.write("places.sql", "CREATE TABLE Places (Area int NOT NULL)");
+    let run = project.run("build --schema places.sql").succeeds();
+    (run.stderr, project.read("out/prompt.txt"))
+}
+
+#[test]
+fn a_huge_dictionary_of_one_enum_keeps_it() {
+    let (_, prompt) = with_a_huge_dictionary(["(int)Zone.Coastal", "(int)Zone.Inland"]);
+    assert_contains(&prompt, "Coastal");
+}
+
+#[test]
+fn an_enum_that_is_lost_in_a_huge_dictionary_is_named() {
+    let (warnings, _) = with_a_huge_dictionary(["(int)Zone.Coastal", "99"]);
+    assert_contains(&warnings, "Zone is not followed from here");
+}

@@ -6,6 +6,7 @@
 mod by_name;
 mod effects;
 mod objects;
+mod oversize;
 mod sql;
 mod steps;
 

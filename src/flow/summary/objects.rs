@@ -46,9 +46,10 @@ impl Frame<'_> {
         self.depth += 1;
         let contents = value.map(|atom| match (atom, self.members) {
             (Atom::Handle(object), _) => {
-                let items = latest(self.unpacked(*object, &mut Vec::new()))
-                    .into_iter()
-                    .collect();
+                let mut items = Value::from_iter(latest(self.unpacked(*object, &mut Vec::new())));
+                if items.atoms() == [Atom::Limit] {
+                    items = self.oversize(&latest(self.unpacked(*object, &mut Vec::new())));
+                }
                 Some(self.contents(&items))
             }
             (Atom::Member(node), Some(members)) => {
