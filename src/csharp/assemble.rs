@@ -200,7 +200,7 @@ impl Index {
         }
     }
 
-    /// Twice, since a base can be a type nested in another type's base.
+    /// Twice, since `class A : B.Inner` may need the base of `B`, which is where `Inner` is declared.
     fn resolve_bases(&mut self) {
         for _ in 0..2 {
             let resolved: Vec<Vec<Type>> = (self.types.par_iter())
@@ -249,8 +249,9 @@ impl Index {
     fn add_base(&mut self, ty: TypeId, base: Type) {
         if let Some(parent) = base.declared() {
             let above = |ty: TypeId| self[ty].bases.iter().filter_map(Type::declared);
-            let could_close = !self.subtypes[ty.0 as usize].is_empty();
-            if parent == ty || could_close && hierarchy::reachable(parent, above).contains(&ty) {
+            let has_subtypes = !self.subtypes[ty.0 as usize].is_empty();
+            let is_cycle = has_subtypes && hierarchy::reachable(parent, above).contains(&ty);
+            if parent == ty || is_cycle {
                 return;
             }
             self.subtypes[parent.0 as usize].push(ty);

@@ -20,8 +20,10 @@ pub enum Fit {
 
 /// Whether the compiler takes an integer expression for a constant.
 pub enum Constness {
+    /// `3`, `-3`
     Known(i128),
-    /// It does. Folding it here could wait for the very body that is being lowered.
+    /// `Limits.Max + 1`: a constant whose value is not worked out, since that could need the very
+    /// body that is being lowered.
     Unfolded,
     /// A local may be `const`, and the branches of `?:` and `switch` convert one by one.
     Possible,
@@ -57,7 +59,11 @@ impl Primitive {
 
     /// Whether a constant converts to a type that holds its value.
     pub(super) fn narrows_as_constant_to(self, other: Self) -> bool {
-        self == Self::Int && other.is_integer() || (self, other) == (Self::Long, Self::ULong)
+        match self {
+            Self::Int => other.is_integer(),
+            Self::Long => other == Self::ULong,
+            _ => false,
+        }
     }
 
     fn is_signed(self) -> bool {
@@ -87,7 +93,8 @@ impl Index {
             (_, Some(Primitive::Object)) => true,
             (Some(a), Some(b)) => {
                 let by_sign = a.is_signed() && b.is_integer() && !b.is_signed() && !b.widens_to(a);
-                a.widens_to(b) && keeps_null || by_sign
+                let by_width = a.widens_to(b) && keeps_null;
+                by_width || by_sign
             }
             _ if second.external_name() == Some("Enum") => self.is_enum(first),
             _ => match (self.element_type(first), self.element_type(second)) {
@@ -168,9 +175,9 @@ pub fn result_type(operator: Operator, left: &Expr, right: &Expr) -> Type {
     );
     let takes = |to: Primitive, operand: &Expr, from: Primitive| {
         let is_small = |value: &Constant| value.as_integer().is_some_and(|n| to.holds(n));
-        from == to
-            || from.widens_to(to)
-            || from == Int && matches!(&operand.kind, ExprKind::Literal(value) if is_small(value))
+        let is_small_literal =
+            from == Int && matches!(&operand.kind, ExprKind::Literal(value) if is_small(value));
+        from == to || from.widens_to(to) || is_small_literal
     };
     let mut promotions = [Int, UInt, Long, ULong, Float, Double, Decimal].into_iter();
     let common = promotions.find(|&to| takes(to, left, a) && (is_shift || takes(to, right, b)));

@@ -186,6 +186,12 @@ pub(super) enum Shape {
     AutomaticAccessor,
 }
 
+impl Modifiers {
+    pub fn is_overridable(self) -> bool {
+        self.is_virtual || self.is_abstract || self.is_override
+    }
+}
+
 impl Code {
     /// In bytes.
     pub fn size(&self) -> usize {

@@ -161,8 +161,10 @@ impl<'a> State<'a> {
                 "&&" => left.holds && right.holds,
                 _ => (left.holds == right.holds) == (operator == "=="),
             };
+            // `true || X` and `false && X` do not depend on `X`.
             let decides = |side: Truth| level < 2 && side.settled && side.holds == (level == 0);
-            let settled = left.settled && right.settled || decides(left) || decides(right);
+            let are_both_settled = left.settled && right.settled;
+            let settled = are_both_settled || decides(left) || decides(right);
             left = Truth { holds, settled };
         }
     }

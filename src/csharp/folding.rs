@@ -1,4 +1,4 @@
-//! The values of constant expressions, enum members and attribute arguments.
+//! The values of constant expressions and enum members.
 
 use std::mem;
 
@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::index::locked;
 use super::*;
 
-/// How far recursion follows constants that are each defined by the next, before it starts afresh.
+/// How deep `A = B; B = C; …` is followed on the stack. A longer chain is folded from its far end.
 const MAX_CHAIN: u32 = 200;
 
 #[derive(Clone)]
@@ -40,43 +40,12 @@ impl Index {
     /// The text of a constant, or of a field or property that is only ever given that one.
     pub fn fixed_text(&self, member: MemberId) -> Option<String> {
         let member = &self[member];
-        let is_fixed = member.modifiers.is_readonly
-            || member.modifiers.is_const
-            || member.is_property() && member.setter.is_none() && !member.modifiers.is_virtual;
+        let is_fixed_property =
+            member.is_property() && member.setter.is_none() && !member.modifiers.is_virtual;
+        let is_fixed =
+            member.modifiers.is_readonly || member.modifiers.is_const || is_fixed_property;
         let code = member.code(Role::Getter).or(member.code(Role::Value));
         let value = self.constant(self.body(code.filter(|_| is_fixed)?).value()?)?;
-        value.as_text().map(str::to_owned)
-    }
-
-    /// The argument of this name, in any case, or else the unnamed one at this position.
-    pub fn attribute_argument<'a>(
-        &'a self,
-        attribute: &'a Attribute,
-        position: Option<usize>,
-        name: &str,
-    ) -> Option<&'a Expr> {
-        let ExprKind::New(new) = &self.body(&attribute.code).value()?.kind else {
-            return None;
-        };
-        let assigned = new.initializers.iter().filter_map(|item| match item {
-            Initializer::Member { name, value, .. } => Some((name, value)),
-            _ => None,
-        });
-        let labelled = (new.arguments.iter()).filter_map(|a| Some((a.name.as_ref()?, &a.value)));
-        let named = (assigned.chain(labelled)).find(|(given, _)| given.eq_ignore_ascii_case(name));
-        named.map(|(_, value)| value).or_else(|| {
-            let argument = new.arguments.get(position?)?;
-            argument.name.is_none().then_some(&argument.value)
-        })
-    }
-
-    pub fn attribute_text(
-        &self,
-        attribute: &Attribute,
-        position: Option<usize>,
-        name: &str,
-    ) -> Option<String> {
-        let value = self.constant(self.attribute_argument(attribute, position, name)?)?;
         value.as_text().map(str::to_owned)
     }
 
@@ -101,13 +70,14 @@ impl Index {
                     None => return folded,
                 },
                 Err(first) if seen.insert(first) => waiting.push(mem::replace(&mut next, first)),
-                // It waits for itself.
+                // It is defined by itself, and has no value.
                 Err(in_cycle) => drop(locked(&self.constants).insert(in_cycle, None)),
             }
         }
     }
 
-    /// Fails with the member to fold first, and keeps nothing that depends on where it started.
+    /// In `A = B; B = C; …`, past `MAX_CHAIN` links, fails with the member that it reached. Nothing
+    /// is cached then, so that a value does not depend on which member was asked for first.
     fn fold_link(&self, member: MemberId, chain: u32) -> Result<Option<Folded>, MemberId> {
         if let Some(known) = locked(&self.constants).get(&member) {
             return Ok(known.clone());
@@ -131,16 +101,15 @@ impl Index {
         let mut groups = self.file(from.scope).unsettled.iter();
         let owner = from.scope.owner.map(|ty| &self[ty]);
         let start = owner.map_or(0, |ty| ty.sites[0].offset);
-        groups.any(
-            |directives::Unsettled {
-                 range, dead_types, ..
-             }| {
-                // A group around the whole type decides only whether it exists, unless it has another.
-                let has_rival =
-                    to < range.end && owner.is_some_and(|ty| dead_types.contains(&ty.name));
-                (range.start > start || has_rival) && range.start <= to && from.offset < range.end
-            },
-        )
+        groups.any(|group| {
+            let range = &group.range;
+            let overlaps = range.start <= to && from.offset < range.end;
+            let is_inside_type = range.start > start;
+            // An `#if` around the whole type changes no value, unless its `#else` declares the type too.
+            let has_rival =
+                to < range.end && owner.is_some_and(|ty| group.dead_types.contains(&ty.name));
+            overlaps && (is_inside_type || has_rival)
+        })
     }
 }
 

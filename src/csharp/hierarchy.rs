@@ -7,7 +7,7 @@ use super::*;
 /// Generic interfaces can expand without end; real types have a few dozen ancestors.
 const MAX_ANCESTORS: usize = 200;
 
-/// What each name in a body asks of the types around it.
+/// A type's ancestors and members, indexed once, since every name in a body is looked up in them.
 pub(super) struct Lookup {
     /// Under each name, fields and properties come before methods.
     members_by_name: Vec<MemberId>,
@@ -163,7 +163,7 @@ impl Index {
         named.split_at(named.partition_point(|&id| self[id].holds_value()))
     }
 
-    /// The type's own members that have this one's name and sort.
+    /// The type's own members of this one's name: values for a value, and methods for a method.
     fn namesakes(&self, ty: TypeId, member: &Member) -> impl Iterator<Item = &Member> {
         let (values, methods) = self.members_named(ty, &member.name);
         let alike = if member.holds_value() {
@@ -249,19 +249,16 @@ impl Index {
             .collect()
     }
 
-    fn can_be_overridden(&self, member: &Member) -> bool {
-        let modifiers = member.modifiers;
-        self[member.owner].kind == TypeKind::Interface
-            || modifiers.is_abstract
-            || modifiers.is_virtual
-            || modifiers.is_override
+    pub(super) fn can_be_overridden(&self, member: &Member) -> bool {
+        self[member.owner].kind == TypeKind::Interface || member.modifiers.is_overridable()
     }
 
     fn overrides(&self, member: &Member, base: &Member) -> bool {
-        let replaces = self[base.owner].kind == TypeKind::Interface
+        let implements = self[base.owner].kind == TypeKind::Interface;
+        let is_override =
             || member.modifiers.is_override && self.derives_from(member.owner, base.owner);
         let pairs = member.parameters.iter().zip(&base.parameters);
-        replaces
+        (implements || is_override())
             && member.id != base.id
             && member.parameters.len() == base.parameters.len()
             && pairs.into_iter().all(|(a, b)| could_be_same(&a.ty, &b.ty))

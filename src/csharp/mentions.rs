@@ -1,4 +1,4 @@
-//! Which members' code has which words, for finding the few that configure something.
+//! The words and strings in members' code, found without parsing it.
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
@@ -16,6 +16,19 @@ impl Index {
     /// The members whose code has this word, in strings too.
     pub fn mentioning(&self, word: &str) -> Vec<MemberId> {
         self.members_with(hash(word.as_bytes())).to_vec()
+    }
+
+    /// The string literals in its code, without their quotes, and with escapes and holes as
+    /// they are written.
+    pub fn strings_in(&self, member: MemberId) -> impl Iterator<Item = &str> {
+        self[member].code.iter().flat_map(|code| {
+            let text = &self.file(code.scope).text[code.range.clone()];
+            let quoted = Lexer::new(text).filter(|(token, _)| *token == Token::Quoted);
+            quoted.filter_map(|(_, range)| {
+                let literal = text.get(range)?.trim_start_matches(['$', '@']);
+                Some(literal.strip_prefix('"')?.trim_matches('"'))
+            })
+        })
     }
 
     fn members_with(&self, key: u32) -> &[MemberId] {

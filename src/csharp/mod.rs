@@ -4,6 +4,7 @@
 //! something asks for it. Nothing outside this module sees a syntax node.
 
 mod assemble;
+mod attributes;
 mod backing_fields;
 mod candidates;
 mod code_lists;
@@ -30,7 +31,6 @@ mod overloads;
 mod packages;
 mod razor;
 mod skeleton;
-mod strings;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -51,7 +51,7 @@ pub use lexer::{Lexer, Token};
 pub use names::LIBRARY_STRUCTS;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 pub use types::*;
-pub use walk::walk;
+pub use walk::{CallSite, walk};
 
 /// Room for recursion over the deepest body that we lower. Pages that go unused cost nothing.
 const STACK_BYTES: usize = 64 << 20;

@@ -202,7 +202,7 @@ impl Index {
             let namesakes = self.namespaces.get(&name.name)?;
             let inner = join(namespace, &name.name);
             let mut projects = namesakes.get(&inner)?.iter();
-            // One that only an unrelated project has does not hide a type.
+            // A namespace `Order` in an unrelated project does not hide the class `Order`.
             let mut types = self.types_named(&name.name).iter();
             let exists = name.arguments.is_empty()
                 && (projects.any(|&project| self.can_see_project(scope, project))
@@ -240,6 +240,7 @@ impl Index {
         }))
     }
 
+    /// Of two types of one name, that with the lower number is meant.
     fn distance(&self, from: Scope, to: Scope) -> u8 {
         let target = self.project_id(to);
         let referenced = self.project(from).visible.as_ref();

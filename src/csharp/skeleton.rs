@@ -12,7 +12,7 @@ const ACCESSORS: [&str; 5] = ["get", "set", "init", "add", "remove"];
 #[derive(Default)]
 pub struct Skeleton {
     pub text: String,
-    /// Offsets in the skeleton and in the original, from which the two run level again.
+    /// After each cut, an offset in the skeleton and the same place in the original.
     anchors: Vec<(usize, usize)>,
     /// Each run of doc comments, with the offset of the token that follows it.
     pub docs: Vec<(usize, Range<usize>)>,
@@ -156,7 +156,8 @@ fn end_of_code(lexer: &Lexer, closer: u8) -> Option<(Range<usize>, bool)> {
 }
 
 fn is_doc_comment(comment: &str) -> bool {
-    comment.starts_with("///") && !comment.starts_with("////") || comment.starts_with("/**")
+    let has_three_slashes = comment.starts_with("///") && !comment.starts_with("////");
+    has_three_slashes || comment.starts_with("/**")
 }
 
 #[cfg(test)]

@@ -1,12 +1,46 @@
 //! Visits every expression in a body, for searches that need no context.
 
-use super::{Case, Expr, ExprKind, Initializer, Pattern, Stmt};
+use super::{Body, Call, Case, Expr, ExprKind, Index, Initializer, Member, Pattern, Stmt};
 
 type Visit<'a, 'v> = &'v mut dyn FnMut(&'a Expr);
 
 /// Calls `visit` on each expression, the outer before the inner, inside lambdas too.
 pub fn walk<'a>(statements: &'a [Stmt], visit: Visit<'a, '_>) {
     each_in_statements(statements, &mut |expr| expr.walk(visit));
+}
+
+/// A call, and where it is written.
+pub struct CallSite<'i> {
+    pub member: &'i Member,
+    pub body: &'i Body,
+    pub expr: &'i Expr,
+    pub call: &'i Call,
+}
+
+impl Index {
+    /// The application's calls of any method of this name.
+    pub fn calls_named(&self, name: &str) -> Vec<CallSite<'_>> {
+        let members = self.mentioning(name).into_iter().map(|id| &self[id]);
+        members
+            .flat_map(|member| self.calls_in(member, name))
+            .collect()
+    }
+
+    pub fn calls_in<'i>(&'i self, member: &'i Member, name: &str) -> Vec<CallSite<'i>> {
+        let mut found = Vec::new();
+        for body in member.code.iter().map(|code| self.body(code)) {
+            walk(&body.statements, &mut |expr| match &expr.kind {
+                ExprKind::Call(call) if call.name == name => found.push(CallSite {
+                    member,
+                    body,
+                    expr,
+                    call,
+                }),
+                _ => {}
+            });
+        }
+        found
+    }
 }
 
 impl Expr {

@@ -132,7 +132,8 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             given: self.arguments(frame, &call.arguments)?,
         };
         let on_base = matches!(&call.target, Some(target) if matches!(target.kind, ExprKind::Base));
-        // Lowering takes any method of a package's object for an extension method that fits.
+        // Lowering cannot see a package's methods, so it takes `table.Column(…)` for the source's
+        // extension method of that name. The host's own method comes first, as in C#.
         let extensions = match invocation.given.first() {
             Some((_, Value::Handle(_))) if call.target.is_none() && H::HIDES_EXTENSIONS => {
                 self.index.extension_methods(&call.name, frame.body.scope)
@@ -142,7 +143,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         if !extensions.is_empty() {
             let mut own = invocation.clone();
             own.this = own.given.remove(0).1;
-            // One that was inferred from the receiver was not written.
+            // The host gets only the type arguments that were written, not the inferred ones.
             let receiver = &call.arguments[0].value.ty;
             (own.type_arguments).retain(|ty| *ty != Type::Unknown && ty != receiver);
             if let Some(value) = H::call(self, &package_call(frame, call, line, &own)) {

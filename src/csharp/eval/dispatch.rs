@@ -4,7 +4,7 @@ use super::types::{is_open, same_definition};
 use super::{Evaluator, Host, Value};
 use crate::csharp::conversions::Fit;
 use crate::csharp::overloads::Overload;
-use crate::csharp::{Constant, Member, MemberId, Parameter, Primitive, Role, Type, TypeKind};
+use crate::csharp::{Constant, Member, MemberId, Parameter, Primitive, Role, Type};
 
 /// An argument's value, and its name if it is written with one.
 pub(super) type Given<'i> = (Option<&'i str>, Value<'i>);
@@ -63,10 +63,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
     /// The methods that a call of this one may run on the object, with a body or without.
     pub(super) fn dispatch(&self, method: MemberId, this: &Value<'i>) -> Vec<MemberId> {
         let declared = &self.index[method];
-        let modifiers = declared.modifiers;
-        let in_interface = self.index[declared.owner].kind == TypeKind::Interface;
-        let overridable = modifiers.is_virtual || modifiers.is_abstract || modifiers.is_override;
-        if modifiers.is_static || !(overridable || in_interface) {
+        if declared.modifiers.is_static || !self.index.can_be_overridden(declared) {
             return vec![method];
         }
         let mut bodies = self.index.implementations(method);

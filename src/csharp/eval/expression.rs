@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::frame::{Frame, Variable};
+use super::logic::{both, either};
 use super::object::{tuple_name, tuple_parts};
-use super::pattern::{both, either};
 use super::value::{Function, Item};
 use super::{Evaluated, Evaluator, Host, Thrown, Value};
 use crate::csharp::{

@@ -85,7 +85,8 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         }
     }
 
-    /// Recursion under an unknown condition always gets here, so that is no fault of the code.
+    /// Skips a call. In doubt that is not reported, since any recursion under an unknown condition
+    /// reaches the limit.
     fn pass_over(&mut self) -> Value<'i> {
         self.too_deep |= !self.in_doubt();
         Value::Unknown

@@ -12,6 +12,7 @@ mod expression;
 mod frame;
 mod library;
 mod limits;
+mod logic;
 mod object;
 mod operators;
 mod pattern;
@@ -26,6 +27,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use call::PackageCall;
 pub use limits::MAX_CALL_DEPTH;
+pub use logic::{both, either};
 pub use value::{Item, Value};
 
 use super::{Index, Member, MemberId, Stmt, Type};
@@ -92,6 +94,11 @@ pub trait Host<'i>: Sized {
 impl Host<'_> for () {}
 
 /// A stretch of execution that runs either wholly or not at all. The default one certainly runs.
+///
+/// ```text
+/// var a = 1;
+/// if (unknown) { var b = 1; a = 2; b = 2; }    // a new region: b is 2, and a is unknown
+/// ```
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Region(u32);
 
@@ -137,7 +144,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         self.region != Region::default()
     }
 
-    /// What is made here is certainly changed by code that runs later in the same region.
+    /// A host keeps this with each of its objects: a change is certain only from the same region.
     pub fn region(&self) -> Region {
         self.region
     }

@@ -7,6 +7,7 @@ use super::dispatch::Given;
 use super::frame::{Frame, Receiver};
 use super::value::Object;
 use super::{Evaluated, Evaluator, Host, Thrown, Value};
+use crate::csharp::syntax::tuple_field_name;
 use crate::csharp::{
     Expr, ExprKind, Initializer, Member, MemberId, MemberKind, New, Role, Type, TypeId,
 };
@@ -86,7 +87,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             _ => None,
         };
         let constructor = constructor.or_else(|| self.constructor_of(class?, given));
-        let declares_any = class.is_some_and(|class| !self.instance_constructors(class).is_empty());
+        let declares_any = class.is_some_and(|class| !self.index.constructors(class).is_empty());
         if constructor.is_none() && declares_any {
             return Ok(self.some_instance(ty));
         }
@@ -98,17 +99,12 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         })
     }
 
-    fn instance_constructors(&self, class: TypeId) -> Vec<MemberId> {
-        let mut constructors = self.index.constructors(class);
-        constructors.retain(|id| !self.index[*id].modifiers.is_static);
-        constructors
-    }
-
     fn constructor_of(&self, class: TypeId, given: &[Given<'i>]) -> Option<MemberId> {
-        self.choose(&self.instance_constructors(class), given)
+        self.choose(&self.index.constructors(class), given)
     }
 
-    /// Runs one class's share of construction. With no class, it is a package's share.
+    /// Runs one class's initialisers and constructor, with its base's between them. `class` is
+    /// `None` for a package's base class, which only keeps its arguments.
     fn initialise(
         &mut self,
         object: &Rc<Object<'i>>,
@@ -273,9 +269,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
 
     fn read_member(&mut self, member: &'i Member, this: &Value<'i>) -> Evaluated<'i> {
         let Receiver { this, owner, .. } = self.receiver(member, this, &Type::Unknown);
-        let modifiers = member.modifiers;
-        let overridable = modifiers.is_virtual || modifiers.is_abstract || modifiers.is_override;
-        if overridable && !this.is_known() {
+        if member.modifiers.is_overridable() && !this.is_known() {
             return Ok(Value::Unknown);
         }
         if let Some(getter) = member.code(Role::Getter) {
@@ -326,7 +320,7 @@ fn is_shared(member: &Member) -> bool {
 }
 
 pub(super) fn tuple_name(position: usize) -> String {
-    format!("Item{}", position + 1)
+    tuple_field_name("", position)
 }
 
 pub(super) fn tuple_parts(tuple: &New) -> impl Iterator<Item = &Expr> {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::frame::{Frame, Variable};
-use super::{Evaluator, Host, Value};
+use super::{Evaluator, Host, Value, both, either};
 use crate::csharp::{Case, Constant, Expr, ExprKind, LocalId, Pattern, Type};
 use crate::model::simple_name;
 
@@ -117,19 +117,5 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             Value::Handle(handle) => self.host.type_of(*handle),
             _ => Type::Unknown,
         }
-    }
-}
-
-pub(super) fn both(a: Option<bool>, b: Option<bool>) -> Option<bool> {
-    match (a, b) {
-        (Some(false), _) | (_, Some(false)) => Some(false),
-        _ => a.and(b),
-    }
-}
-
-pub(super) fn either(a: Option<bool>, b: Option<bool>) -> Option<bool> {
-    match (a, b) {
-        (Some(true), _) | (_, Some(true)) => Some(true),
-        _ => a.and(b),
     }
 }

@@ -97,8 +97,8 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             Value::Object(object) => object.ty.declared().is_none(),
             _ => false,
         };
-        let fixed = member.modifiers.is_const || member.modifiers.is_static && !is_writable(member);
-        if fixed && !has_parts {
+        let is_static_readonly = member.modifiers.is_static && !is_writable(member);
+        if (member.modifiers.is_const || is_static_readonly) && !has_parts {
             return false;
         }
         let users = index.mentioning(simple_name(&member.name)).into_iter();
@@ -112,7 +112,12 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         bodies.any(|body| changes(&body.statements, &|place| place.member() == Some(member.id)) > 0)
     }
 
-    /// A local of a body that is not being run, with the statements beside it that set it up.
+    /// A local of a body that is not being run. The statements of its block that set it up are run:
+    ///
+    /// ```text
+    /// var options = new JsonSerializerOptions();
+    /// options.Converters.Add(new JsonStringEnumConverter());
+    /// ```
     pub(super) fn settled_local(&mut self, frame: &Rc<Frame<'i>>, local: LocalId) -> Value<'i> {
         let variable = Variable::Local(local);
         frame.declare(variable, Value::Unknown, self.region);

@@ -27,7 +27,7 @@ impl Exits {
         Self(self.0 & !others.0)
     }
 
-    /// As seen from outside the statement that these exits only leave.
+    /// Turns these exits into `NEXT`, as a loop does with the `break` inside it.
     fn caught(self, exits: Self) -> Self {
         if self.has(exits) {
             self.without(exits) | Self::NEXT
@@ -148,7 +148,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             Some(false) => self.block(frame, otherwise),
             None => {
                 let first = self.doubtfully(|evaluator| evaluator.block(frame, then));
-                // A guard that throws leaves one way on.
+                // After `if (unknown) throw …;` the other branch certainly runs.
                 let certain = first == Exits::THROW;
                 first | self.doubtfully_unless(certain, |e| e.block(frame, otherwise))
             }
@@ -202,7 +202,8 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         exits.caught(Exits::BREAK)
     }
 
-    /// Runs a body that runs any number of times. The second turn sees what the first unsettled.
+    /// Runs a loop of unknown length. What it assigns becomes unknown, and the body runs twice in
+    /// doubt, so that the second turn sees what the first changed.
     fn repeat(&mut self, frame: &Rc<Frame<'i>>, body: &'i [Stmt]) -> Exits {
         walk(body, &mut |expr| {
             if let ExprKind::Assign(_, target, _) = &expr.kind

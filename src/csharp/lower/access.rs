@@ -44,7 +44,7 @@ impl Lowerer<'_> {
         if left.text() == "global" {
             return Some(Qualifier::Namespace(String::new()));
         }
-        // Any other expression counts its own level.
+        // `a.b.c` recurses here, so its depth is counted here. `expr` counts that of the rest.
         let found = match left.field("name") {
             Some(_) => self.deeper(|this| this.qualifier(left))?,
             None => self.qualifier(left)?,

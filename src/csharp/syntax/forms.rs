@@ -1,4 +1,9 @@
-//! The form of a piece of code is its text with every name, number and string made the same.
+//! The form of a piece of code is its text with every name, number and string made the same:
+//!
+//! ```text
+//! order.Status = 3;    a.a = 1;
+//! user.Kind = 20;      a.a = 1;
+//! ```
 //!
 //! The grammar cannot tell pieces of one form apart, so each form is parsed once.
 

@@ -81,7 +81,8 @@ pub fn parse(source: &str, deadline: Instant) -> Option<(Vec<Entry>, Vec<usize>)
     Some((flattened(&tree), errors(&tree)))
 }
 
-/// The grammar misses a raw string that follows one. Offsets are kept, so nodes have the true text.
+/// The grammar misses a raw string after a no-break space. Offsets are kept, so nodes have the true
+/// text.
 fn without_no_break_spaces(source: &str) -> Cow<'_, str> {
     const CHARACTER: &str = "'\u{A0}'";
     if source.is_ascii() {
@@ -153,7 +154,8 @@ fn flattened(tree: &Tree) -> Vec<Entry> {
         // A directive is an extra, but its parts do not say so.
         let is_directive = entry.kind().starts_with("preproc_")
             || matches!(entry.kind(), "#" | "ignored_directive");
-        if node.is_error() || !node.is_extra() && !is_directive {
+        let is_code = !node.is_extra() && !is_directive;
+        if is_code || node.is_error() {
             let at = entries.len();
             match (previous, parents.last()) {
                 (Some(previous), _) => entries[previous].next = (at - previous) as i32,

@@ -3,6 +3,11 @@
 //! Small pieces repeat, so most are never parsed at all. A piece is parsed with its longer lists
 //! emptied, and the grammar then says what kind of list each is. Whatever does not fit gives
 //! `None`, and the text is parsed whole.
+//!
+//! ```text
+//! if (ok) { Save(order, user, 3); }    the text
+//! if (ok) {}   Save();   order   …     its pieces
+//! ```
 
 use std::ops::Range;
 use std::sync::LazyLock;

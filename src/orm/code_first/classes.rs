@@ -115,14 +115,12 @@ impl<'i> Classes<'_, 'i> {
                 || self.index.is_in_package(self.index[class.id].scope()))
     }
 
-    /// Without the table's attribute, one that others derive from is a base, and one that derives
-    /// from an entity holds a query's result.
+    /// Whether it has the table's attribute, or else a column's. In the second case it must have no
+    /// subclass, which makes it a mere base, and extend no entity, which makes it a query's result.
     fn is_declared(&self, class: TypeId) -> bool {
         let index = self.index;
-        (self.names_table)(class)
-            || index.members_of(class).any(self.is_column)
-                && index.derived_types(class).is_empty()
-                && !index.class_chain(class).any(self.names_table)
+        let stands_alone = || index.derived_types(class).is_empty() && !self.extends_entity(class);
+        (self.names_table)(class) || (index.members_of(class).any(self.is_column) && stands_alone())
     }
 
     /// Whether it is written as an entity, or inherits columns from a class that is none.
@@ -131,8 +129,11 @@ impl<'i> Classes<'_, 'i> {
         let mut members = index
             .class_chain(class)
             .flat_map(|own| index.members_of(own));
-        (self.names_table)(class)
-            || members.any(self.is_column) && !index.class_chain(class).any(self.names_table)
+        (self.names_table)(class) || (members.any(self.is_column) && !self.extends_entity(class))
+    }
+
+    fn extends_entity(&self, class: TypeId) -> bool {
+        self.index.class_chain(class).skip(1).any(self.names_table)
     }
 
     fn queried(&self, api: &Api) -> BTreeSet<TypeId> {
@@ -190,7 +191,8 @@ impl<'i> Classes<'_, 'i> {
                 .get(class)
                 .is_some_and(|own| own.presence == Presence::Created)
         };
-        // Where all classes were tried, one without marks counts only among many that have them.
+        // Where the scan had to try every class, one without attributes counts only if at least half
+        // of those in its namespace are entities.
         let namespace = |class: TypeId| index[class].qualifier();
         let mut lead = BTreeMap::<_, isize>::new();
         for &class in scan.classes.keys() {
@@ -198,8 +200,9 @@ impl<'i> Classes<'_, 'i> {
         }
         let (mut taken, mut left): (Vec<TypeId>, Vec<TypeId>) =
             scan.classes.keys().partition(|&&class| {
-                is_entity(class)
-                    || scan.classes[&class] && (!scan.is_wide || lead[&namespace(class)] >= 0)
+                let is_plausible = !scan.is_wide || lead[&namespace(class)] >= 0;
+                let is_certainly_given = scan.classes[&class];
+                is_entity(class) || (is_certainly_given && is_plausible)
             });
         left.retain(|class| !is_created(class));
         let mut cause = left.first().map(|first| {

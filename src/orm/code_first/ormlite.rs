@@ -181,11 +181,12 @@ impl<'i> Reader<'i> {
                 .unwrap_or(member.name.clone());
             let is_key = keys.iter().any(|own| own.id == member.id);
             let is_object = !is_scalar(index, &ty);
+            let is_optional =
+                (can_be_null(&ty) || is_object) && member.attribute("Required").is_none();
             let column = Column {
                 name: name.clone(),
                 sql_type: self.sql_type(member, &ty),
-                nullable: matches!(ty, Type::Nullable(_))
-                    || (can_be_null(&ty) || is_object) && member.attribute("Required").is_none(),
+                nullable: matches!(ty, Type::Nullable(_)) || is_optional,
                 identity: is_key && has(member, "AutoIncrement"),
                 ..Column::default()
             };
@@ -243,7 +244,8 @@ impl<'i> Reader<'i> {
     fn is_converted(&self, ty: &Type) -> bool {
         let is_enum = self.index.is_enum(ty);
         (self.converted.iter()).any(|own| {
-            *own == ty.without_nullable() || is_enum && own.external_name() == Some("Enum")
+            let is_for_all_enums = own.external_name() == Some("Enum");
+            *own == ty.without_nullable() || (is_enum && is_for_all_enums)
         })
     }
 

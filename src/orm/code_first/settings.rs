@@ -32,7 +32,7 @@ impl<'i> Settings<'i> {
         self.values.insert(name.to_owned(), value);
     }
 
-    /// A value that is unknown, or may not be set, leaves the earlier one standing in doubt.
+    /// Sets a value that is known and certain. Any other is kept as a rival of the earlier one.
     pub fn offer(&mut self, name: &str, value: Value<'i>, is_certain: bool, by: &Location) {
         if is_certain && value.is_known() {
             self.set(name, value);

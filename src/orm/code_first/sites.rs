@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::csharp::{Body, Call, Expr, ExprKind, Index, Initializer, Member, Scope, TypeId, walk};
+use crate::csharp::{
+    Body, Call, CallSite, Expr, ExprKind, Index, Initializer, Member, Scope, TypeId, walk,
+};
 use crate::model::Location;
 
 /// An expression, with what it stands in.
@@ -35,12 +37,13 @@ pub fn visit<'i>(index: &'i Index, word: &str, mut visit: impl FnMut(Site<'i>)) 
 }
 
 pub fn calls<'i>(index: &'i Index, name: &str) -> Vec<(Site<'i>, &'i Call)> {
-    let mut found = Vec::new();
-    visit(index, name, |site| match &site.expr.kind {
-        ExprKind::Call(call) if call.name == name => found.push((site, &**call)),
-        _ => {}
-    });
-    found
+    let located = |CallSite {
+                       member,
+                       body,
+                       expr,
+                       call,
+                   }| (Site { member, body, expr }, call);
+    index.calls_named(name).into_iter().map(located).collect()
 }
 
 /// The first argument of each call of a package's method.

@@ -8,7 +8,7 @@ use crate::model::{Column, DEFAULT_SCHEMA, Location, ObjectName, Table};
 use crate::orm::{Entity, Property, TableName};
 use crate::tsql::parse_data_type;
 
-/// What else there is to say when a fact about a table cannot be worked out.
+/// The remedy in a warning about a table that cannot be worked out.
 pub const PULL: &str = "`pull` the schema from the server to be sure";
 
 pub struct ClassTable<'i> {
@@ -115,6 +115,21 @@ impl<'i> ClassTable<'i> {
         }
     }
 
+    /// The same for a member: whether it is a column, and if so the settings that name and shape it.
+    pub fn doubt_column(
+        &mut self,
+        settings: &Settings,
+        is_column: bool,
+        naming: &[&str],
+        shaping: &[&str],
+    ) {
+        self.doubt(settings, &["IsIgnore"], "which columns there are");
+        if is_column {
+            self.doubt(settings, naming, "columns' names");
+            self.doubt(settings, shaping, "columns' types, keys or nullability");
+        }
+    }
+
     /// Notes the package's class, if any, whose members the class inherits.
     pub fn doubt_package_base(&mut self, index: &Index) {
         if let Some(base) = package_base(index, self.class) {
@@ -197,7 +212,11 @@ pub fn can_be_null(ty: &Type) -> bool {
 /// Whether a package declares the type, which may be an enum or a class.
 pub fn is_unresolved(ty: &Type) -> bool {
     let ty = ty.without_nullable();
-    *ty == Type::Unknown || ty.external_name().is_some() && ty.arguments().is_empty()
+    match ty {
+        Type::Unknown => true,
+        Type::External(_) => ty.arguments().is_empty(),
+        _ => false,
+    }
 }
 
 /// Orders members by the class that declares them, the highest first.

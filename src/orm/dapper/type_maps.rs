@@ -210,8 +210,8 @@ fn built_in_member<'i>(
                 .mentioning("MatchNamesWithUnderscores")
                 .is_empty();
             let found = members.find(|(member, _)| {
-                same_name(&member.name, column)
-                    || ignores_underscores && same_name(&member.name, &column.replace('_', ""))
+                let is_joined = || same_name(&member.name, &column.replace('_', ""));
+                same_name(&member.name, column) || (ignores_underscores && is_joined())
             });
             Some(found.map_or(Value::NULL, |(member, _)| Value::reflected(member.id, ty)))
         }

@@ -3,7 +3,6 @@
 use super::context::Version;
 use super::draft::Draft;
 use super::facets::{Facets, UNLIMITED};
-use crate::csharp::eval::Value;
 use crate::csharp::{Attribute, Expr, Member};
 
 impl<'i> Draft<'i> {
@@ -27,14 +26,14 @@ impl<'i> Draft<'i> {
                 None => size(find("StringLength"), 0, "maximumLength"),
                 stated => size(stated, 0, "length").or(Some(UNLIMITED)),
             },
-            order: column.and_then(|a| self.attribute_number(a, None, "Order")),
+            order: column.and_then(|a| self.index.attribute_number(a, None, "Order")),
             ..Facets::default()
         };
         if self.context.version == Version::Core {
             facets.precision = size(find("Precision"), 0, "precision");
             facets.scale = size(find("Precision"), 1, "scale");
-            facets.unicode =
-                find("Unicode").map(|a| self.attribute_flag(a, Some(0), "unicode") != Some(false));
+            facets.unicode = find("Unicode")
+                .map(|a| self.index.attribute_flag(a, Some(0), "unicode") != Some(false));
         }
         facets.has_unknown_type = match column_type {
             Some(_) => facets.column_type.is_none(),
@@ -48,26 +47,6 @@ impl<'i> Draft<'i> {
             facets.make_row_version();
         }
         facets
-    }
-
-    pub fn attribute_number(
-        &self,
-        of: &Attribute,
-        position: Option<usize>,
-        name: &str,
-    ) -> Option<i128> {
-        let argument = self.index.attribute_argument(of, position, name)?;
-        self.index.constant(argument)?.as_integer()
-    }
-
-    pub fn attribute_flag(
-        &self,
-        of: &Attribute,
-        position: Option<usize>,
-        name: &str,
-    ) -> Option<bool> {
-        let argument = self.index.attribute_argument(of, position, name)?;
-        Value::from(self.index.constant(argument)).as_bool()
     }
 
     /// The properties that `[Index]` or `[PrimaryKey]` names on a class.

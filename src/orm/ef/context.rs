@@ -105,8 +105,9 @@ fn package_base(index: &Index, class: &TypeDef) -> Option<Type> {
     let root = &index[index.class_chain(class.id).last()?];
     let name = root.bases.first()?.external_name()?;
     let mut members = index.members_of(root.id);
+    let acts_as_context = name.ends_with("Context") && adds_to_model(index, root.id);
     let is_context = name.ends_with("DbContext")
-        || name.ends_with("Context") && adds_to_model(index, root.id)
+        || acts_as_context
         || members.any(|member| member.name == "OnModelCreating" && member.modifiers.is_override);
     let base = || index.external_ancestor(&class.own_type(), name);
     (is_context && !is_interface_name(name)).then(base)?

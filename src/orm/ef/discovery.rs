@@ -7,7 +7,7 @@ use crate::csharp::{Member, Primitive, Type, TypeId, TypeKind};
 
 /// Owned types within owned types.
 const MAX_OWNERSHIP_DEPTH: usize = 6;
-/// Generic classes that refer to instances of each other multiply.
+/// Generic classes that refer to each other can make ever more types.
 const MAX_TYPES: usize = 20_000;
 
 /// The packages' types that are stored in one column.
@@ -92,7 +92,8 @@ impl<'i> Draft<'i> {
     fn is_ignored_class(&self, class: TypeId, named: bool) -> bool {
         let mut chain = self.index.class_chain(class);
         let marked = chain.any(|class| self.index[class].attribute("NotMapped").is_some());
-        self.ignored_classes.contains(&class) || marked && !named
+        let is_ignored_by_attribute = marked && !named;
+        self.ignored_classes.contains(&class) || is_ignored_by_attribute
     }
 
     fn is_owned_class(&self, class: TypeId) -> bool {
@@ -193,7 +194,8 @@ impl<'i> Draft<'i> {
         {
             return Some(Role::Owned(owned));
         }
-        if !self.is_visible(member) || element.is_some() && !self.is_mapped_collection(ty) {
+        let is_unmapped_collection = element.is_some() && !self.is_mapped_collection(ty);
+        if !self.is_visible(member) || is_unmapped_collection {
             return None;
         }
         match class.filter(|_| !self.is_converted_class(ty)) {
@@ -220,7 +222,8 @@ impl<'i> Draft<'i> {
             Version::Six => !many && !self.may_have_key(target),
         };
         let is_class = self.index[class].kind == TypeKind::Class;
-        if self.is_owned_class(class) || by_convention && is_class && !named {
+        let is_owned_by_convention = by_convention && is_class && !named;
+        if self.is_owned_class(class) || is_owned_by_convention {
             let ownership = Ownership {
                 owner: self.home(id, name),
                 navigation: name.to_owned(),
@@ -274,6 +277,7 @@ impl<'i> Draft<'i> {
         let is_converted = self.bulk_rules(ty).conversions.is_set();
         let ty = ty.without_nullable();
         let is_entity = self.find(ty).is_some_and(|id| self.types[id].named);
-        is_converted || self.is_smart_enum(ty) && !is_entity
+        let is_stored_by_value = self.is_smart_enum(ty) && !is_entity;
+        is_converted || is_stored_by_value
     }
 }

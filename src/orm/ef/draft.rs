@@ -44,8 +44,8 @@ pub struct Draft<'i> {
     /// Whether tables are named for their `DbSet` (Core) or in the plural (EF6).
     pub conventional_tables: bool,
     pub uses_sequences: bool,
-    /// Where a loop over the model renames tables, and columns. It would also meet those that only
-    /// the conventions make.
+    /// Where a loop over the model calls `SetTableName`, and `SetColumnName`. In the application it
+    /// also renames link tables and shadow columns, which are added here only after it has run.
     pub renaming_loops: [Option<Location>; 2],
     /// Why the tables may differ from those that are read, each with the type that it concerns.
     pub doubts: BTreeMap<(String, Option<DraftId>), Location>,

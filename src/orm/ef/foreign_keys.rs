@@ -38,7 +38,8 @@ impl<'i> Draft<'i> {
             .into_iter()
             .filter_map(|link| self.add_link(link, &mut all, live));
         let links: Vec<DraftId> = links.collect();
-        // What an owned type owns refers to the key that its own ownership gives it.
+        // Ownerships go first, outermost first: an owned type gets its key from its owner, and the
+        // types that it owns in turn refer to that key.
         all.sort_by_key(|r| if r.is_ownership { r.from } else { DraftId::MAX });
         let count = all.partition_point(|own| own.is_ownership);
         let (ownerships, others) = all.split_at_mut(count);
@@ -135,7 +136,8 @@ impl<'i> Draft<'i> {
         }
     }
 
-    /// Such a column may have the name of a navigation, which its property then cannot have.
+    /// Shadow properties for the columns of EF6's `MapKey("Owner")`. If a navigation is called
+    /// `Owner` too, the property is `Owner.Key`.
     fn key_of_columns(&mut self, of: &Relationship) -> Option<Vec<String>> {
         let shadow = |column: &String| {
             let name = match self.member(of.from, column) {
@@ -203,9 +205,9 @@ impl<'i> Draft<'i> {
                 self.property_type(of.to, part),
             ];
             let [own, theirs] = types.each_ref().map(Type::without_nullable);
-            let fits = own == theirs
-                || types.contains(&Type::Unknown)
-                || own.external_name().is_some() && own.external_name() == theirs.external_name();
+            let is_namesake =
+                own.external_name().is_some() && own.external_name() == theirs.external_name();
+            let fits = own == theirs || is_namesake || types.contains(&Type::Unknown);
             fits.then_some(name)
         };
         let by_id = || match &key[..] {

@@ -5,7 +5,6 @@ use super::conversion::CONVERTING_METHODS;
 use super::stored_form::{is_number, number_form};
 use crate::csharp::{
     Body, Call, CodeList, Expr, ExprKind, Index, Member, MemberId, Primitive, StoredForm, Type,
-    walk,
 };
 use crate::orm::Form;
 
@@ -33,27 +32,21 @@ enum Subject {
 
 impl<'i> ConversionsInSight<'i> {
     pub fn find(index: &'i Index) -> Self {
-        let mut calls = Vec::new();
-        for name in CONVERTING_METHODS {
-            let users = index.mentioning(name).into_iter();
-            for body in users.flat_map(|id| &index[id].code).map(|c| index.body(c)) {
-                walk(&body.statements, &mut |expr| match &expr.kind {
-                    ExprKind::Call(call) if call.name == name => calls.push(Written {
-                        body,
-                        call,
-                        subject: selected(index, call).unwrap_or_else(|| mentioned(expr)),
-                    }),
-                    _ => {}
-                });
-            }
-        }
+        let sites = CONVERTING_METHODS
+            .iter()
+            .flat_map(|name| index.calls_named(name));
+        let calls = sites.map(|site| Written {
+            body: site.body,
+            call: site.call,
+            subject: selected(index, site.call).unwrap_or_else(|| mentioned(site.expr)),
+        });
         let derived = index.types().filter(|class| !class.bases.is_empty());
         let converters =
             derived.filter_map(|c| index.external_ancestor(&c.own_type(), "ValueConverter"));
         let converted = converters.filter_map(|base| base.arguments().first().cloned());
         Self {
             index,
-            calls,
+            calls: calls.collect(),
             converted_types: converted.collect(),
         }
     }

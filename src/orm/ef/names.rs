@@ -61,7 +61,8 @@ impl<'i> Draft<'i> {
         let is_abstract = index[self.class(id)].modifiers.is_abstract;
         let replaced = draft.view.is_some() && self.stated_table(id).is_none();
         let per_concrete_type = self.strategy(id) == Some(Strategy::ConcreteType);
-        if draft.tableless || draft.json || replaced || is_abstract && per_concrete_type {
+        let has_no_rows = is_abstract && per_concrete_type;
+        if draft.tableless || draft.json || replaced || has_no_rows {
             return Vec::new();
         }
         let attributed = attribute.and_then(|a| index.attribute_text(a, Some(0), "name"));
@@ -231,7 +232,8 @@ impl<'i> Draft<'i> {
         }
     }
 
-    /// The classes in one table that each want a column of this name, in the order of their claims.
+    /// The classes of one table that each declare a property of this name, as `Cat.Size` and
+    /// `Dog.Size` do. The first keeps the name for its column.
     fn rivals(&self, home: DraftId, name: &str) -> Vec<DraftId> {
         let root = self.root(home);
         if root == home {
@@ -315,7 +317,7 @@ impl<'i> Draft<'i> {
         own.or_else(|| self.annotation(std::slice::from_ref(found), "Column"))
     }
 
-    /// The path from the table's own type.
+    /// `Address_` for the columns of a type that is owned through `Address` in its owner's table.
     fn prefix(&self, id: DraftId) -> String {
         let ownership = self.types[id].owner.as_ref();
         let Some(ownership) = ownership.filter(|_| self.table_owner(id) != id) else {
@@ -343,7 +345,7 @@ impl<'i> Draft<'i> {
                 .chain(self.context.namings.iter().flat_map(rewritten))
                 .collect(),
         };
-        // A loop that rewrites every name in a way that we cannot evaluate is nearly always this.
+        // A loop that rewrites every name in a way that we cannot evaluate nearly always makes snake case.
         if set.unknown {
             names.extend(names.clone().iter().map(|name| Naming::Snake.apply(name)));
         }

@@ -93,8 +93,8 @@ fn snake_case(name: &str) -> String {
     for (at, letter) in letters.iter().enumerate() {
         let previous = at.checked_sub(1).map(|at| letters[at]);
         let before_lower = letters.get(at + 1).is_some_and(|next| next.is_lowercase());
-        let starts_word =
-            previous.is_some_and(|p| p.is_lowercase() || p.is_uppercase() && before_lower);
+        let ends_acronym = previous.is_some_and(char::is_uppercase) && before_lower;
+        let starts_word = previous.is_some_and(char::is_lowercase) || ends_acronym;
         if letter.is_uppercase() && starts_word {
             snake.push('_');
         }

@@ -178,7 +178,8 @@ impl<'i> Options<'i> {
     fn may_reach(&self, option: &Use, context: TypeId) -> bool {
         let (index, home) = (self.index, self.index[context].scope());
         let related = index.can_see(option.scope, home) || index.can_see(home, option.scope);
-        self.names(option, context) || option.contexts.is_empty() && related
+        let is_for_any = option.contexts.is_empty() && related;
+        self.names(option, context) || is_for_any
     }
 }
 

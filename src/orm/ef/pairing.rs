@@ -53,7 +53,7 @@ impl Draft<'_> {
         all.into_iter().flatten().collect()
     }
 
-    /// One may be configured from both ends, or twice from one.
+    /// Merges the statements about one relationship, which may be configured from both ends.
     fn configured_relationships(&mut self) -> (Vec<Relationship>, FxHashMap<End, usize>) {
         let (mut all, mut ends) = (Vec::<Relationship>::new(), FxHashMap::default());
         for stated in std::mem::take(&mut self.relationships) {
@@ -69,8 +69,8 @@ impl Draft<'_> {
             match all.get_mut(at) {
                 Some(earlier) => {
                     let [its_near, its_far] = self.ends(earlier);
-                    let is_aligned =
-                        near.is_some() && near == its_near || far.is_some() && far == its_far;
+                    let is_same = |a: &Option<End>, b: &Option<End>| a.is_some() && a == b;
+                    let is_aligned = is_same(&near, &its_near) || is_same(&far, &its_far);
                     earlier.absorb(if is_aligned {
                         stated
                     } else {

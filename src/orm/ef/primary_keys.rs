@@ -19,9 +19,9 @@ impl<'i> Draft<'i> {
     pub fn is_keyless(&self, id: DraftId) -> bool {
         let root = self.root(id);
         let mut classes = self.index.class_chain(self.class(root));
-        self.types[root].keyless
-            || self.types[root].key.is_empty()
-                && classes.any(|class| self.index[class].attribute("Keyless").is_some())
+        let is_marked = self.types[root].key.is_empty()
+            && classes.any(|class| self.index[class].attribute("Keyless").is_some());
+        self.types[root].keyless || is_marked
     }
 
     /// An owned type is known by its owner's key, and in a collection by a number too.
@@ -48,7 +48,8 @@ impl<'i> Draft<'i> {
     pub fn in_column_order(&self, members: impl Iterator<Item = &'i Member>) -> Vec<String> {
         let mut members = Vec::from_iter(members);
         members.sort_by_cached_key(|member| {
-            self.attribute_number(self.column_attribute(member)?, None, "Order")
+            self.index
+                .attribute_number(self.column_attribute(member)?, None, "Order")
         });
         members.iter().map(|member| member.name.clone()).collect()
     }

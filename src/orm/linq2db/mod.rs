@@ -150,7 +150,11 @@ impl<'i> Reader<'_, 'i> {
                 && (!member.is_property() || member.setter.is_some());
             let refused = on("NotColumn").is_some()
                 || column.is_some_and(|c| attributes.flag(c, "IsColumn") == Some(false));
-            if !fluent.map_or((stated || implied) && !refused, |fluent| !fluent.ignored) {
+            let is_column = match fluent {
+                Some(fluent) => !fluent.ignored,
+                None => (stated || implied) && !refused,
+            };
+            if !is_column {
                 continue;
             }
             let name = attributes.name(column).unwrap_or(member.name.clone());
@@ -191,7 +195,8 @@ impl<'i> Reader<'_, 'i> {
             .copied()
     }
 
-    /// Both ends of a relationship carry the attribute. The end whose key is its own is left out.
+    /// Both ends of a relationship carry `[Association]`. The end whose `ThisKey` is its own primary
+    /// key is the one referred to, and gives no reference.
     fn add_association(&self, entity: &mut Entity<'i>, member: &'i Member, ty: &Type) {
         let attributes = self.attributes;
         let index = attributes.index;

@@ -11,7 +11,8 @@ pub fn public_members(index: &Index, class: TypeId, fields: bool) -> Vec<(&Membe
     let mut members = instance_members(index, class);
     members.retain(|(member, _)| {
         let writable = member.is_property() && member.getter.is_some() && member.setter.is_some();
-        member.modifiers.is_public && (writable || fields && !member.is_property())
+        let is_wanted_field = fields && !member.is_property();
+        member.modifiers.is_public && (writable || is_wanted_field)
     });
     members
 }

@@ -30,7 +30,8 @@ pub fn users(index: &Index, words: &[&str], namespaces: &[&str]) -> BTreeSet<Mem
     mentions.filter(imports).collect()
 }
 
-/// Runs each member: from its callers if it takes arguments, else alone, and else its lambdas.
+/// Runs each member until it has called the library: first through its callers, which know its
+/// arguments, then alone, and last each of its lambdas.
 pub fn run_users<'i, H: Reachable<'i>>(
     evaluator: &mut Evaluator<'i, H>,
     users: &BTreeSet<MemberId>,

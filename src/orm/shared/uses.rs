@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::members::class_of;
-use crate::csharp::{Call, ExprKind, Index, Member, MemberId, Type, TypeId, walk};
+use crate::csharp::{Call, CallSite, ExprKind, Index, Member, MemberId, Type, TypeId, walk};
 
 /// How many generic methods and classes may stand between a class and the library.
 const MAX_GENERIC_HOPS: usize = 4;
@@ -60,25 +60,11 @@ pub fn library_calls<'i>(
 ) -> Vec<(&'i Member, &'i Call)> {
     let mut callers = index.mentioning(name);
     callers.retain(|&id| index.imports(index[id].site.scope, namespace));
-    let mut calls = calls_in(index, &callers, name);
-    calls.retain(|(_, call)| call.method.is_none());
-    calls
-}
-
-fn calls_in<'i>(index: &'i Index, callers: &[MemberId], name: &str) -> Vec<(&'i Member, &'i Call)> {
-    let mut calls = Vec::new();
-    for caller in callers.iter().map(|&id| &index[id]) {
-        for code in &caller.code {
-            walk(&index.body(code).statements, &mut |expr| {
-                if let ExprKind::Call(call) = &expr.kind
-                    && call.name == name
-                {
-                    calls.push((caller, &**call));
-                }
-            });
-        }
-    }
-    calls
+    let sites = callers
+        .into_iter()
+        .flat_map(|id| index.calls_in(&index[id], name));
+    let own = sites.filter(|site| site.call.method.is_none());
+    own.map(|site| (site.member, site.call)).collect()
 }
 
 /// What a package's method returns has no known type, so that is given the benefit of the doubt.
@@ -122,11 +108,11 @@ impl Search<'_> {
         let index = self.index;
         let mut callees = index.overridden(method.id);
         callees.push(method.id);
-        for (caller, call) in calls_in(index, &index.mentioning(&method.name), &method.name) {
+        for CallSite { member, call, .. } in index.calls_named(&method.name) {
             if let Some(ty) = call.type_arguments.get(at)
                 && call.method.is_some_and(|id| callees.contains(&id))
             {
-                self.add(ty, caller, hops);
+                self.add(ty, member, hops);
             }
         }
     }

@@ -1,7 +1,7 @@
 //! LINQ over collections, some of whose items may not be there.
 
 use crate::csharp::Type;
-use crate::csharp::eval::pattern::{both, either};
+use crate::csharp::eval::logic::{both, either};
 use crate::csharp::eval::value::{CollectionKind, Item};
 use crate::csharp::eval::{Evaluated, Evaluator, Host, PackageCall, Thrown, Value};
 

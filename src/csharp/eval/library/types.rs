@@ -3,18 +3,8 @@
 use crate::csharp::eval::frame::Frame;
 use crate::csharp::eval::value::Item;
 use crate::csharp::eval::{Evaluator, Host, PackageCall, Value};
-use crate::csharp::{MemberKind, Primitive, Scope, Type, TypeKind};
+use crate::csharp::{LIBRARY_STRUCTS, MemberKind, Primitive, Scope, Type, TypeKind};
 use crate::model::simple_name;
-
-/// The package types that model-building code asks about, none of which is an enum.
-const PLAIN_PACKAGE_TYPES: [&str; 6] = [
-    "DateTime",
-    "DateTimeOffset",
-    "DateOnly",
-    "TimeOnly",
-    "TimeSpan",
-    "Guid",
-];
 
 impl<'i, H: Host<'i>> Evaluator<'i, H> {
     /// `typeof`. A definition such as `List<>` has no type arguments.
@@ -51,7 +41,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             }
             "Assembly" => Value::Assembly(declared?.scope()),
             "IsEnum" => match ty.external_name() {
-                Some(name) if !is_generic && !PLAIN_PACKAGE_TYPES.contains(&name) => return None,
+                Some(name) if !is_generic && !LIBRARY_STRUCTS.contains(&name) => return None,
                 _ => Value::bool(declared.is_some_and(|class| class.kind == TypeKind::Enum)),
             },
             "IsClass" => is(TypeKind::Class)?,

@@ -68,8 +68,9 @@ impl Parser<'_> {
                     self.write(range.start, if copied_to < range.start { " " } else { "" });
                     self.copy(range.start);
                     copied_to = self.at;
-                    starts_statement = matches!(text, "{" | "}" | ";" | ":")
-                        || token == Token::Directive && starts_statement;
+                    if token != Token::Directive {
+                        starts_statement = matches!(text, "{" | "}" | ";" | ":");
+                    }
                     match text {
                         "(" | "[" | "{" => {
                             let inner = inside.open(text, &self.out.text);

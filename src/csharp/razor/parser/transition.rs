@@ -12,7 +12,7 @@ const DIRECTIVES: [&str; 6] = [
     "typeparam",
     "using",
 ];
-/// A value that is shown is only evaluated: a call that took it would be one that nobody can follow.
+/// `@value` becomes this assignment. As `Write(value)`, it would count as lost in an unknown call.
 const SHOW: &str = "var __shown=";
 
 impl Parser<'_> {

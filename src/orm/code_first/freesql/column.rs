@@ -61,18 +61,7 @@ impl<'i> Reader<'_, 'i> {
             let stored = settings.ty("MapType").unwrap_or(&ty);
             let is_column = default_type(index, stored).is_some() || self.is_handled(&ty);
             let is_ignored = settings.is_on("IsIgnore");
-            let doubts = [
-                (&["IsIgnore"][..], "which columns there are"),
-                (&["Name"], "columns' names"),
-                (&SHAPING, "columns' types, keys or nullability"),
-            ];
-            for (names, what) in &doubts[..if is_column && !is_ignored {
-                doubts.len()
-            } else {
-                1
-            }] {
-                table.doubt(&settings, names, what);
-            }
+            table.doubt_column(&settings, is_column && !is_ignored, &["Name"], &SHAPING);
             let is_navigation = self.marks.among(&member.attributes, "Navigate").is_some();
             match system_name(stored) {
                 _ if is_ignored => {}
@@ -96,15 +85,12 @@ impl<'i> Reader<'_, 'i> {
             (-position.signum(), position)
         });
         let key = key(&all, &table.table.name.name);
-        for (
-            at,
-            Mapped {
+        for (at, mapped) in all.into_iter().enumerate() {
+            let Mapped {
                 member,
                 ty,
                 settings,
-            },
-        ) in all.into_iter().enumerate()
-        {
+            } = mapped;
             let stored = settings.ty("MapType").unwrap_or(&ty);
             let is_handled = self.is_handled(&ty);
             let written = settings.text("DbType").unwrap_or_default().to_lowercase();
@@ -272,8 +258,10 @@ fn sql_type(index: &Index, ty: &Type, settings: &Settings) -> Option<String> {
         true => 16,
         false => settings.number("StringLength"),
     };
-    let is_sized =
-        *ty == Type::STRING && name.ends_with("char") || is_bytes && name.ends_with("binary");
+    let is_sized = match is_bytes {
+        true => name.ends_with("binary"),
+        false => *ty == Type::STRING && name.ends_with("char"),
+    };
     let is_decimal =
         ty.primitive() == Some(Primitive::Decimal) && matches!(name, "decimal" | "numeric");
     Some(

@@ -43,7 +43,8 @@ const API: Api = Api {
 const ANNOTATIONS: &str = "System.ComponentModel.DataAnnotations";
 const SCHEMA_ANNOTATIONS: &str = "System.ComponentModel.DataAnnotations.Schema";
 
-/// What a package returns has no known type, but only LINQ shares these names, and takes a lambda.
+/// `GetOrm().Select<Order>()` has a target of unknown type. It is FreeSql's and not LINQ's if it names
+/// a class and takes no lambda.
 fn is_on_freesql(call: &Call) -> bool {
     let has_lambda = call
         .operands()
@@ -53,8 +54,8 @@ fn is_on_freesql(call: &Call) -> bool {
         .as_ref()
         .is_some_and(|own| own.ty == Type::Unknown);
     let is_telling = call.name == "Select" || call.name.ends_with("Repository");
-    sites::is_called_on(call, &["IFreeSql", "FreeSqlCloud", "Orm"])
-        || is_untyped && is_telling && !has_lambda && !call.type_arguments.is_empty()
+    let looks_so = is_untyped && is_telling && !has_lambda && !call.type_arguments.is_empty();
+    looks_so || sites::is_called_on(call, &["IFreeSql", "FreeSqlCloud", "Orm"])
 }
 
 /// The class in a `DbSet<T>` of FreeSql's own `DbContext`.
@@ -102,8 +103,8 @@ pub fn read(index: &Index) -> ClassModel<'_> {
         index,
         reach: &reach,
         names_table: &|class| {
-            marks.on_class(class, "Table").is_some()
-                || is_leaf(class) && (configured.contains(&class) || is_active_record(index, class))
+            let is_mapped = || configured.contains(&class) || is_active_record(index, class);
+            marks.on_class(class, "Table").is_some() || (is_leaf(class) && is_mapped())
         },
         is_column: &|member| {
             let column = marks.among(&member.attributes, "Column");
@@ -152,7 +153,8 @@ pub fn read(index: &Index) -> ClassModel<'_> {
         found.describe(&mut table);
         let entity = table.entity();
         for (filter, is_strict) in filters.iter().filter(|own| reach.joins(&own.0.site, class)) {
-            if filter.covers(index, entity) || !is_strict && filter.fits(entity) {
+            let applies_by_names = !is_strict && filter.fits(entity);
+            if filter.covers(index, entity) || applies_by_names {
                 entity.filters.push(filter.on(index));
             }
         }
@@ -259,7 +261,8 @@ impl<'i> Reader<'_, 'i> {
         found.filter(|_| !is_own)
     }
 
-    /// Underscores are put in with the callbacks. A change of case alone is made again at the end.
+    /// Applies `UseNameConvert`. The library does so with the callbacks, and again after every layer,
+    /// when it changes only the case.
     fn convert_name(&self, class: TypeId, settings: &mut Settings<'i>, is_last: bool) {
         let own = self
             .conventions

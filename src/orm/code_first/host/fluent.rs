@@ -8,7 +8,7 @@ use crate::csharp::{Call, ExprKind, Initializer, Type, TypeId};
 use crate::orm::code_first::settings::{Settings, Subject};
 use crate::orm::code_first::sites;
 
-/// Indexes are kept as members with this before their fields, which no C# name has.
+/// An index's settings are kept as those of a member named `index A,B`, which no real one can be.
 const INDEX: &str = "index ";
 
 /// Runs each method that configures a class.
@@ -71,8 +71,12 @@ pub fn unique_indexes(run: &mut Run, class: TypeId) -> Vec<String> {
 }
 
 fn starts(call: &Call) -> bool {
-    call.method.is_none()
-        && (call.name == "ConfigEntity" || call.name == "Entity" && follows_code_first(call))
+    match &*call.name {
+        _ if call.method.is_some() => false,
+        "ConfigEntity" => true,
+        "Entity" => follows_code_first(call),
+        _ => false,
+    }
 }
 
 fn follows_code_first(call: &Call) -> bool {

@@ -1,6 +1,7 @@
 //! The conditions around a piece of setup code, which is read without running its method.
 
 use super::Run;
+use crate::csharp::eval::{both, either};
 use crate::csharp::{Constant, Expr, ExprKind, Operator, Pattern, Section, Stmt, walk};
 use crate::orm::code_first::sites::{Site, is_engine_enum};
 use crate::tsql::engine_named;
@@ -14,7 +15,7 @@ enum Guard<'i> {
     EarlyReturn,
 }
 
-/// Whether nothing in its method decides against the code, or returns before it.
+/// Whether the code is under no `if` or `switch`, and after no `return`.
 pub fn always_runs(site: &Site) -> bool {
     guards(site).is_empty()
 }
@@ -41,14 +42,7 @@ pub fn runs<'i>(run: &mut Run<'i>, site: &Site<'i>) -> Option<bool> {
     holds.fold(Some(true), both)
 }
 
-fn both(a: Option<bool>, b: Option<bool>) -> Option<bool> {
-    match (a, b) {
-        (Some(false), _) | (_, Some(false)) => Some(false),
-        _ => a.and(b),
-    }
-}
-
-/// Whatever is compared with an engine's name is taken to be the engine.
+/// In `kind == DbType.MySql`, `kind` is taken to be the engine, which is SQL Server.
 fn holds<'i>(run: &mut Run<'i>, site: &Site<'i>, test: &'i Expr) -> Option<bool> {
     let not = |holds: Option<bool>| holds.map(|holds| !holds);
     let by_engine = match &test.kind {
@@ -57,7 +51,7 @@ fn holds<'i>(run: &mut Run<'i>, site: &Site<'i>, test: &'i Expr) -> Option<bool>
             return both(holds(run, site, a), holds(run, site, b));
         }
         ExprKind::Binary(Operator::Or, a, b) => {
-            return not(both(not(holds(run, site, a)), not(holds(run, site, b))));
+            return either(holds(run, site, a), holds(run, site, b));
         }
         ExprKind::Binary(operator, a, b) if operator.is_equality() => {
             (is_sql_server(b).or(is_sql_server(a))).map(|is| is == (*operator == Operator::Equal))

@@ -108,8 +108,8 @@ impl<'i> Run<'i> {
         self.value_in(site.body, site.expr).unwrap_or_default()
     }
 
-    /// Lets a callback change the settings, whose handle `arguments` is given. If it cannot be
-    /// run, the setting called `name` is in doubt.
+    /// Runs a callback that may change the settings. `arguments` makes its arguments from their
+    /// handle. If it cannot be run, the setting called `name` is in doubt.
     pub fn call_back(
         &mut self,
         callback: &Callback<'i>,
@@ -129,7 +129,7 @@ impl<'i> Run<'i> {
             false => self.doubtfully(run),
         };
         *settings = std::mem::take(self.host.settings(handle));
-        // A callback may keep a handle, so its place stays.
+        // Emptied and not removed, since the callback may have kept a handle.
         self.host.objects[kept..].fill(Settings::default());
         if !returned || self.exhausted() || !callback.function.is_known() {
             settings.offer(name, Value::Unknown, false, &at);

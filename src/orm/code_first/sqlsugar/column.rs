@@ -125,14 +125,12 @@ impl<'i> Reader<'_, 'i> {
             }
             let settings = self.column_settings(class, member, &ty, of_table);
             let is_left_out = settings.is_on("IsIgnore");
-            let doubts = [
-                (&["IsIgnore"][..], "which columns there are"),
-                (&["DbColumnName", "ColumnName"], "columns' names"),
-                (&SHAPING, "columns' types, keys or nullability"),
-            ];
-            for (names, what) in &doubts[..if is_left_out { 1 } else { doubts.len() }] {
-                table.doubt(&settings, names, what);
-            }
+            table.doubt_column(
+                &settings,
+                !is_left_out,
+                &["DbColumnName", "ColumnName"],
+                &SHAPING,
+            );
             match class_of(index, &ty) {
                 _ if is_left_out => {}
                 Some(owned) if settings.is_on("IsOwnsOne") && depth > 0 => {

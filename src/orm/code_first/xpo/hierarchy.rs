@@ -29,10 +29,11 @@ impl<'i> Hierarchy<'i> {
                     && index.comes_from(&only.ty, own.site.scope, namespace))
             })
         };
+        let has_xpo_base = |class| package_base(index, class).is_some() && takes_session(class);
         let is_xpo = |class: TypeId| {
             index[class].full_name == "DevExpress.Xpo.PersistentBase"
                 || marks.on_class(class, "Persistent").is_some()
-                || package_base(index, class).is_some() && takes_session(class)
+                || has_xpo_base(class)
         };
         let classes = index.types_with_packages().filter(|class| {
             class.kind == TypeKind::Class

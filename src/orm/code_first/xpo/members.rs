@@ -1,9 +1,7 @@
 //! XPO's columns: which members are stored, under which names, and with which types.
 
 use super::hierarchy::Hierarchy;
-use crate::csharp::{
-    Attribute, Constant, ExprKind, Member, MemberKind, Role, Type, TypeId, TypeKind,
-};
+use crate::csharp::{Attribute, ExprKind, Member, MemberKind, Role, Type, TypeId, TypeKind};
 use crate::model::{Column, ForeignKey};
 use crate::orm::Form;
 use crate::orm::code_first::table::{
@@ -45,9 +43,8 @@ impl<'i> Hierarchy<'i> {
             MemberKind::Field => !member.modifiers.is_readonly,
             _ => member.getter.is_some() && member.setter.is_some_and(|own| own.is_public),
         };
-        !has("NonPersistent")
-            && !has("PersistentAlias")
-            && (has("Persistent") || member.modifiers.is_public && is_writable)
+        let by_default = member.modifiers.is_public && is_writable;
+        !has("NonPersistent") && !has("PersistentAlias") && (by_default || has("Persistent"))
     }
 
     pub fn add_members(&self, table: &mut ClassTable<'i>) {
@@ -268,7 +265,6 @@ impl<'i> Hierarchy<'i> {
     }
 
     pub fn is_true(&self, attribute: &Attribute, position: Option<usize>, name: &str) -> bool {
-        let argument = self.index.attribute_argument(attribute, position, name);
-        argument.and_then(|own| self.index.constant(own)) == Some(Constant::Bool(true))
+        self.index.attribute_flag(attribute, position, name) == Some(true)
     }
 }

@@ -252,7 +252,8 @@ fn fragment<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) 
     for name in &moved {
         draft.property(name).table.clone_from(&table);
     }
-    if !draft.table.is_set() || !moved.is_empty() && earlier.is_set() {
+    let moves_only_some = !moved.is_empty() && earlier.is_set();
+    if !draft.table.is_set() || moves_only_some {
         draft.table = earlier;
     }
 }

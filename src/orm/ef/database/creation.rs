@@ -1,6 +1,6 @@
 //! Whether the application has Entity Framework make its tables from the model.
 
-use crate::csharp::{Call, ExprKind, Index, Member, Type, TypeId, walk};
+use crate::csharp::{Call, ExprKind, Index, Member, Type, TypeId};
 use crate::orm::ef::DraftId;
 use crate::orm::ef::context::Version;
 use crate::orm::ef::draft::Draft;
@@ -23,14 +23,15 @@ pub fn is_created(draft: &Draft, live: &[DraftId]) -> bool {
             None => index.can_see(member.site.scope, index[context].scope()),
         }
     };
-    CREATING_METHODS
-        .iter()
-        .any(|method| any_call(index, method, &creates))
-        || draft.context.version == Version::Six && is_initialised(draft, live)
+    let is_asked_to = (CREATING_METHODS.iter()).any(|method| any_call(index, method, &creates));
+    is_asked_to || is_initialised(draft, live)
 }
 
 /// EF6 creates a missing database, unless it is told not to or the classes were made from one.
 fn is_initialised(draft: &Draft, live: &[DraftId]) -> bool {
+    if draft.context.version != Version::Six {
+        return false;
+    }
     let (index, context) = (draft.index, draft.context.class);
     let is_ours = |ty: &Type| {
         ty.declared()
@@ -63,13 +64,6 @@ fn is_initialised(draft: &Draft, live: &[DraftId]) -> bool {
 }
 
 fn any_call(index: &Index, method: &str, test: &dyn Fn(&Member, &Call) -> bool) -> bool {
-    let mut found = false;
-    for member in index.mentioning(method).into_iter().map(|id| &index[id]) {
-        for code in &member.code {
-            walk(&index.body(code).statements, &mut |expr| {
-                found |= matches!(&expr.kind, ExprKind::Call(call) if call.name == method && test(member, call));
-            });
-        }
-    }
-    found
+    let sites = index.calls_named(method);
+    sites.iter().any(|site| test(site.member, site.call))
 }

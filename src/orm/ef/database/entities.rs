@@ -280,8 +280,8 @@ impl<'i> Draft<'i> {
             }
             // EF Core leaves NULLs out of a unique index by a filter.
             let has_nulls = is_core && (is_shared || parts.any(|part| !part.required));
-            let is_unique =
-                index.is_key || index.is_unique && !index.is_filtered.unwrap_or(has_nulls);
+            let covers_all_rows = !index.is_filtered.unwrap_or(has_nulls);
+            let is_unique = index.is_key || (index.is_unique && covers_all_rows);
             if is_unique && !entity.unique_keys.contains(&index.properties) {
                 entity.unique_keys.push(index.properties.clone());
             }
@@ -292,7 +292,8 @@ impl<'i> Draft<'i> {
     /// As configured, and as `[Index]` says on the class (EF Core) or on its properties (EF6).
     fn indexes(&self, id: DraftId) -> Vec<IndexDraft> {
         let index = self.index;
-        let is_unique = |attribute| self.attribute_flag(attribute, None, "IsUnique") == Some(true);
+        let is_unique =
+            |attribute| self.index.attribute_flag(attribute, None, "IsUnique") == Some(true);
         let mut indexes = self.types[id].indexes.clone();
         let on_class = self
             .own_classes(id)
@@ -317,7 +318,7 @@ impl<'i> Draft<'i> {
                     .and_then(|name| index.constant(name))
                     .as_ref()
                     .and_then(Constant::display);
-                let order = self.attribute_number(attribute, Some(1), "Order");
+                let order = self.index.attribute_number(attribute, Some(1), "Order");
                 let parts = named.entry(name.unwrap_or_else(|| format!("IX_{}", member.name)));
                 parts
                     .or_default()

@@ -190,7 +190,8 @@ fn discriminator_length(builder: &mut Builder<'_>, id: DraftId, name: &str) -> O
     }
     let settings = &index.project(index[draft.context.class].scope()).settings;
     let recent = settings.definition("NET8_0_OR_GREATER");
-    if recent.settled && !recent.holds || draft.property_type(id, name) != Type::STRING {
+    let is_before_8 = recent.settled && !recent.holds;
+    if is_before_8 || draft.property_type(id, name) != Type::STRING {
         return None;
     }
     let unnamed = draft
@@ -244,10 +245,11 @@ impl<'i> Draft<'i> {
             .owner
             .as_ref()
             .is_some_and(|owner| owner.many);
-        let family = self.family(id);
+        let (family, key) = (self.family(id), self.key(id));
+        let numbers_owned_items =
+            is_many && mapped.name == "Id" && key.last() == Some(&mapped.name);
         mapped.ty.primitive().is_some_and(Primitive::is_integer)
-            && (self.key(id).len() == 1
-                || is_many && self.key(id).last() == Some(&mapped.name) && mapped.name == "Id")
+            && (key.len() == 1 || numbers_owned_items)
             && (mapped.ty.primitive() != Some(Primitive::Byte))
             && !family
                 .iter()

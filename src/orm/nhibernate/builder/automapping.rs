@@ -94,15 +94,13 @@ pub fn run(builder: &mut Builder<'_>) {
     let mut found = Vec::new();
     for (at, automapping) in automappings.iter().enumerate() {
         for class in index.types().filter(|class| class.kind == TypeKind::Class) {
-            let is_inside = automapping
-                .projects
-                .contains(&index.project_id(class.scope()))
-                || at + 1 == automappings.len() && overridden.contains(&class.id);
-            if is_inside
+            let is_scanned = (automapping.projects).contains(&index.project_id(class.scope()));
+            // The last automapping was added above, for the classes that only an override shows.
+            let is_implied = at + 1 == automappings.len() && overridden.contains(&class.id);
+            let is_ignored = |own: &Automapping| own.bases.get(&class.id) == Some(&false);
+            if (is_scanned || is_implied)
                 && !mapped.contains_key(&class.id)
-                && !automappings
-                    .iter()
-                    .any(|a| a.bases.get(&class.id) == Some(&false))
+                && !automappings.iter().any(is_ignored)
             {
                 builder.allow_steps(STEPS);
                 let verdict = automapping.maps(builder, class, overridden.contains(&class.id));
@@ -165,9 +163,8 @@ fn apply_overrides(builder: &mut Builder<'_>, id: PartId, classes: &[(TypeId, Ty
         // One for a base class that has a table is not repeated in its subclasses' tables.
         let target = base.arguments().first().and_then(Type::declared);
         let is_root = builder.host.parts[id].kind == Kind::Class(Inheritance::Root);
-        if target
-            .is_some_and(|target| target == class || is_root && index.derives_from(class, target))
-        {
+        let inherits = |target| is_root && index.derives_from(class, target);
+        if target.is_some_and(|target| target == class || inherits(target)) {
             let object = builder
                 .instantiate(index[*own].own_type())
                 .unwrap_or_default();

@@ -103,9 +103,8 @@ impl Reader<'_, '_> {
             name => Some(name.unwrap_or_default().to_owned()),
         };
         let mut schemas: Vec<_> = choices.values.iter().map(schema).collect();
-        if choices.has_unknown_convention
-            || choices.may_be_default && part.style == Style::FluentInPackage
-        {
+        let package_may_choose = choices.may_be_default && part.style == Style::FluentInPackage;
+        if choices.has_unknown_convention || package_may_choose {
             schemas.push(Some(String::new()));
         } else if choices.may_be_default {
             let configured = &self.library.configuration.default_schemas;

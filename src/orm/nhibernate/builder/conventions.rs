@@ -2,7 +2,7 @@
 
 use super::part::{Key, Kind, Layer, PartId, Style};
 use super::{Builder, Handle, configure, implied, inspection, set};
-use crate::csharp::eval::{PackageCall, Value};
+use crate::csharp::eval::{PackageCall, Value, both};
 use crate::csharp::{Index, Member, Operator, Type, TypeId};
 use crate::model::simple_name;
 use crate::orm::nhibernate::class_map::Inheritance;
@@ -146,7 +146,7 @@ fn roles(builder: &Builder<'_>, id: PartId) -> &'static [&'static str] {
     match part.kind {
         _ if part.style == Style::ByCode => &[],
         Kind::Class(Inheritance::Root) => &["Class"],
-        // Only one of the two has any effect on it.
+        // It is one or the other, and a convention for the wrong one changes nothing.
         Kind::Class(_) => &["Subclass", "JoinedSubclass"],
         Kind::Id => &["Identity"],
         Kind::Version => &["Version"],
@@ -223,7 +223,7 @@ fn accepts_by_base_class(builder: &mut Builder<'_>, convention: &Type, id: PartI
     let Some(user_type) = argument("UserTypeConvention") else {
         return Some(true);
     };
-    // The test is on the type that wraps an enum, and not on the enum.
+    // The library tests the `GenericEnumMapper<T>` around an enum, which no user type returns.
     if index.is_enum(&own) {
         return Some(false);
     }
@@ -278,13 +278,10 @@ pub fn criteria_call<'i>(
         ("Expect" | "SameAs" | "OppositeOf", _) => None,
         _ => return None,
     };
-    // A test that may not be made can only pass for certain.
+    // A failed test under an unknown condition may never be made, so its verdict is unknown.
     let holds = holds.filter(|holds| *holds || !builder.in_doubt());
     let so_far = &mut builder.host.verdicts[at];
-    *so_far = match (*so_far, holds) {
-        (Some(false), _) | (_, Some(false)) => Some(false),
-        (a, b) => a.and(b),
-    };
+    *so_far = both(*so_far, holds);
     Some(call.target.clone())
 }
 

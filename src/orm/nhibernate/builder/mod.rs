@@ -37,7 +37,8 @@ struct Library<'i> {
     configuration: Configuration<'i>,
     /// What each acceptance criteria object has found so far.
     verdicts: Vec<Option<bool>>,
-    /// The convention that is running tests for the types that wrap an enum, which vary by version.
+    /// Whether the running convention looks for a wrapper such as `GenericEnumMapper<T>`. Which one
+    /// an enum has varies by version.
     sees_enum_wrappers: bool,
     /// The likeliest plural that a package's pluraliser gave, with all that it may have given.
     plurals: BTreeMap<String, Vec<String>>,
