@@ -8,6 +8,7 @@ mod declared;
 mod descriptions;
 mod filters;
 mod form;
+mod formulas;
 mod idle;
 mod instances;
 mod keys;
@@ -21,6 +22,7 @@ mod resolve;
 mod seeded_rows;
 mod snapshot;
 mod stand_ins;
+mod translate;
 mod unbound;
 mod value_lists;
 
@@ -135,6 +137,7 @@ fn read_code(
     seeded_rows::add(&placed, schema);
     seeded_rows::copy_those_of_enums(&reasoning.enums, schema);
     filters::add_filters(index, &placed, schema);
+    formulas::add_formulas(index, &placed, schema);
     descriptions::describe(index, &placed, schema);
     let (schema, mappings) = (&*schema, &mapping::mappings(&placed, schema));
     let binder = &|list: &CodeList, form: &StoredForm, several, column: ColumnId| {

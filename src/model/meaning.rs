@@ -202,12 +202,6 @@ impl Binding {
             && pairs(self) == pairs(other)
     }
 
-    /// The member, with the others that are stored differently and mean the same.
-    pub fn names_for<'a>(&'a self, member: &'a BoundValue) -> impl Iterator<Item = &'a BoundValue> {
-        let first = |value: &'a BoundValue| value.alias_of.as_ref().unwrap_or(&value.name);
-        (self.values.iter()).filter(move |other| first(other) == first(member))
-    }
-
     /// `Shop.Rights by value, as flags`
     pub fn summary(&self) -> String {
         let storage = match self.storage {

@@ -81,6 +81,8 @@ pub enum Form {
 pub struct Reference {
     /// The member that leads to the referenced entity.
     pub navigation: Option<MemberId>,
+    /// The name of the principal's member that leads back.
+    pub inverse: Option<String>,
     /// For each part of the key, candidate column names in this entity's table.
     pub columns: Vec<Vec<String>>,
     /// Another entity of the same model.

@@ -29,6 +29,7 @@ pub fn add(index: &Index, links: Vec<Link>, tables: &mut [ClassTable]) {
         let columns = (from.1.iter()).map(|name| Some(entity.property(name)?.columns.clone()));
         if let Some(columns) = columns.collect::<Option<Vec<_>>>() {
             entity.references.push(Reference {
+                inverse: None,
                 columns,
                 principal_key: to.1,
                 ..reference(index, member, &[], to.0)

@@ -173,6 +173,7 @@ fn references<'i>(
             .map(|name| Some(entity.property(name)?.columns.clone()));
         Some(Reference {
             navigation: key.navigation.map(|member| member.id),
+            inverse: key.inverse.clone(),
             columns: columns.collect::<Option<_>>()?,
             principal: draft.class(key.principal),
             principal_key: key.principal_key.clone(),

@@ -93,6 +93,7 @@ pub fn reference(index: &Index, member: &Member, columns: &[String], to: TypeId)
     Reference {
         navigation: (member.ty.declared() == Some(to)).then_some(member.id),
         columns: columns.iter().map(|column| vec![column.clone()]).collect(),
+        inverse: None,
         principal: to,
         principal_key: Vec::new(),
         symbol: index.symbol(member.id),
