@@ -17,6 +17,7 @@ mod mapping;
 mod namesakes;
 mod notes;
 mod owners;
+mod queries;
 mod relations;
 mod resolve;
 mod seeded_rows;
@@ -34,6 +35,7 @@ use crate::orm;
 use crate::schema::Evidence;
 use contradictions::Contradictions;
 pub use notes::{hide, prepare};
+pub use queries::table_reads;
 pub use unbound::unbound_enums;
 
 /// A copy of a copy is followed this far.
@@ -112,16 +114,7 @@ fn read_code(
     reasoning: &mut Reasoning,
 ) -> (Columns, Vec<flow::joins::Equality>) {
     reasoning.enums = index.enums();
-    let mut models = orm::models(index);
-    if let Some(misfit) = Evidence::of_models(index, &models).misfit(schema) {
-        index.warn(misfit);
-    }
-    models.push(snapshot::model(index, schema, &models));
-    models.push(stand_ins::model(
-        index,
-        schema,
-        &mapping::place(&models, schema),
-    ));
+    let models = entity_models(index, schema);
     let placed = mapping::place(&models, schema);
     mapping::record(index, &placed, schema, reasoning);
     reasoning.idle_tables = idle::tables(index, &reasoning.mapped_members);
@@ -163,4 +156,18 @@ fn read_code(
         },
         reasoning,
     )
+}
+
+fn entity_models<'i>(index: &'i Index, schema: &Schema) -> Vec<orm::EntityModel<'i>> {
+    let mut models = orm::models(index);
+    if let Some(misfit) = Evidence::of_models(index, &models).misfit(schema) {
+        index.warn(misfit);
+    }
+    models.push(snapshot::model(index, schema, &models));
+    models.push(stand_ins::model(
+        index,
+        schema,
+        &mapping::place(&models, schema),
+    ));
+    models
 }

@@ -68,7 +68,7 @@ enum Format {
 
 pub fn run(args: &Args) -> Result<Outcome> {
     let config = args.sources.config.load()?;
-    let sources = config.sources(&args.sources)?;
+    let mut sources = config.sources(&args.sources)?;
     let settings = config.audit(&args.gates);
     check_destinations(args, &settings)?;
     if args.disclosure {
@@ -90,6 +90,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     if matches!(args.format, Format::Html) {
         Tokenizer::preload(&config.rendering(&OutputFlags::default()).tokenizer);
     }
+    sources.lists_queries = true;
     let compilation = pipeline::compile(&sources)?;
     let profile = compilation.profile.as_ref();
     let subject = Subject::new(&compilation.model, &compilation.reasoning, profile);

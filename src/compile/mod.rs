@@ -68,6 +68,7 @@ pub fn compile(
         mut schema,
         mut origins,
         left_out,
+        modules,
     } = schema?;
     bind::prepare(&mut notes, &mut schema, &left_out)?;
     let mut dropped = Vec::new();
@@ -87,6 +88,9 @@ pub fn compile(
         warnings,
     );
     reasoning.origins = origins;
+    if settings.lists_queries {
+        reasoning.table_reads = bind::table_reads(index.as_ref(), &modules, &schema);
+    }
     let mut unbound_enums = (index.as_ref())
         .map(|index| bind::unbound_enums(index, &schema.tables, &reasoning))
         .unwrap_or_default();
@@ -133,6 +137,7 @@ pub fn schema_alone(settings: &SourceSettings, warnings: &mut Vec<Warning>) -> R
         mut schema,
         origins,
         left_out,
+        ..
     } = read_schema(&schema_sources(settings)?, settings, None, warnings)?;
     bind::prepare(&mut Notes::default(), &mut schema, &left_out)?;
     let reasoning = Reasoning {

@@ -69,6 +69,7 @@ impl Config {
             notes: self.path_from(&flags.notes, &self.file.notes),
             profile: self.path_from(&flags.profile, &self.file.profile),
             max_profile_age: self.file.max_profile_age,
+            lists_queries: false,
             strict: flags.strict || self.file.strict,
             allow: (self.file.allow.iter())
                 .map(|text| {

@@ -25,6 +25,8 @@ pub struct SourceSettings {
     pub max_profile_age: Option<u32>,
     pub strict: bool,
     pub allow: Vec<Allowance>,
+    /// Only the audit has a use for that, and it takes time.
+    pub lists_queries: bool,
 }
 
 #[derive(Debug, Clone)]

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use super::{
     Binding, BlindSpot, CodeUse, ColumnName, EnumDefinition, Lead, Location, ObjectName, Origins,
-    Reason, Warning, WarningId,
+    Reason, TableRead, Warning, WarningId,
 };
 
 /// How the bindings came about, for `explain` and `audit`. No artifact holds it.
@@ -23,6 +23,8 @@ pub struct Reasoning {
     pub noted: Vec<Noted>,
     pub stale_notes: Vec<StaleNote>,
     pub origins: Origins,
+    /// Empty unless the settings ask for them.
+    pub table_reads: Vec<TableRead>,
 }
 
 impl Reasoning {

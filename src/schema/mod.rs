@@ -75,6 +75,8 @@ pub struct Traced {
     pub schema: Schema,
     pub origins: Origins,
     pub left_out: LeftOut,
+    /// The views, functions and procedures, where their source has their text.
+    pub modules: Vec<ModuleText>,
 }
 
 #[cfg(test)]
@@ -115,6 +117,12 @@ pub fn read_traced(
         }
     }
     let origins = std::mem::take(&mut merged.origins);
+    let modules = [
+        &merged.view_texts[..],
+        &merged.function_texts,
+        &merged.procedure_texts,
+    ]
+    .concat();
     let mut schema = finish::finish(merged, warnings);
     let names: Vec<String> = sources.iter().map(Source::to_string).collect();
     let mut passed_over = warnings
@@ -139,6 +147,7 @@ pub fn read_traced(
         schema,
         origins,
         left_out,
+        modules,
     })
 }
 

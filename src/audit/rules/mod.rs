@@ -16,6 +16,7 @@ mod unexplained_code;
 mod unknown_lookup;
 mod unknown_storage;
 mod unlinked_id;
+mod usual_filter;
 mod value_outside_enum;
 
 use anyhow::{Result, anyhow};
@@ -31,6 +32,7 @@ pub static RULES: &[&Rule] = &[
     &lost_code::RULE,
     &enum_mismatch::RULE,
     &unlinked_id::RULE,
+    &usual_filter::RULE,
     &missing_column::RULE,
     &stale_note::RULE,
     &blanket_waiver::RULE,

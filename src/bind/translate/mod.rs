@@ -19,8 +19,6 @@ mod term;
 mod text;
 mod value;
 
-use std::cell::Cell;
-
 use rustc_hash::FxHashMap;
 
 use super::mapping::Placed;
@@ -28,7 +26,7 @@ use crate::csharp::{Expr, ExprKind, Index, LocalId, MemberId, Operator};
 use crate::model::Schema;
 pub use condition::Condition;
 pub use print::{Printer, fallbacks};
-pub use term::Term;
+pub use term::{Cell, Term};
 pub use value::{Kind, Row, Value};
 
 /// How many expressions one translation may look at.
@@ -59,7 +57,7 @@ pub struct Translator<'a, 'm> {
     schema: &'a Schema,
     entity: usize,
     runs: Runs,
-    steps: Cell<usize>,
+    steps: std::cell::Cell<usize>,
 }
 
 /// What the names in one body stand for.
@@ -84,7 +82,7 @@ impl<'a, 'm> Mapped<'a, 'm> {
             schema: self.schema,
             entity,
             runs,
-            steps: Cell::new(0),
+            steps: 0.into(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod formats;
 mod rules;
+mod usual_filter;
 
 use serde_json::json;
 
