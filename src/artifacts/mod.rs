@@ -53,9 +53,14 @@ pub struct Artifacts {
 }
 
 impl Artifacts {
-    pub fn render(model: &Model, renderer: &Renderer, budget: Option<usize>) -> Result<Self> {
+    pub fn render(
+        model: &Model,
+        renderer: &Renderer,
+        budget: Option<usize>,
+        languages: &[String],
+    ) -> Result<Self> {
         let whole = Scope::whole(model);
-        let settings = Settings::new(renderer, budget);
+        let settings = Settings::new(renderer, budget, languages);
         let (fitted, schema) = rayon::join(
             || renderer.prompt(&whole, budget),
             || {

@@ -21,6 +21,9 @@ pub struct Settings {
     pub unbound_enums: UnboundEnums,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub budget: Option<usize>,
+    /// Those whose translations of labels were asked for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub languages: Vec<String>,
     /// The source of each replaced template, by name.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub templates: BTreeMap<String, String>,
@@ -42,19 +45,21 @@ impl Default for Settings {
             descriptions: DescriptionLength::default(),
             unbound_enums: UnboundEnums::default(),
             budget: None,
+            languages: Vec::new(),
             templates: BTreeMap::new(),
         }
     }
 }
 
 impl Settings {
-    pub(super) fn new(renderer: &Renderer, budget: Option<usize>) -> Self {
+    pub(super) fn new(renderer: &Renderer, budget: Option<usize>, languages: &[String]) -> Self {
         Self {
             tokenizer: renderer.tokenizer.name().to_owned(),
             style: renderer.style,
             descriptions: renderer.descriptions,
             unbound_enums: renderer.unbound_enums,
             budget,
+            languages: languages.to_vec(),
             templates: renderer.templates.replacements().clone(),
         }
     }

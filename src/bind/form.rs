@@ -157,7 +157,7 @@ fn bound_value(index: &Index, member: &CodeMember, stored: Literal) -> BoundValu
         stored,
         name: index[member.id].name.clone(),
         member: None,
-        description: index.member_description(member.id),
+        description: index.description_beside_label(member.id),
         obsolete: index[member.id].attribute("Obsolete").is_some(),
     }
 }

@@ -41,10 +41,12 @@ impl<'a> Rows<'a> {
                     .filter(|_| own.is_sole_key(&column.column))?,
             ),
         };
-        Some(Self {
-            table,
-            key: table.column_position(key)?,
-        })
+        Self::of(table, key)
+    }
+
+    pub fn of(table: &'a Table, key: &str) -> Option<Self> {
+        let key = table.column_position(key)?;
+        Some(Self { table, key })
     }
 
     pub fn are_numbered_records(&self) -> bool {

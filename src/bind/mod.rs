@@ -12,6 +12,7 @@ mod formulas;
 mod idle;
 mod instances;
 mod keys;
+mod labels;
 mod lookups;
 mod mapping;
 mod namesakes;
@@ -65,6 +66,7 @@ pub fn bind(
     value_lists::fill(schema, &reasoning.claims, &columns);
     notes::overrule_conditions(schema, &reasoning);
     owners::narrow_joins(schema);
+    labels::label_values(index, schema, &reasoning, warnings);
     reasoning
 }
 

@@ -62,7 +62,8 @@ pub fn compile_and_render<'a>(
     compilation.reasoning.stale_notes.extend(stale);
 
     let spinner = terminal::spinner().with_message("Rendering and counting tokens");
-    let artifacts = Artifacts::render(&compilation.model, &renderer, rendering.budget)?;
+    let languages = &sources.code.languages;
+    let artifacts = Artifacts::render(&compilation.model, &renderer, rendering.budget, languages)?;
     drop(spinner);
     Ok(Rendered {
         compilation,

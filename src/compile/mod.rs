@@ -188,6 +188,7 @@ fn read_code(settings: &CodeSettings, warnings: &mut Vec<Warning>) -> Result<Opt
         encodings: settings.encodings.clone(),
         include_tests: settings.include_tests,
         include_migrations: false,
+        languages: settings.languages.clone(),
     };
     let codebase = sources::load_code(&settings.folders, &options, warnings)?;
     Ok(Some(Index::new(codebase, warnings)))

@@ -38,6 +38,8 @@ pub struct ConfigFile {
     pub encoding: OneOrMore,
     /// Read test projects too.
     pub include_tests: bool,
+    /// The languages whose translations of labels are given too, such as `fr` or `pt-BR`.
+    pub languages: OneOrMore,
     /// Files of rows that say what your own packages do with a value.
     pub library: OneOrMore,
     /// The file of notes, which add to and correct what the sources say.

@@ -71,6 +71,10 @@ pub struct SourceFlags {
     #[arg(long, value_name = "PATTERN")]
     pub exclude: Vec<String>,
 
+    /// Give the labels in this language too, such as fr or pt-BR; repeat for more
+    #[arg(long, value_name = "LANGUAGE")]
+    pub languages: Vec<String>,
+
     /// Rows that say what your own packages do with a value; repeat for more
     #[arg(long, value_name = "FILE")]
     pub library: Vec<PathBuf>,

@@ -23,7 +23,7 @@ pub use flags::*;
 pub use settings::*;
 
 use crate::model::same_name;
-use crate::sources::Encodings;
+use crate::sources::{Encodings, language_name};
 
 pub const FILE_NAME: &str = "schemagloss.toml";
 pub const DEFAULT_OUT: &str = "out";
@@ -60,7 +60,10 @@ impl Config {
             variables.insert(name.clone(), value.clone());
         }
         Ok(SourceSettings {
-            code: self.code(&flags.code),
+            code: CodeSettings {
+                languages: languages(&overridden(&flags.languages, &self.file.languages)),
+                ..self.code(&flags.code)
+            },
             schema,
             variables,
             include: overridden(&flags.include, &self.file.include),
@@ -91,6 +94,7 @@ impl Config {
             folders: self.paths_from(&flags.folders, &self.file.code),
             encodings: self.encodings.clone(),
             include_tests: flags.include_tests || self.file.include_tests,
+            languages: Vec::new(),
         }
     }
 
@@ -208,6 +212,18 @@ fn nearest_file() -> Result<Option<PathBuf>> {
     let here = env::current_dir().context("cannot read the working folder")?;
     let depth = here.ancestors().position(|f| f.join(FILE_NAME).is_file());
     Ok(depth.map(|depth| iter::repeat_n("..", depth).chain([FILE_NAME]).collect()))
+}
+
+/// Each may be a list with commas. What is no language's name is kept for the warning.
+fn languages(given: &[String]) -> Vec<String> {
+    let mut names = Vec::new();
+    for text in given.iter().flat_map(|list| list.split(',')).map(str::trim) {
+        let name = language_name(&text.to_lowercase()).unwrap_or_else(|| text.to_owned());
+        if !name.is_empty() && !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    names
 }
 
 /// The file is shared between systems, so either slash separates folders.

@@ -35,6 +35,8 @@ pub struct CodeSettings {
     /// For every file without a byte order mark, SQL included.
     pub encodings: Encodings,
     pub include_tests: bool,
+    /// Those whose translations of labels are wanted, in their usual case.
+    pub languages: Vec<String>,
 }
 
 /// A schema source as the user wrote it. It may hold a password, so it is not `Debug`.

@@ -70,6 +70,7 @@ impl Index {
             projects: codebase.projects,
             mapping_files: codebase.mapping_files,
             model_snapshots: codebase.model_snapshots,
+            texts: captions::TextStore::new(codebase.texts, codebase.languages),
             unread_migrations: codebase.unread_migrations,
             warnings: warnings.into(),
             ..Self::default()

@@ -29,38 +29,23 @@ impl Index {
         self.inherited_summary(&self[member], 0)
     }
 
-    pub fn attribute_description(&self, attributes: &[Attribute]) -> Option<String> {
-        let text = |attribute: &str, position, name| {
-            let found = attributes.iter().find(|a| a.name == attribute)?;
-            // With a resource type, the texts are keys into it.
-            let is_key = self
-                .attribute_argument(found, None, "ResourceType")
-                .is_some();
-            let text = self
-                .attribute_text(found, position, name)
-                .filter(|_| !is_key)?;
-            one_line(&text)
-        };
-        text("Description", Some(0), "description")
-            .or_else(|| text("Display", None, "Description"))
-            .or_else(|| text("Display", None, "Name"))
-    }
-
     /// The attribute's text and the doc comment, together.
     pub fn type_description(&self, ty: TypeId) -> Option<String> {
-        both(
-            self.attribute_description(&self[ty].attributes),
-            self.type_summary(ty),
-        )
+        let caption = self.caption(&self[ty].attributes, ty);
+        both(description_or_name(&caption), self.type_summary(ty))
     }
 
     /// The attribute's text and the doc comment, together.
     pub fn member_description(&self, member: MemberId) -> Option<String> {
-        let attributes = &self[member].attributes;
-        both(
-            self.attribute_description(attributes),
-            self.member_summary(member),
-        )
+        let caption = self.caption(&self[member].attributes, self[member].owner);
+        both(description_or_name(&caption), self.member_summary(member))
+    }
+
+    /// The same without the name that users see, for where that is given as a label.
+    pub fn description_beside_label(&self, member: MemberId) -> Option<String> {
+        let caption = self.caption(&self[member].attributes, self[member].owner);
+        let described = caption.description.and_then(|text| text.neutral());
+        both(described, self.member_summary(member))
     }
 
     fn inherited_summary(&self, member: &Member, hops: u32) -> Option<String> {
@@ -163,9 +148,14 @@ fn quoted_value(tag: &str) -> Option<&str> {
     tag.split(['"', '\'']).nth(1)
 }
 
-fn one_line(text: &str) -> Option<String> {
+pub(super) fn one_line(text: &str) -> Option<String> {
     let words: Vec<_> = text.split_whitespace().collect();
     (!words.is_empty() && !is_garbled(text)).then(|| words.join(" "))
+}
+
+fn description_or_name(caption: &Caption) -> Option<String> {
+    let mut texts = caption.description.iter().chain(&caption.name);
+    texts.find_map(Text::neutral)
 }
 
 fn both(label: Option<String>, summary: Option<String>) -> Option<String> {

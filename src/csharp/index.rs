@@ -24,6 +24,7 @@ pub struct Index {
     pub(super) own_files: usize,
     pub(super) mapping_files: Vec<SourceFile>,
     pub(super) model_snapshots: Vec<SourceFile>,
+    pub(super) texts: captions::TextStore,
     pub(super) unread_migrations: Vec<PathBuf>,
     pub(super) types: Vec<TypeDef>,
     pub(super) members: Vec<Member>,

@@ -7,6 +7,7 @@ mod assemble;
 mod attributes;
 mod backing_fields;
 mod candidates;
+mod captions;
 mod code_lists;
 mod constant;
 mod conversions;
@@ -41,6 +42,7 @@ use std::iter;
 use std::sync::LazyLock;
 
 pub use candidates::Candidates;
+pub use captions::{Caption, Text};
 pub use code_lists::*;
 pub use constant::Constant;
 pub use declarations::*;

@@ -54,7 +54,11 @@ pub fn changed_settings(old: &Settings, new: &Settings) -> Vec<Change> {
     messages.into_iter().map(change).collect()
 }
 
-fn settings(of: &Settings) -> [(&'static str, String); 5] {
+fn settings(of: &Settings) -> [(&'static str, String); 6] {
+    let languages = match of.languages.is_empty() {
+        true => "none".to_owned(),
+        false => of.languages.join(" and "),
+    };
     let budget = of
         .budget
         .map_or("none".to_owned(), |tokens| tokens.to_string());
@@ -64,6 +68,7 @@ fn settings(of: &Settings) -> [(&'static str, String); 5] {
         ("unbound_enums", flag_value(of.unbound_enums)),
         ("tokenizer", of.tokenizer.clone()),
         ("budget", budget),
+        ("languages", languages),
     ]
 }
 

@@ -29,8 +29,8 @@ impl<'i> Reader<'i> {
     pub fn code(&self) -> (Vec<String>, Option<Index>) {
         let options = CodeOptions {
             encodings: self.options.encodings.clone(),
-            include_tests: false,
             include_migrations: true,
+            ..CodeOptions::default()
         };
         let loaded = sources::load_code(&[self.root.to_owned()], &options, &mut Vec::new());
         let Ok(mut codebase) = loaded else {

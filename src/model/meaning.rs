@@ -307,6 +307,8 @@ pub enum EvidenceKind {
     Lookup,
     /// A view's column that passes a bound column through, or the reverse.
     View,
+    /// An attribute such as `[Display]`, or a file of the application's texts.
+    Display,
 }
 
 impl EvidenceKind {
@@ -322,6 +324,7 @@ impl EvidenceKind {
             Self::Sql => "sql",
             Self::Lookup => "lookup",
             Self::View => "view",
+            Self::Display => "display",
         }
     }
 }

@@ -10,7 +10,7 @@ pub fn remark(labels: &[Label]) -> Option<String> {
 
 /// What goes in brackets after a value's name.
 pub fn of_value(labels: &[Label]) -> Option<String> {
-    let quoted = |label: &Label| format!("\"{}\"", one_line(&label.text));
+    let quoted = |label: &Label| format!("\"{}\"", one_line(&label.text).replace('"', "'"));
     let texts = Vec::from_iter(labels.iter().map(quoted));
     (!texts.is_empty()).then(|| texts.join(", "))
 }

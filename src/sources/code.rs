@@ -13,6 +13,7 @@ use super::encodings::Encodings;
 use super::links;
 use super::project::{self, Project};
 use super::text::read_text_within;
+use super::texts::TextFile;
 use super::walk::{FileKind, Found, find_files};
 use crate::model::{Location, Warning, WarningId};
 
@@ -25,6 +26,8 @@ pub struct CodeOptions {
     pub include_tests: bool,
     /// Also reads the migrations that have no model snapshot to speak for them.
     pub include_migrations: bool,
+    /// Those whose translations are wanted.
+    pub languages: Vec<String>,
 }
 
 #[derive(Debug, Default)]
@@ -38,6 +41,9 @@ pub struct Codebase {
     pub mapping_files: Vec<SourceFile>,
     /// EF Core's, which are parsed only if they are needed.
     pub model_snapshots: Vec<SourceFile>,
+    /// `.resx` and the like, which are read only if they are needed.
+    pub texts: Vec<TextFile>,
+    pub languages: Vec<String>,
     /// The folders of those that `include_migrations` would have added.
     pub unread_migrations: Vec<PathBuf>,
     /// Whether the code of a test class among the files counts.
@@ -88,11 +94,15 @@ pub fn load_code(
     let mut wanted = wanted_files(&found, &projects, &project_files, &migrations, options);
     add_linked_files(&mut wanted, &found, &projects, options);
     let outside = projects.len() - 1;
-    wanted.par_iter_mut().for_each(|wanted| {
-        let is_loose = wanted.project == outside && !options.include_tests;
-        wanted.text = read_or_warn(&wanted.file.path, options, &mut wanted.warnings)
-            .filter(|text| !(is_loose && application::imports_test_framework(text)));
-    });
+    let is_read_now = |wanted: &&mut Wanted| !matches!(wanted.file.kind, FileKind::Texts(_));
+    wanted
+        .par_iter_mut()
+        .filter(is_read_now)
+        .for_each(|wanted| {
+            let is_loose = wanted.project == outside && !options.include_tests;
+            wanted.text = read_or_warn(&wanted.file.path, options, &mut wanted.warnings)
+                .filter(|text| !(is_loose && application::imports_test_framework(text)));
+        });
     if !options.include_tests {
         let parts = application::parts(&projects, &contents(&wanted, &project_files, folders));
         wanted.retain(|wanted| parts[wanted.project] == Part::Application);
@@ -107,6 +117,7 @@ pub fn load_code(
     let mut codebase = Codebase {
         projects,
         include_tests: options.include_tests,
+        languages: options.languages.clone(),
         unread_migrations: (migrations.into_iter().map(Path::to_owned))
             .filter(|_| !options.include_migrations)
             .collect(),
@@ -128,6 +139,10 @@ pub fn load_code(
 
 impl Codebase {
     fn add(&mut self, wanted: Wanted) {
+        if let FileKind::Texts(format) = wanted.file.kind {
+            let file = TextFile::new(&wanted.file.path, wanted.inside, wanted.project, format);
+            return self.texts.extend(file);
+        }
         let Some(text) = wanted.text else { return };
         let source = SourceFile {
             path: wanted.file.path.as_path().into(),
@@ -177,7 +192,9 @@ fn wanted_files<'a>(
         let inside = file.placed.strip_prefix(folder).ok()?;
         let is_wanted = match file.kind {
             FileKind::CSharp => options.include_tests || projects[project].compiles(inside),
-            FileKind::Mapping | FileKind::ModelSnapshot | FileKind::View => true,
+            FileKind::Mapping | FileKind::ModelSnapshot | FileKind::View | FileKind::Texts(_) => {
+                true
+            }
             FileKind::WebConfig => above_views.contains(file.placed.parent()?),
             FileKind::Migration if options.include_tests => true,
             FileKind::Migration | FileKind::GeneratedModel => {
@@ -253,6 +270,7 @@ fn contents<'a>(
         let contents = &mut all[wanted.project];
         match wanted.file.kind {
             FileKind::CSharp => contents.code.extend(wanted.text.as_deref()),
+            FileKind::Texts(_) => {}
             _ => contents.has_views_or_mappings = true,
         }
     }

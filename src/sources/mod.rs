@@ -13,6 +13,7 @@ mod project;
 mod replace;
 mod stored;
 mod text;
+mod texts;
 mod toml;
 mod walk;
 
@@ -27,4 +28,5 @@ pub use project::Project;
 pub use replace::{Batch, STAGING, check_ownership, create_folder, replace_file};
 pub use stored::Stored;
 pub use text::{Encoding, read_text, read_unicode, read_unicode_from};
+pub use texts::{TextFile, TextFormat, Texts, language_name};
 pub use toml::{Lines, parse_toml, read_toml_text, toml_string};

@@ -31,8 +31,8 @@ pub(super) fn read_text_within(
 ) -> Result<String> {
     let bytes =
         read_bytes(path, megabytes).with_context(|| format!("cannot read {}", path.display()))?;
-    let (mut text, used, malformed) = encoding.decode(&bytes);
-    if malformed {
+    let (text, failed) = decode(&bytes, encoding);
+    if let Some(used) = failed {
         let name = path.file_name().unwrap_or_default().display();
         warnings.push(Warning::at(
             WarningId::BadEncoding,
@@ -44,16 +44,27 @@ pub(super) fn read_text_within(
                 used.name()
             ),
         ));
+    }
+    Ok(text)
+}
+
+/// With the encoding that was used, if some bytes are not valid in it.
+pub(super) fn decode(
+    bytes: &[u8],
+    encoding: &'static Encoding,
+) -> (String, Option<&'static Encoding>) {
+    let (mut text, used, malformed) = encoding.decode(bytes);
+    if malformed {
         let marked = text.replace(char::REPLACEMENT_CHARACTER, &UNDECODED.to_string());
         text = marked.into();
     }
     if text.contains('\r') {
-        return Ok(text.replace("\r\n", "\n").replace('\r', "\n"));
+        text = text.replace("\r\n", "\n").replace('\r', "\n").into();
     }
-    Ok(text.into_owned())
+    (text.into_owned(), malformed.then_some(used))
 }
 
-fn read_bytes(path: &Path, megabytes: u64) -> Result<Vec<u8>> {
+pub(super) fn read_bytes(path: &Path, megabytes: u64) -> Result<Vec<u8>> {
     let (file, limit) = (File::open(path)?, megabytes << 20);
     let size = file.metadata()?.len();
     let mut bytes = Vec::new();

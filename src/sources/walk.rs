@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use walkdir::{DirEntry, WalkDir};
 
+use super::TextFormat;
 use crate::model::{Warning, WarningId};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,6 +27,8 @@ pub enum FileKind {
     SharedTargets,
     /// A shared project's list of files.
     SharedItems,
+    /// What the application shows its users.
+    Texts(TextFormat),
 }
 
 pub struct Found {
@@ -123,6 +126,6 @@ fn kind_of(path: &Path) -> Option<FileKind> {
         () if name == "packages.config" => FileKind::Packages,
         () if name == "directory.build.props" => FileKind::SharedProperties,
         () if name == "directory.build.targets" => FileKind::SharedTargets,
-        () => return None,
+        () => FileKind::Texts(TextFormat::of(&name, path)?),
     })
 }

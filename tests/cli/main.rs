@@ -19,6 +19,7 @@ mod export;
 mod init;
 mod init_scripts;
 mod install;
+mod labels;
 mod ledger;
 mod library_rows;
 mod limits;

@@ -20,7 +20,8 @@ published_enum!(EvidenceKind {
     Mapping,
     Sql,
     Lookup,
-    View
+    View,
+    Display
 });
 published_enum!(ValueListOrigin {
     Check,

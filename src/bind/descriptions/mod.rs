@@ -4,11 +4,13 @@ mod wording;
 
 use rustc_hash::FxHashMap;
 
+use super::labels::{caption_of_column, caption_of_table, name_columns_and_tables};
 use super::mapping::Placed;
 use crate::csharp::{Index, Member, Type, TypeId};
 use crate::model::{Binding, Schema, simple_name};
 use crate::orm::instance_members;
-use wording::{Siblings, combined, informative};
+pub use wording::{Siblings, adds_content, split_sentence};
+use wording::{combined, informative};
 
 /// Describes each table by its class and each column by its member. The first that has something
 /// to say is taken.
@@ -17,6 +19,7 @@ pub fn describe(index: &Index, placed: &[Placed], schema: &mut Schema) {
     for placed in placed {
         describe_columns(index, placed, schema);
     }
+    name_columns_and_tables(index, placed, schema);
     mark_obsolete(index, placed, schema);
 }
 
@@ -35,7 +38,7 @@ fn describe_tables(index: &Index, placed: &[Placed], schema: &mut Schema) {
         let texts = [
             entity.comment.clone(),
             summary,
-            index.attribute_description(&class.attributes),
+            (caption_of_table(index, class.id).description).and_then(|text| text.neutral()),
         ];
         let description = &mut table.meaning.descriptions.from_code;
         *description = description
@@ -68,14 +71,16 @@ fn describe_columns(index: &Index, placed: &Placed, schema: &mut Schema) {
             .member
             .and_then(|member| index.member_summary(member));
         let summary = summary.filter(|text| !siblings.is_pasted(&property.name, text));
-        let label = property
-            .member
-            .and_then(|id| index.attribute_description(&index[id].attributes));
+        let stated = (property.member).and_then(|id| {
+            caption_of_column(index, class.id, id)
+                .description?
+                .neutral()
+        });
         let names = format!("{} {}", table.name.name, column.name);
         let description = &mut column.meaning.descriptions.from_code;
         *description = description
             .take()
-            .or_else(|| combined([property.comment.clone(), summary, label], &names));
+            .or_else(|| combined([property.comment.clone(), summary, stated], &names));
     }
 }
 

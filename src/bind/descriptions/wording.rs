@@ -115,7 +115,7 @@ fn without_opening(text: &str) -> String {
     }
 }
 
-fn split_sentence(text: &str) -> (&str, Option<&str>) {
+pub fn split_sentence(text: &str) -> (&str, Option<&str>) {
     let mut ends = text.match_indices(". ").map(|(at, _)| at + 2);
     match ends.find(|&end| text[end..].starts_with(char::is_uppercase)) {
         Some(end) => (&text[..end], Some(&text[end..])),
@@ -123,7 +123,7 @@ fn split_sentence(text: &str) -> (&str, Option<&str>) {
     }
 }
 
-fn adds_content(text: &str, names: &str) -> bool {
+pub fn adds_content(text: &str, names: &str) -> bool {
     let name_words = words(names);
     let joined = name_words.concat();
     let name_stems: Vec<String> = name_words.iter().map(|word| stem(word)).collect();
