@@ -10,11 +10,13 @@ use serde::Serialize;
 use super::pipeline::Rendered;
 use super::terminal::{escaped, quantity, shown, thousands};
 use crate::artifacts::{self, Written};
-use crate::config::{Config, UnboundEnums};
+use crate::config::{Config, Style, UnboundEnums};
 use crate::model::{Column, Model, TableKind, Warning};
-use crate::render::{CutReport, Scope, is_described};
+use crate::render::{CutReport, Renderer, Scope, is_described};
 
 const COSTLIEST_SHOWN: usize = 5;
+/// The compact style is worth a mention if it saves this many tokens, and a quarter of the prompt.
+const MIN_COMPACT_SAVING: usize = 1000;
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -62,6 +64,9 @@ struct Tokens {
     prompt: usize,
     /// The part of the prompt that comments from the code take, unless a budget cut it.
     code_descriptions: Option<usize>,
+    /// The prompt in the compact style, where that is much smaller.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    compact_prompt: Option<usize>,
     catalog: usize,
     fragments: usize,
     schema_json: usize,
@@ -94,11 +99,18 @@ impl Summary {
                 tokens: fragment.tokens,
             })
             .collect();
+        let whole = Scope::whole(model);
+        let (code_descriptions, compact_prompt) = match artifacts.cuts.is_empty() {
+            true => rayon::join(
+                || Some(renderer.description_cost(&whole, &artifacts.prompt)),
+                || much_smaller_compact(renderer, &whole, artifacts.prompt.tokens),
+            ),
+            false => (None, None),
+        };
         let tokens = Tokens {
             prompt: artifacts.prompt.tokens,
-            code_descriptions: (artifacts.cuts.is_empty())
-                .then(|| renderer.description_cost(&Scope::whole(model), &artifacts.prompt))
-                .transpose()?,
+            code_descriptions: code_descriptions.transpose()?,
+            compact_prompt,
             catalog: artifacts.catalog.tokens,
             fragments: costs.iter().map(|cost| cost.tokens).sum(),
             schema_json: artifacts.schema.tokens,
@@ -184,9 +196,23 @@ impl Summary {
             row(tokens.schema_json, artifacts::SCHEMA),
             ("Costliest", costliest.join(", ")),
         ];
+        rows.extend(tokens.compact_prompt.map(|compact| {
+            let (saved, size) = (thousands(tokens.prompt - compact), thousands(compact));
+            let text = format!("--style compact would save {saved} tokens, for a prompt of {size}");
+            ("Smaller", text)
+        }));
         rows.extend(self.cuts.iter().map(|cut| ("Cut", cut.to_string())));
         rows
     }
+}
+
+fn much_smaller_compact(renderer: &Renderer, whole: &Scope, tokens: usize) -> Option<usize> {
+    if renderer.style == Style::Compact || tokens <= MIN_COMPACT_SAVING {
+        return None;
+    }
+    // A fault in a template that this build does not use is no reason to fail it.
+    let compact = renderer.compact_tokens(whole).ok()?;
+    (compact + MIN_COMPACT_SAVING.max(tokens / 4) <= tokens).then_some(compact)
 }
 
 impl fmt::Display for Summary {

@@ -24,6 +24,8 @@ pub enum Convention {
     Views,
     ViewExpressions,
     Graphs,
+    Mirrors,
+    ExactMirrors,
     UnicodeText,
     /// `datetime` and `smalldatetime`, which read `'2026-03-04'` by the login's language.
     OldDates,

@@ -8,21 +8,27 @@ use serde::Serialize;
 
 use super::Scope;
 use super::advice::{self, Convention};
-use super::descriptions::{is_unprintable, one_line, opening, sentences};
+use super::comment::{Comment, single_line};
+use super::descriptions::{one_line, opening};
 use super::detail::{Cut, Detail};
 use super::examples::{self, ExampleContext};
 use super::facts;
+use super::fold::Folds;
 use super::gloss::{self, column_list, name_among};
+use super::repetition::{beyond_a_key, said_once};
 use super::routine::{self, RoutineContext};
-use super::shared_values::{SharedEnum, SharedValues};
+use super::shared_values::{self, SharedEnum};
+use super::shown::{ColumnContext, KeyContext, TableContext};
 use super::unbound::{self, UnboundContext};
 use super::values::Values;
 use super::views::{self, ViewSources, source_of};
-use crate::config::{Style, UnboundEnums};
+use crate::config::{DescriptionLength, Style, UnboundEnums};
 use crate::model::{Column, ForeignKey, ObjectName, Table, TableKind};
 use crate::tsql::{is_pseudo_column, quote_name, table_name};
 
 const MAX_SUMMARY_CHARS: usize = 80;
+/// Stands for values that a budget has cut.
+const CODED: &str = "coded";
 
 #[derive(Serialize)]
 pub struct Context {
@@ -32,6 +38,8 @@ pub struct Context {
     terms: Vec<TermContext>,
     uses: BTreeSet<Convention>,
     enums: Vec<SharedEnum>,
+    #[serde(flatten)]
+    folds: Folds,
     tables: Vec<TableContext>,
     routines: Vec<RoutineContext>,
     unbound_enums: Vec<UnboundContext>,
@@ -44,83 +52,35 @@ struct TermContext {
     definition: String,
 }
 
-#[derive(Serialize)]
-struct TableContext {
-    name: String,
-    label: String,
-    is_view: bool,
-    /// `NODE` or `EDGE`.
-    graph: Option<&'static str>,
-    /// A view's own SQL, from after its name.
-    definition: Option<String>,
-    comment: String,
-    /// The comment without what `definition` says.
-    definition_comment: String,
-    summary: String,
-    column_count: usize,
-    /// Empty for a view that is `SELECT *`.
-    columns: Vec<ColumnContext>,
-    /// Keys of several columns. Those of one are on their column.
-    primary_key: Option<String>,
-    unique_keys: Vec<String>,
-    foreign_keys: Vec<KeyContext>,
-    /// For a view, the tables that its columns come from.
-    sources: Vec<String>,
-    related: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct KeyContext {
-    columns: String,
-    references: String,
-}
-
-#[derive(Serialize)]
-struct ColumnContext {
-    name: String,
-    label: String,
-    /// SQL Server gives it to a graph table.
-    pseudo: bool,
-    #[serde(rename = "type")]
-    sql_type: Option<String>,
-    base_type: Option<String>,
-    nullable: Option<bool>,
-    primary_key: bool,
-    unique: bool,
-    references: Vec<String>,
-    default: Option<String>,
-    computed: Option<String>,
-    select: Option<String>,
-    origin: Option<String>,
-    /// The type of a view's column can be read from its source, in the same text.
-    source_shown: bool,
-    comment: String,
-    /// A budget has left nothing but the name.
-    bare: bool,
-}
-
 impl Context {
-    pub fn new(scope: &Scope, detail: &Detail, unbound_enums: UnboundEnums) -> Self {
-        let values: Vec<Vec<_>> = (scope.tables.iter())
-            .map(|t| {
-                t.columns
-                    .iter()
-                    .map(|c| own_values(t, c, scope, detail))
-                    .collect()
-            })
-            .collect();
-        let printed = (scope.tables.iter().zip(&values))
-            .filter(|(table, _)| detail.keeps(Cut::Values, table))
-            .flat_map(|(_, values)| values.iter().flatten());
+    pub fn new(
+        scope: &Scope,
+        detail: &Detail,
+        unbound_enums: UnboundEnums,
+        is_folded: bool,
+    ) -> Self {
         let mut builder = Builder {
             scope,
             detail,
-            shared: SharedValues::among(printed),
+            is_folded,
             uses: BTreeSet::new(),
         };
-        let mut tables: Vec<_> = (scope.tables.iter().zip(&values))
-            .map(|(table, values)| builder.table(table, values))
-            .collect();
+        let mut tables = Vec::from_iter(scope.tables.iter().map(|table| builder.table(table)));
+        let mut folds = Folds::default();
+        if is_folded && detail.style() == Style::Compact {
+            folds.fold_columns(&mut tables, &scope.tables);
+        }
+        let enums = shared_values::share(folds.columns(&mut tables), is_folded);
+        if is_folded {
+            folds.fold_comments(&mut tables);
+        }
+        for column in folds.columns(&mut tables) {
+            column.bare = column.is_only_a_name();
+        }
+        for mirror in tables.iter().filter_map(|table| table.mirror.as_ref()) {
+            builder.note(Convention::Mirrors, !mirror.exact);
+            builder.note(Convention::ExactMirrors, mirror.exact);
+        }
         tables.sort_by_key(|table| table.is_view);
         let about = scope.about.unwrap_or_default().lines().map(one_line);
         let terms = scope.terms.iter().map(|term| TermContext {
@@ -133,7 +93,8 @@ impl Context {
             about: about.filter(|line| !line.is_empty()).collect(),
             terms: terms.collect(),
             uses: builder.uses,
-            enums: builder.shared.into_enums(),
+            enums,
+            folds,
             tables,
             routines: routine::listed(scope, detail),
             unbound_enums: unbound::listed(scope, detail, unbound_enums),
@@ -146,20 +107,14 @@ impl Context {
     }
 }
 
-impl ColumnContext {
-    fn is_only_a_name(&self) -> bool {
-        self.nullable.is_none()
-            && !self.primary_key
-            && self.references.is_empty()
-            && self.comment.is_empty()
-            && self.origin.is_none()
-    }
-}
-
 /// A column's values, unless the same text gives them at the column that it points to.
-fn own_values(table: &Table, column: &Column, scope: &Scope, detail: &Detail) -> Vec<Values> {
-    let length = detail.length(Cut::MemberDescriptions, table);
-    let mut own = Values::of(table, column, length);
+fn own_values(
+    mut own: Vec<Values>,
+    table: &Table,
+    column: &Column,
+    scope: &Scope,
+    length: DescriptionLength,
+) -> Vec<Values> {
     if own.is_empty() {
         return own;
     }
@@ -184,16 +139,16 @@ fn own_values(table: &Table, column: &Column, scope: &Scope, detail: &Detail) ->
 struct Builder<'a> {
     scope: &'a Scope<'a>,
     detail: &'a Detail,
-    shared: SharedValues,
+    is_folded: bool,
     uses: BTreeSet<Convention>,
 }
 
 impl Builder<'_> {
-    fn table(&mut self, table: &Table, values: &[Vec<Values>]) -> TableContext {
+    fn table(&mut self, table: &Table) -> TableContext {
         let is_view = table.kind == TableKind::View;
         let sources = ViewSources::of(table, self.scope);
-        let mut columns: Vec<_> = (table.columns.iter().zip(values))
-            .map(|(column, values)| self.column(table, column, values, &sources))
+        let mut columns: Vec<_> = (table.columns.iter())
+            .map(|column| self.column(table, column, &sources))
             .collect();
         if sources.is_star && columns.iter().all(|column| column.comment.is_empty()) {
             columns.clear();
@@ -229,16 +184,15 @@ impl Builder<'_> {
         let name = table_name(table);
         let composite_keys = enforced_keys(table).filter(|key| key.columns.len() > 1);
         let tables = |name: &ObjectName| self.scope.table(name);
-        let remarks = [
+        let remarks = Comment {
             descriptions,
-            gloss::table_facts(table, &tables, self.detail),
-        ]
-        .concat();
+            facts: gloss::table_facts(table, &tables, self.detail),
+            values: Vec::new(),
+        };
         let has_query = self.detail.keeps(Cut::ViewQueries, table);
         let source_names = Vec::from_iter(sources.tables.iter().map(|source| table_name(source)));
         let rows = match views::rows(table).filter(|_| has_query) {
             Some(rows) => rows,
-            None if !is_view => String::new(),
             None if source_names.is_empty() => views::SOME_ROWS.to_owned(),
             None => format!(
                 "Columns from {}. {}",
@@ -246,6 +200,8 @@ impl Builder<'_> {
                 views::SOME_ROWS
             ),
         };
+        let mut comment = remarks.clone();
+        comment.facts.extend(is_view.then_some(rows));
         let graph = [("$node_id", "NODE"), ("$edge_id", "EDGE")]
             .into_iter()
             .find(|(column, _)| !is_view && table.column(column).is_some());
@@ -259,10 +215,12 @@ impl Builder<'_> {
                 .definition(table)
                 .filter(|_| has_query)
                 .map(str::to_owned),
-            definition_comment: comment(&remarks),
-            comment: comment(&[remarks, vec![rows]].concat()),
+            definition_comment: remarks,
+            comment,
             column_count: table.columns.len(),
             columns,
+            mirror: None,
+            groups: Vec::new(),
             primary_key: (table.primary_key.len() > 1).then(|| column_list(&table.primary_key)),
             unique_keys: (self.unique_keys(table).filter(|key| key.len() > 1))
                 .map(|key| column_list(key))
@@ -278,19 +236,22 @@ impl Builder<'_> {
         }
     }
 
-    fn column(
-        &mut self,
-        table: &Table,
-        column: &Column,
-        values: &[Values],
-        sources: &ViewSources,
-    ) -> ColumnContext {
+    fn column(&mut self, table: &Table, column: &Column, sources: &ViewSources) -> ColumnContext {
+        self.uses.extend(advice::for_type(column));
         let keeps = |cut| self.detail.keeps(cut, table);
+        let length = self.detail.length(Cut::MemberDescriptions, table);
+        let values = Values::of(table, column, length);
+        let holds = values.iter().map(|values| match keeps(Cut::Values) {
+            true => values.phrase(&values.list),
+            false => CODED.to_owned(),
+        });
+        let holds = holds.collect();
+        let values = own_values(values, table, column, self.scope, length);
         let has_values = column.meaning.holds_enum() || !values.is_empty();
         let default = gloss::telling_default(column, has_values).filter(|_| keeps(Cut::Extras));
         let keys = enforced_keys(table).filter(|key| key.columns == [&*column.name]);
         let source = source_of(column, self.scope);
-        let mut context = ColumnContext {
+        ColumnContext {
             bare: false,
             name: quote_name(&column.name).into_owned(),
             label: single_line(&quote_name(&column.name)),
@@ -312,46 +273,56 @@ impl Builder<'_> {
                 .map(|origin| single_line(&origin)),
             source_shown: source.is_some_and(|(base, _)| self.scope.shows(&base.name)),
             comment: self.column_comment(table, column, values),
-        };
-        self.uses.extend(advice::for_type(column));
-        context.bare = context.is_only_a_name();
-        context
+            holds,
+        }
     }
 
-    fn column_comment(&mut self, table: &Table, column: &Column, values: &[Values]) -> String {
-        let scope = self.scope;
-        let tables = |name: &ObjectName| scope.table(name);
-        let remarks_of = |table, column| {
-            let mut remarks = gloss::column_descriptions(table, column, self.detail);
-            remarks.extend(
-                gloss::computed_remark(column).filter(|_| self.detail.keeps(Cut::Extras, table)),
-            );
-            remarks.extend(gloss::column_facts(table, column, &tables, self.detail));
-            remarks
-        };
-        let mut remarks = remarks_of(table, column);
+    fn column_comment(&mut self, table: &Table, column: &Column, values: Vec<Values>) -> Comment {
+        let mut comment = self.remarks(table, column);
         // What is known of a view's source is said once: there if that is shown, or else here.
         if let Some((base, source)) = source_of(column, self.scope) {
-            let of_source = remarks_of(base, source);
-            remarks.retain(|remark| !of_source.contains(remark));
-            if !self.scope.shows(&base.name) {
-                remarks.extend(of_source);
+            let of_source = self.remarks(base, source);
+            for (own, there) in [
+                (&mut comment.descriptions, of_source.descriptions),
+                (&mut comment.facts, of_source.facts),
+            ] {
+                own.retain(|remark| !there.contains(remark));
+                if !self.scope.shows(&base.name) {
+                    own.extend(there);
+                }
             }
+            comment.descriptions = said_once(comment.descriptions);
+        }
+        let keys = enforced_keys(table).filter(|key| key.columns == [&*column.name]);
+        for key in keys.filter(|_| self.is_folded) {
+            let (own, target) = (&column.name, &key.referenced_table);
+            let names = format!("{own} {target} {}", key.referenced_columns.concat());
+            let texts = comment.descriptions.into_iter();
+            comment.descriptions = Vec::from_iter(texts.filter_map(|t| beyond_a_key(t, &names)));
         }
         if self.detail.keeps(Cut::Values, table) {
-            remarks.extend(
-                values
-                    .iter()
-                    .map(|values| self.values_phrase(column, values)),
-            );
+            (values.iter()).for_each(|values| self.note_values(column, values));
+            comment.values = values;
         } else if !values.is_empty() {
             self.uses.insert(Convention::CutValues);
-            remarks.push("coded".to_owned());
+            comment.facts.push(CODED.to_owned());
         }
-        comment(&remarks)
+        comment
     }
 
-    fn values_phrase(&mut self, column: &Column, values: &Values) -> String {
+    fn remarks(&self, table: &Table, column: &Column) -> Comment {
+        let tables = |name: &ObjectName| self.scope.table(name);
+        let computed =
+            gloss::computed_remark(column).filter(|_| self.detail.keeps(Cut::Extras, table));
+        let facts = gloss::column_facts(table, column, &tables, self.detail);
+        Comment {
+            descriptions: gloss::column_descriptions(table, column, self.detail),
+            facts: computed.into_iter().chain(facts).collect(),
+            values: Vec::new(),
+        }
+    }
+
+    fn note_values(&mut self, column: &Column, values: &Values) {
         self.note(Convention::Conditions, values.when.is_some());
         self.note(Convention::Values, !values.list.is_empty());
         self.note(Convention::PartialValues, !values.complete);
@@ -359,7 +330,6 @@ impl Builder<'_> {
         let level = self.scope.compatibility_level;
         self.uses
             .extend(advice::for_form(values.form, column, level));
-        self.shared.phrase(values)
     }
 
     fn note(&mut self, convention: Convention, is_used: bool) {
@@ -368,7 +338,14 @@ impl Builder<'_> {
 
     fn unique_keys<'t>(&self, table: &'t Table) -> impl Iterator<Item = &'t Vec<String>> + use<'t> {
         let is_kept = self.detail.keeps(Cut::Extras, table);
-        (table.unique_keys.iter()).filter(move |key| is_kept && **key != table.primary_key)
+        let is_brief = self.is_folded && self.detail.style() == Style::Compact;
+        let primary = &table.primary_key;
+        // Any columns that include the primary key are unique.
+        let is_implied = move |key: &Vec<String>| match is_brief && !primary.is_empty() {
+            true => primary.iter().all(|column| key.contains(column)),
+            false => key == primary,
+        };
+        (table.unique_keys.iter()).filter(move |key| is_kept && !is_implied(key))
     }
 
     /// Names the referenced columns only where they are not the primary key.
@@ -398,13 +375,4 @@ fn related(table: &Table, sources: &ViewSources, scope: &Scope) -> Vec<String> {
     others
         .map(|name| single_line(&name_among(name, &|name| scope.table(name))))
         .collect()
-}
-
-fn comment(remarks: &[String]) -> String {
-    single_line(&sentences(remarks))
-}
-
-/// Unlike `one_line`, this keeps the spaces inside names and literals.
-fn single_line(text: &str) -> String {
-    text.replace(is_unprintable, " ")
 }

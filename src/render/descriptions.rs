@@ -1,5 +1,8 @@
 //! Prose from the database, the notes and the code, made fit for a one-line comment.
 
+use rustc_hash::FxHashSet;
+
+use super::repetition::said_once;
 use crate::config::DescriptionLength;
 use crate::model::Column;
 
@@ -11,7 +14,7 @@ const ABBREVIATIONS: [&str; 9] = [
 
 /// The descriptions of one table or column, each whole, as one text.
 pub fn joined_description<'a>(texts: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let parts = distinct(texts.into_iter().map(str::to_owned));
+    let parts = said_once(texts.into_iter().map(str::to_owned));
     (!parts.is_empty()).then(|| sentences(&parts))
 }
 
@@ -19,22 +22,11 @@ pub fn is_described(column: &Column) -> bool {
     joined_description(column.descriptions()).is_some()
 }
 
-/// Leaves out the texts that are blank, or that open a sentence of an earlier one. The middle of a
-/// sentence does not count: "not in use" does not say "in use".
-pub fn distinct(texts: impl IntoIterator<Item = String>) -> Vec<String> {
-    let plain = |text: &str| one_line(text).trim_end_matches('.').to_lowercase();
-    let mut kept: Vec<String> = Vec::new();
-    for text in texts {
-        let said = plain(&text);
-        let says_it = |earlier: &String| {
-            let earlier = plain(earlier);
-            whole_matches(&earlier, &said).any(|at| at == 0 || earlier[..at].ends_with(". "))
-        };
-        if !said.is_empty() && !kept.iter().any(says_it) {
-            kept.push(text);
-        }
-    }
-    kept
+/// Each remark once, in order.
+pub fn distinct(remarks: impl IntoIterator<Item = String>) -> Vec<String> {
+    let mut seen = FxHashSet::default();
+    let remarks = remarks.into_iter();
+    remarks.filter(|text| seen.insert(text.clone())).collect()
 }
 
 /// Where the phrase starts in the text, other than as part of a longer word.
@@ -91,6 +83,17 @@ pub fn opening(text: &str, max_chars: usize) -> String {
         }
         None => sentence.to_owned(),
     }
+}
+
+/// The sentences of a text that is on one line.
+pub fn split_sentences(mut text: &str) -> Vec<&str> {
+    let mut sentences = Vec::new();
+    while !text.is_empty() {
+        let first = first_sentence(text);
+        sentences.push(first);
+        text = text[first.len()..].trim_start();
+    }
+    sentences
 }
 
 fn first_sentence(text: &str) -> &str {

@@ -2,6 +2,7 @@
 
 use super::descriptions::{distinct, one_line, sentences, shortened};
 use super::detail::{Cut, Detail};
+use super::repetition::said_once;
 use super::values::{Values, conditional};
 use super::{document, facts, formula, history, label, unit, views};
 use crate::config::{DescriptionLength, Style};
@@ -252,5 +253,5 @@ fn descriptions(
         .from_code
         .as_deref()
         .and_then(|text| shortened(text, length));
-    distinct(written.map(|text| one_line(text)).chain(from_code))
+    said_once(written.map(|text| one_line(text)).chain(from_code))
 }

@@ -1,10 +1,12 @@
 //! The finished model as text for a language model, with its token counts.
 //!
 //! A [`Scope`] says which tables one text shows. `gloss` puts each meaning into words, `context`
-//! gathers those for the templates, and `budget` lowers the [`Detail`] until a prompt fits.
+//! gathers those for the templates, `fold` says once what they repeat, and `budget` lowers the
+//! [`Detail`] until a prompt fits.
 
 mod advice;
 mod budget;
+mod comment;
 mod context;
 mod descriptions;
 mod detail;
@@ -12,16 +14,19 @@ mod document;
 mod examples;
 mod facts;
 mod file_names;
+mod fold;
 mod formula;
 mod gloss;
 mod history;
 mod label;
 pub mod markdown;
+mod repetition;
 #[cfg(test)]
 mod round_trip;
 mod routine;
 mod scope;
 mod shared_values;
+mod shown;
 pub mod spreadsheet;
 mod template_depth;
 mod templates;
@@ -89,12 +94,17 @@ impl Renderer {
     /// The tokens that comments from the code take in a prompt that no budget has cut.
     pub fn description_cost(&self, scope: &Scope, prompt: &Counted) -> Result<usize> {
         let detail = Detail::new(self.style, DescriptionLength::None);
-        let context = context::Context::new(scope, &detail, self.unbound_enums);
-        let bare = self.templates.render(templates::PROMPT, &context)?;
+        let bare = self.text(templates::PROMPT, scope, &detail)?;
         if bare == prompt.text {
             return Ok(0);
         }
         Ok(prompt.tokens.saturating_sub(self.tokenizer.count(&bare)?))
+    }
+
+    /// The size that the prompt would have in the compact style.
+    pub fn compact_tokens(&self, scope: &Scope) -> Result<usize> {
+        let detail = Detail::new(Style::Compact, self.descriptions);
+        Ok(self.render(templates::PROMPT, scope, &detail)?.tokens)
     }
 
     fn detail(&self) -> Detail {
@@ -102,8 +112,12 @@ impl Renderer {
     }
 
     fn render(&self, template: &str, scope: &Scope, detail: &Detail) -> Result<Counted> {
-        let context = context::Context::new(scope, detail, self.unbound_enums);
-        self.tokenizer
-            .counted(self.templates.render(template, &context)?)
+        self.tokenizer.counted(self.text(template, scope, detail)?)
+    }
+
+    fn text(&self, template: &str, scope: &Scope, detail: &Detail) -> Result<String> {
+        let is_folded = self.templates.take_folded(template, detail.style());
+        let context = context::Context::new(scope, detail, self.unbound_enums, is_folded);
+        self.templates.render(template, &context)
     }
 }

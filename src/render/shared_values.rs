@@ -1,11 +1,13 @@
 //! Finds the lists of values that are cheaper to print once and refer to by name.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::descriptions::one_line;
+use super::shown::ColumnContext;
 use super::values::Values;
 use crate::model::simple_name;
 
@@ -18,43 +20,45 @@ pub struct SharedEnum {
     values: String,
 }
 
-/// The name of each shared list, by its id and text. One enum stored in two forms is two lists.
-pub struct SharedValues(BTreeMap<(String, String), String>);
-
-impl SharedValues {
-    pub fn among<'a>(columns: impl Iterator<Item = &'a Values>) -> Self {
-        let mut uses = BTreeMap::<(&str, &str), usize>::new();
-        for values in columns.filter(|values| values.list.len() >= MIN_SHARED_CHARS) {
-            *uses.entry((&values.id, &values.list)).or_default() += 1;
-        }
-        let mut taken = FxHashMap::<String, usize>::default();
-        let shared = uses.into_iter().filter(|&(_, count)| count > 1);
-        let named = shared.map(|((id, list), _)| {
-            let name = one_line(simple_name(id));
-            let count = taken.entry(name.clone()).or_default();
-            *count += 1;
-            let name = if *count == 1 {
-                name
-            } else {
-                format!("{name}#{count}")
-            };
-            ((id.to_owned(), list.to_owned()), name)
-        });
-        Self(named.collect())
-    }
-
-    /// What stands beside the column: the values, or the name that they are listed under.
-    pub fn phrase(&self, values: &Values) -> String {
-        match self.0.get(&(values.id.clone(), values.list.clone())) {
-            Some(name) => values.phrase(&format!("enum {name}")),
-            None => values.phrase(&values.list),
+/// Leaves a name in the place of each shared list. One enum stored in two forms is two lists.
+///
+/// In a folded text, equal lists are one wherever they come from, as a history table's copies are.
+pub fn share<'a>(
+    columns: impl Iterator<Item = &'a mut ColumnContext>,
+    is_folded: bool,
+) -> Vec<SharedEnum> {
+    let mut lists = BTreeMap::<_, Vec<(bool, &mut Values)>>::new();
+    for column in columns {
+        let long = (column.comment.values.iter_mut()).filter(|v| v.list.len() >= MIN_SHARED_CHARS);
+        for values in long {
+            let key = ((!is_folded).then(|| values.id.clone()), values.list.clone());
+            (lists.entry(key).or_default()).push((column.primary_key, values));
         }
     }
+    let repeated = lists.into_iter().filter(|(_, uses)| uses.len() > 1);
+    let mut shared = Vec::from_iter(repeated.map(|((_, list), uses)| (owner(&uses), list, uses)));
+    shared.sort_by(|a, b| (&a.0, &a.1).cmp(&(&b.0, &b.1)));
 
-    pub fn into_enums(self) -> Vec<SharedEnum> {
-        let named = |((_, values), name)| SharedEnum { name, values };
-        let mut enums: Vec<_> = self.0.into_iter().map(named).collect();
-        enums.sort_by(|a, b| a.name.cmp(&b.name));
-        enums
+    let mut taken = FxHashMap::<String, usize>::default();
+    let mut enums = Vec::new();
+    for (id, list, uses) in shared {
+        let mut name = one_line(simple_name(&id));
+        let count = taken.entry(name.clone()).or_default();
+        *count += 1;
+        if *count > 1 {
+            name = format!("{name}#{count}");
+        }
+        for (_, values) in uses {
+            values.list = format!("enum {name}");
+        }
+        enums.push(SharedEnum { name, values: list });
     }
+    enums.sort_by(|a, b| a.name.cmp(&b.name));
+    enums
+}
+
+/// The id that names a list: that of a lookup table's key, or else the first.
+fn owner(uses: &[(bool, &mut Values)]) -> String {
+    let ids = uses.iter().map(|(is_key, v)| (Reverse(is_key), &v.id));
+    ids.min().map(|(_, id)| id.clone()).unwrap_or_default()
 }

@@ -11,6 +11,7 @@ use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 
 use super::context::Context;
 use super::template_depth::depth;
+use crate::config::Style;
 use crate::csharp::on_deep_stack;
 use crate::sources::read_unicode;
 
@@ -40,6 +41,9 @@ const BUILT_IN: [(&str, &str); 8] = [
         include_str!("../../templates/unbound_enums.jinja"),
     ),
 ];
+
+/// A template with this line prints all that a folded context states once.
+const FOLDED: &str = "{# folded #}";
 
 /// Every 64 bytes that a template makes cost a step too, so this also bounds its memory.
 const BASE_STEPS: u64 = 5_000_000;
@@ -91,6 +95,17 @@ impl Templates {
 
     pub fn replacements(&self) -> &BTreeMap<String, String> {
         &self.replacements
+    }
+
+    /// Whether the templates of one text all take a folded context. Any other would print references
+    /// to what it leaves out.
+    pub(super) fn take_folded(&self, name: &str, style: Style) -> bool {
+        let tables = match style {
+            Style::Ddl => "ddl.jinja",
+            Style::Compact => "compact.jinja",
+        };
+        let says_so = |name: &str| (self.replacements.get(name)).is_none_or(|t| t.contains(FOLDED));
+        name != CATALOG && [name, "conventions.jinja", tables].into_iter().all(says_so)
     }
 
     pub(super) fn render(&self, name: &str, context: &Context) -> Result<String> {

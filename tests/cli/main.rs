@@ -16,6 +16,7 @@ mod encodings;
 mod every_command;
 mod explain;
 mod export;
+mod folding;
 mod init;
 mod init_scripts;
 mod install;
