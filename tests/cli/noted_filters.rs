@@ -81,7 +81,7 @@ fn a_filter_that_does_not_fit_is_stale() {
         ("Users", "IsDelted = 0", "did you mean `IsDeleted`?"),
         ("Users", "u.IsDeleted = 0", "write `IsDeleted` alone"),
         ("Users", "IsDeleted", "not one T-SQL condition"),
-        ("Users", "IsDeleted == false", "not one T-SQL condition"),
+        ("Users", "IsDeleted = false", "0 for false"),
         (
             "Users",
             "Kind = 1; DROP TABLE Users",

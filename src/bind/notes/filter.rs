@@ -2,7 +2,7 @@
 
 use super::targets::{Miss, is_pattern};
 use super::{Layers, evidence};
-use crate::model::{RowFilter, Schema, StaleNote, Table, closest};
+use crate::model::{RowFilter, Schema, StaleNote, Table, closest, is_among};
 use crate::notes::{Entry, TableNote};
 use crate::tsql::ast::Expr;
 use crate::tsql::trace::{Found, Trace, trace};
@@ -116,13 +116,17 @@ fn without_comments(text: &str) -> String {
 
 fn unknown_name(trace: &Trace, table: &Table) -> Option<Miss> {
     let mut sources = trace.sources.iter();
-    if let Some(source) = sources.find(|s| s.table.is_none() && s.shape.is_none()) {
+    if let Some(source) = sources.find(|s| s.table.is_none() && s.column_names().is_empty()) {
         let reason = format!("`filter` reads `{}`, which is no table", source.alias);
         return Some(Miss::offering(reason, None::<&str>));
     }
     trace.references.iter().find_map(|reference| {
         let (name, written) = (reference.parts.last()?, reference.parts.join("."));
         match reference.found {
+            Found::Missing(_) if is_among("true false", &name.to_lowercase()) => Some(Miss::new(
+                format!("T-SQL has no `{name}`"),
+                "write 1 for true and 0 for false",
+            )),
             Found::Missing(_) => Some(Miss::offering(
                 format!(
                     "`filter` tests `{written}`, which {} does not have",
