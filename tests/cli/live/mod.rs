@@ -4,6 +4,7 @@ mod connection;
 #[cfg(unix)]
 mod entra;
 mod eval;
+mod first_steps;
 mod profile;
 mod pull;
 mod query;

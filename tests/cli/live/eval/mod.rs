@@ -2,7 +2,7 @@
 
 mod arms;
 mod calls;
-mod model;
+pub mod model;
 mod runs;
 mod scores;
-mod stage;
+pub mod stage;

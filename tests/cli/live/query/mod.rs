@@ -3,7 +3,7 @@
 mod guard;
 mod hidden;
 mod limits;
-mod stage;
+pub mod stage;
 mod tools;
 mod values;
 
