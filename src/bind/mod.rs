@@ -21,6 +21,7 @@ mod owners;
 mod queries;
 mod relations;
 mod resolve;
+pub mod routines;
 mod seeded_rows;
 mod snapshot;
 mod stand_ins;

@@ -14,6 +14,7 @@ use crate::schema::snapshot;
 #[derive(clap::Args)]
 #[command(mut_arg("folders", |code| code.hide(true)), mut_arg("include_tests", |tests| tests.hide(true)))]
 #[command(mut_arg("profile", |profile| profile.hide(true)), mut_arg("notes", |notes| notes.hide(true)))]
+#[command(mut_arg("procedures", |procedures| procedures.hide(true)))]
 #[command(after_help = "Examples:
   schemagloss pull --schema env:SHOP_DB --out db/schema.json
   schemagloss build --code src --schema db/schema.json")]
@@ -33,7 +34,9 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Outcome> {
     snapshot::check_destination(&args.out, args.force)?;
     let config = args.sources.config.load()?;
-    let sources = config.sources(&args.sources)?;
+    let mut sources = config.sources(&args.sources)?;
+    // Any build from the snapshot may ask for them.
+    sources.procedures = true;
 
     let mut warnings = Vec::new();
     let spinner = terminal::spinner().with_message("Reading the schema");

@@ -94,6 +94,7 @@ pub fn compile(
     let mut unbound_enums = (index.as_ref())
         .map(|index| bind::unbound_enums(index, &schema.tables, &reasoning))
         .unwrap_or_default();
+    let routines = bind::routines::offered(&mut schema, &reasoning, settings.procedures);
     bind::hide(&mut schema.tables, &mut reasoning);
     secrets::withhold(&mut schema.tables, &mut unbound_enums, &reasoning, warnings);
     let profile = profile.map(|profile| ProfileFit {
@@ -105,10 +106,10 @@ pub fn compile(
 
     check_strict(settings, warnings)?;
     let mut synonyms = std::mem::take(&mut schema.synonyms);
-    synonyms.retain(|synonym| schema.table(&synonym.target).is_some());
+    bind::routines::aim_synonyms(&mut synonyms, &schema, &routines);
     let mut model = Model {
         synonyms,
-        routines: Vec::new(),
+        routines,
         tables: schema.tables,
         unbound_enums,
         compatibility_level: schema.compatibility_level,
@@ -206,6 +207,7 @@ fn read_schema(
         variables: settings.variables.clone(),
         include: settings.include.clone(),
         exclude: settings.exclude.clone(),
+        procedures: settings.procedures,
         skips_data: false,
     };
     schema::read_traced(sources, &options, index, warnings)

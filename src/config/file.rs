@@ -34,6 +34,8 @@ pub struct ConfigFile {
     pub include: OneOrMore,
     /// Leave out the tables that match one of these patterns.
     pub exclude: OneOrMore,
+    /// List the stored procedures, as well as the functions.
+    pub procedures: bool,
     /// The encoding of source files without a byte order mark: `NAME`, or `NAME:PATTERN` for some.
     pub encoding: OneOrMore,
     /// Read test projects too.

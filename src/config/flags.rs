@@ -75,6 +75,10 @@ pub struct SourceFlags {
     #[arg(long, value_name = "LANGUAGE")]
     pub languages: Vec<String>,
 
+    /// List the stored procedures, as well as the functions
+    #[arg(long)]
+    pub procedures: bool,
+
     /// Rows that say what your own packages do with a value; repeat for more
     #[arg(long, value_name = "FILE")]
     pub library: Vec<PathBuf>,

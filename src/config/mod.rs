@@ -68,6 +68,7 @@ impl Config {
             variables,
             include: overridden(&flags.include, &self.file.include),
             exclude: overridden(&flags.exclude, &self.file.exclude),
+            procedures: flags.procedures || self.file.procedures,
             library: self.paths_from(&flags.library, &self.file.library),
             notes: self.path_from(&flags.notes, &self.file.notes),
             profile: self.path_from(&flags.profile, &self.file.profile),

@@ -18,6 +18,7 @@ pub struct SourceSettings {
     pub variables: BTreeMap<String, String>,
     pub include: Vec<String>,
     pub exclude: Vec<String>,
+    pub procedures: bool,
     pub library: Vec<PathBuf>,
     pub notes: Option<PathBuf>,
     pub profile: Option<PathBuf>,

@@ -4,6 +4,7 @@
 //! they stand for, each file of `rules` looks there for one kind of fault, and `refusal` says
 //! whether the text may be run.
 
+mod calls;
 mod held;
 mod keys;
 mod outline;
@@ -52,6 +53,7 @@ impl<'m> Linter<'m> {
             columns: outline::columns(&reading, &parsed.queries),
             stars: outline::stars(&reading),
             tables: outline::tables(&reading),
+            functions: outline::functions(&reading),
             unlisted: outline::unlisted(&reading),
             parameters: outline::parameters(&reading),
         }

@@ -6,14 +6,8 @@ use super::subject::{shown, written};
 use super::{Parameter, ResultColumn, Star, Unlisted};
 use crate::model::{ObjectName, is_among, sort_distinct};
 use crate::tsql::ast::{Expr, FromClause, Query, Relation, SelectItem};
-use crate::tsql::trace::{Node, SourceId};
-use crate::tsql::{Name, Place, TokenKind};
-
-/// The views that SQL Server keeps for old code, which need no schema.
-const OLD_SYSTEM_VIEWS: &str = "syscharsets syscolumns syscomments sysconfigures sysconstraints \
-    sysdatabases sysdepends sysfilegroups sysfiles sysforeignkeys sysfulltextcatalogs sysindexes \
-    sysindexkeys syslanguages syslogins sysmembers sysmessages sysobjects syspermissions \
-    sysprocesses sysprotects sysreferences sysservers systypes sysusers";
+use crate::tsql::trace::SourceId;
+use crate::tsql::{Name, Place, TokenKind, is_catalog};
 
 pub fn columns(reading: &Reading, queries: &[Query]) -> Option<Vec<ResultColumn>> {
     let mut starred = starred(reading)
@@ -92,13 +86,11 @@ pub fn tables(reading: &Reading) -> Vec<ObjectName> {
     names
 }
 
-pub fn is_system(name: &Name) -> bool {
-    let schema = name.schema.as_deref().map(str::to_ascii_lowercase);
-    match schema.as_deref() {
-        Some("sys" | "information_schema") => true,
-        None | Some("dbo") => is_among(OLD_SYSTEM_VIEWS, &name.name.to_ascii_lowercase()),
-        Some(_) => false,
-    }
+pub fn functions(reading: &Reading) -> Vec<ObjectName> {
+    let called = reading.calls().into_iter().filter_map(|call| call.function);
+    let mut names = Vec::from_iter(called.map(|function| function.name.clone()));
+    sort_distinct(&mut names);
+    names
 }
 
 pub fn full_name(name: &Name) -> String {
@@ -111,30 +103,19 @@ pub fn full_name(name: &Name) -> String {
 pub fn unlisted(reading: &Reading) -> Vec<Unlisted> {
     let kind = |name: &Name| match name {
         _ if !is_local(name) => Unlisted::Elsewhere(full_name(name)),
-        _ if is_system(name) => Unlisted::System(full_name(name)),
+        _ if is_catalog(name) => Unlisted::System(full_name(name)),
         _ => Unlisted::Function(full_name(name)),
     };
-    let is_method = |node| reading.trace.reference(node).is_some();
     let sources = reading.items.iter().zip(&reading.trace.sources);
     let relations = sources.filter_map(|(item, source)| match &item.relation {
         Relation::Table(name) if source.table.is_none() && source.cte.is_none() => {
-            (!name.is_temporary() && (is_system(name) || !is_local(name))).then(|| kind(name))
-        }
-        Relation::Function(name, ..) => {
-            let is_builtin = name.schema.is_none()
-                && is_among(
-                    "OPENJSON STRING_SPLIT GENERATE_SERIES NODES",
-                    &name.name.to_uppercase(),
-                );
-            (!is_builtin && !is_method(Node::of(&item.relation))).then(|| kind(name))
+            (!name.is_temporary() && (is_catalog(name) || !is_local(name))).then(|| kind(name))
         }
         _ => None,
     });
-    let calls = reading.exprs.iter().filter_map(|seen| {
-        let (name, _) = seen.expr.as_call()?;
-        (name.len() > 1 && !is_method(Node::of(seen.expr)))
-            .then(|| kind(&Name::from_parts(name.to_vec())))
-    });
+    let calls = reading.calls();
+    let calls = calls.iter().filter(|call| call.function.is_none());
+    let calls = calls.map(|call| kind(&call.name));
     let mut all = Vec::from_iter(relations.chain(calls));
     sort_distinct(&mut all);
     all

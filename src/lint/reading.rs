@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::calls;
 use super::subject::table;
 use crate::model::{Model, Table};
 use crate::tsql::ast::{
     Comparison, Cte, Expr, FromClause, FromItem, Query, Relation, Select, SelectItem,
 };
-use crate::tsql::trace::{Found, Node, SourceId, Trace, takes_names, trace};
+use crate::tsql::trace::{Found, Node, SourceId, Trace, takes_names, trace_with_functions};
 use crate::tsql::{Name, Parser, Shape, Token, ViewText, find_table};
 
 pub struct Reading<'q, 'm> {
@@ -68,7 +69,8 @@ pub enum TestKind {
 impl<'q, 'm> Reading<'q, 'm> {
     pub fn new(model: &'m Model, queries: &'q [Query], tokens: &'q [Token<'q>]) -> Self {
         let tables = move |name: &Name| named_table(model, name);
-        let (trace, result) = trace(queries, tables);
+        let (trace, result) =
+            trace_with_functions(queries, tables, move |name| calls::rows(model, name));
         let mut reading = Self {
             model,
             tokens,

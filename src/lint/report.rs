@@ -21,6 +21,8 @@ pub struct Report {
     pub stars: Vec<Star>,
     /// The tables and views of the artifacts that the text names, sorted.
     pub tables: Vec<ObjectName>,
+    /// The functions of the artifacts that it calls, sorted.
+    pub functions: Vec<ObjectName>,
     /// What else it reads or calls. No artifact says what those read in turn.
     pub unlisted: Vec<Unlisted>,
     /// In order of first use.

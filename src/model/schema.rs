@@ -1,5 +1,6 @@
 use super::{
-    ColumnMeaning, ColumnName, Literal, ObjectName, SqlLinks, SqlValue, TableMeaning, same_name,
+    ColumnMeaning, ColumnName, Literal, ObjectName, PeriodBound, Routine, SqlLinks, SqlValue,
+    TableMeaning, same_name,
 };
 
 /// One database, whatever it was read from.
@@ -18,9 +19,11 @@ pub struct Schema {
     pub triggers: Vec<Procedure>,
     /// Inline table-valued functions, each with one result set.
     pub functions: Vec<Procedure>,
+    /// The functions that a query can use, and the procedures if they were asked for, sorted.
+    pub routines: Vec<Routine>,
     /// The types of table-valued parameters, sorted.
     pub table_types: Vec<TableType>,
-    /// Other names for tables, views and procedures of this database, sorted.
+    /// Other names for tables, views, functions and procedures of this database, sorted.
     pub synonyms: Vec<Synonym>,
     /// Known only where the source is an EF Core model snapshot.
     pub mapped_classes: Vec<MappedClass>,
@@ -76,6 +79,8 @@ pub struct Table {
     pub unchecked_keys: Vec<Vec<String>>,
     /// An enabled security policy has a filter predicate on it, or on a table that this view reads.
     pub has_row_filter: bool,
+    /// It is system-versioned, so `FOR SYSTEM_TIME` gives its past rows.
+    pub is_temporal: bool,
     /// It is in `dbo`, and another schema has an object of its name, which a bare name may mean.
     pub has_namesake: bool,
     /// What follows a view's name, on one line: `AS SELECT …`. A part that is withheld is `…`.
@@ -91,7 +96,7 @@ pub struct Table {
     /// Every seeded row, fit to print or not, by column position. A cell that is NULL or unknown is
     /// `None`. Empty if the rows are not known. It must never reach an artifact or a snapshot.
     pub seeded_rows: Vec<Vec<Option<Literal>>>,
-    /// Empty until `bind` has run.
+    /// Empty until `bind` has run, but for `history`, which the schema alone proves.
     pub meaning: TableMeaning,
 }
 
@@ -115,6 +120,8 @@ pub struct Column {
     pub encrypted: bool,
     /// `SELECT *` leaves it out.
     pub hidden: bool,
+    /// Set for the two columns of a temporal table's period.
+    pub period: Option<PeriodBound>,
     /// A table's text, whose collation is known to tell upper case from lower.
     pub case_sensitive: bool,
     /// The database's own description: MS_Description.

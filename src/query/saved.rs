@@ -80,7 +80,7 @@ fn checked(name: &str, note: &QueryNote, model: &Model) -> Result<(SavedQuery, V
         sql,
         parameters,
         ignore: note.ignore.clone(),
-        tables: match report.unlisted.is_empty() && !has_unknown {
+        tables: match report.unlisted.is_empty() && report.functions.is_empty() && !has_unknown {
             true => report.tables,
             false => Vec::new(),
         },

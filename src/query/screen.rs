@@ -3,10 +3,7 @@
 use super::{Error, ErrorKind};
 use crate::lint::{Report, Rule, Unlisted};
 use crate::model::{Model, SavedQuery, Table, TableKind};
-use crate::tsql::Lexer;
-
-/// They give the names and the SQL of whatever the database has, hidden or not.
-const CATALOG_FUNCTIONS: &[&str] = &["COL_NAME", "INDEX_COL", "OBJECT_DEFINITION", "OBJECT_NAME"];
+use crate::tsql::{CATALOG_FUNCTIONS, Lexer};
 
 /// The report of a query that may run, without the findings that a saved query ignores.
 pub fn admit(mut report: Report, sql: &str, saved: Option<&SavedQuery>) -> Result<Report, Error> {
@@ -37,8 +34,8 @@ fn refusal_of_written(report: &Report, sql: &str) -> Option<Error> {
                 "{name} reads the server's catalog; use only the tables and views of the schema"
             ),
             Unlisted::Function(name) => format!(
-                "the schema does not say what the function {name} reads; use only its tables and \
-                 views, and built-in functions"
+                "the schema does not say what the function {name} reads; use only its tables, \
+                 views and listed functions, and built-in ones"
             ),
             Unlisted::Elsewhere(name) => format!(
                 "{name} names a database or a server; name a table as schema.table, in this database"
@@ -58,6 +55,7 @@ pub fn may_stop_early(report: &Report, sql: &str, model: &Model) -> bool {
     let mut tables = (model.tables.iter()).filter(|table| report.tables.contains(&table.name));
     report.columns.is_some()
         && report.unlisted.is_empty()
+        && report.functions.is_empty()
         && !tables.any(is_view)
         && !Lexer::new(sql).any(|token| token.is("FOR"))
 }

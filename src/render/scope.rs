@@ -3,7 +3,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{
-    Column, ColumnName, Model, ObjectName, Routine, SavedQuery, Table, Term, UnboundEnum,
+    Column, ColumnName, Model, ObjectName, Routine, SavedQuery, Synonym, Table, Term, UnboundEnum,
 };
 
 /// The part of a model that one text shows.
@@ -16,6 +16,7 @@ pub struct Scope<'a> {
     pub tables: Vec<&'a Table>,
     /// All of the model's.
     pub routines: &'a [Routine],
+    pub synonyms: &'a [Synonym],
     pub unbound_enums: &'a [UnboundEnum],
     shown: FxHashSet<&'a ObjectName>,
     whole_model: Arc<FxHashMap<&'a ObjectName, &'a Table>>,
@@ -30,6 +31,7 @@ impl<'a> Scope<'a> {
             examples: Vec::new(),
             tables: model.tables.iter().collect(),
             routines: &model.routines,
+            synonyms: &model.synonyms,
             unbound_enums: &model.unbound_enums,
             shown: model.tables.iter().map(|table| &table.name).collect(),
             whole_model: Arc::new(model.tables.iter().map(|t| (&t.name, t)).collect()),
@@ -46,6 +48,7 @@ impl<'a> Scope<'a> {
             shown: tables.iter().map(|table| &table.name).collect(),
             tables,
             routines: self.routines,
+            synonyms: self.synonyms,
             unbound_enums: self.unbound_enums,
             whole_model: Arc::clone(&self.whole_model),
         }

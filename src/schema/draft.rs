@@ -3,12 +3,15 @@
 use rustc_hash::FxHashMap;
 
 use crate::model::{
-    Location, MappedClass, ObjectName, Origins, Procedure, Schema, Synonym, Table, TableType,
-    Warning, WarningId,
+    Location, MappedClass, ObjectName, Origins, Procedure, Routine, Schema, Synonym, Table,
+    TableType, Warning, WarningId,
 };
 
 /// The extended properties that describe an object, best first.
 pub const DESCRIPTIONS: [&str; 2] = ["MS_Description", "Description"];
+
+/// Ends the text that is made up for a routine whose source gives only its header.
+pub const UNKNOWN_BODY: &str = "EXTERNAL NAME [].[].[]";
 
 /// A schema as its source spells it: in any order, with types and expressions in any of their
 /// forms, and with views and procedures still as text.
@@ -26,10 +29,18 @@ pub struct Draft {
     /// The columns that scripts gave a view when they made it, whatever its tables gained later.
     pub view_columns: FxHashMap<ObjectName, Vec<String>>,
     pub procedure_texts: Vec<ModuleText>,
-    /// Of every kind of function, though only inline table-valued ones are read.
+    /// Of every kind of function, though only inline table-valued ones have links.
     pub function_texts: Vec<ModuleText>,
     /// Each with the table or view that it is on.
     pub trigger_texts: Vec<(ModuleText, ObjectName)>,
+    pub disabled_triggers: Vec<ObjectName>,
+    /// The history table of each temporal table, and then that table.
+    pub temporal_histories: Vec<(ObjectName, ObjectName)>,
+    pub routine_notes: RoutineNotes,
+    /// The procedures are to be described, as the functions are.
+    pub lists_procedures: bool,
+    /// Those that are described already.
+    pub routines: Vec<Routine>,
     /// Procedures, triggers and functions whose links are known already.
     pub procedures: Vec<Procedure>,
     pub triggers: Vec<Procedure>,
@@ -39,6 +50,15 @@ pub struct Draft {
     pub mapped_classes: Vec<MappedClass>,
     pub origins: Origins,
     pub is_partial: bool,
+}
+
+/// What the text of a function or a procedure does not say of it.
+#[derive(Debug, Default)]
+pub struct RoutineNotes {
+    /// For each routine, the texts with the name of their parameter or column, or else no name.
+    pub descriptions: FxHashMap<ObjectName, Vec<(String, String)>>,
+    /// The base type of each alias type, by its folded name.
+    pub aliases: FxHashMap<ObjectName, String>,
 }
 
 /// A whole CREATE statement, as `sys.sql_modules` has it. The name inside it is not used.
@@ -74,6 +94,7 @@ impl From<Schema> for Draft {
             procedures: schema.procedures,
             triggers: schema.triggers,
             functions: schema.functions,
+            routines: schema.routines,
             table_types: schema.table_types,
             synonyms: schema.synonyms,
             mapped_classes: schema.mapped_classes,
@@ -85,7 +106,8 @@ impl From<Schema> for Draft {
 
 impl Draft {
     /// Adds a later source. What both define stays as it is here, gaining only descriptions,
-    /// seeded rows and warnings about its rows. Returns each table that they define differently, with the difference.
+    /// seeded rows, and what is known of its rows and their past. Returns each table that they
+    /// define differently, with the difference.
     pub(super) fn merge(&mut self, mut later: Self) -> Vec<(ObjectName, String)> {
         let names = self.tables.iter().map(|table| table.name.folded());
         let known: FxHashMap<ObjectName, usize> = names.zip(0..).collect();
@@ -123,6 +145,16 @@ impl Draft {
         self.triggers.extend(later.triggers);
         self.function_texts.extend(later.function_texts);
         self.functions.extend(later.functions);
+        self.routines.extend(later.routines);
+        self.disabled_triggers.extend(later.disabled_triggers);
+        self.temporal_histories.extend(later.temporal_histories);
+        for (name, texts) in later.routine_notes.descriptions {
+            let own = self.routine_notes.descriptions.entry(name);
+            own.or_default().extend(texts);
+        }
+        for (name, base) in later.routine_notes.aliases {
+            self.routine_notes.aliases.entry(name).or_insert(base);
+        }
         self.table_types.extend(later.table_types);
         self.synonyms.extend(later.synonyms);
         self.mapped_classes.extend(later.mapped_classes);
@@ -142,6 +174,12 @@ pub fn lower_level(first: Option<u16>, second: Option<u16>) -> Option<u16> {
 
 fn complete(table: &mut Table, other: Table) {
     table.has_row_filter |= other.has_row_filter;
+    table.is_temporal |= other.is_temporal;
+    table.meaning.history = table
+        .meaning
+        .history
+        .take()
+        .or(other.meaning.history.clone());
     table
         .unchecked_keys
         .extend_from_slice(&other.unchecked_keys);
@@ -157,8 +195,9 @@ fn complete(table: &mut Table, other: Table) {
     }
     for column in other.columns {
         if let Some(at) = table.column_position(&column.name) {
-            let description = &mut table.columns[at].description;
-            *description = description.take().or(column.description);
+            let own = &mut table.columns[at];
+            own.description = own.description.take().or(column.description);
+            own.period = own.period.or(column.period);
         }
     }
 }

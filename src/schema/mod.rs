@@ -66,6 +66,8 @@ pub struct ReadOptions {
     /// Patterns of the tables to keep. None keeps all.
     pub include: Vec<String>,
     pub exclude: Vec<String>,
+    /// Procedures are described, as functions are.
+    pub procedures: bool,
     /// Long scripts that hold only rows need not run, since only the tables are wanted.
     pub skips_data: bool,
 }
@@ -95,7 +97,10 @@ pub fn read_traced(
     warnings: &mut Vec<Warning>,
 ) -> Result<Traced> {
     let selection = Selection::new(&options.include, &options.exclude)?;
-    let mut merged = Draft::default();
+    let mut merged = Draft {
+        lists_procedures: options.procedures,
+        ..Draft::default()
+    };
     for (source, mut draft) in read_drafts(sources, options, application, warnings)? {
         if let Source::Path(path) = source {
             let origin = || Origin {

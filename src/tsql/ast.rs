@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use super::{Name, SyntaxError};
+use crate::model::PeriodBound;
 
 /// One statement. Control flow stays flat: the statement that an `If` guards is the next one.
 #[derive(Debug, Clone, PartialEq)]
@@ -14,7 +15,7 @@ pub enum Statement {
     Begin,
     BeginCatch,
     End,
-    Return,
+    Return(Option<Expr>),
     Goto(String),
     Label(String),
     SetNoExec(bool),
@@ -133,9 +134,47 @@ pub enum Alteration {
         enabled: bool,
         checked: bool,
     },
-    /// `SYSTEM_VERSIONING`, with the history table when it is turned on and named.
-    SetHistory(Option<Name>),
+    /// `ENABLE` or `DISABLE TRIGGER`. No names stands for `ALL`.
+    EnableTriggers(Vec<String>, bool),
+    SetVersioning(Versioning),
     Other,
+}
+
+/// `SYSTEM_VERSIONING`.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Versioning {
+    Off,
+    /// With the history table, if it is named.
+    On(Option<Name>),
+}
+
+/// What comes before the body of a function or a procedure.
+#[derive(Debug, Clone, PartialEq)]
+pub struct RoutineHeader {
+    pub parameters: Vec<Declaration>,
+    pub returns: Returns,
+    /// Its body is in an assembly.
+    pub is_external: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Returns {
+    /// It is a procedure.
+    Nothing,
+    Value(DataType),
+    /// It is an inline function.
+    Query,
+    /// With the variable that the body fills.
+    Table(Option<String>, Vec<TableElement>),
+}
+
+/// When a trigger runs.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Firing {
+    pub is_instead: bool,
+    pub on_insert: bool,
+    pub on_update: bool,
+    pub on_delete: bool,
 }
 
 /// A constraint written on a column is an element of its own, after that column.
@@ -143,7 +182,9 @@ pub enum Alteration {
 pub enum TableElement {
     Column(ColumnDefinition),
     Constraint(Constraint),
-    HistoryTable(Name),
+    /// The start and the end of `PERIOD FOR SYSTEM_TIME`.
+    Period(Vec<String>),
+    Versioning(Versioning),
     Unreadable(SyntaxError),
 }
 
@@ -158,6 +199,7 @@ pub struct ColumnDefinition {
     pub masked: bool,
     pub encrypted: bool,
     pub hidden: bool,
+    pub period: Option<PeriodBound>,
     pub collation: Option<String>,
 }
 
@@ -194,6 +236,7 @@ pub struct Declaration {
     pub name: String,
     pub data_type: Option<DataType>,
     pub value: Option<Expr>,
+    pub is_output: bool,
     /// The columns of a table variable.
     pub table: Option<Vec<TableElement>>,
 }

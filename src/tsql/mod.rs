@@ -4,6 +4,7 @@
 //! a file or knows what running a statement would do.
 
 pub mod ast;
+mod builtins;
 mod dialect;
 pub mod holes;
 mod inspect;
@@ -13,14 +14,19 @@ mod names;
 mod outline;
 mod parser;
 mod print;
+mod reach;
 mod resolve;
 mod secrets;
 mod types;
 mod view_text;
 
+pub use builtins::{is_builtin_scalar_function, is_builtin_table_function, is_catalog};
 pub use dialect::{engine_named, other_engine};
 pub use lexer::{Lexer, Token, TokenKind};
-pub use links::{ReadProcedure, links, read_function, read_procedure, read_trigger};
+pub use links::{
+    ReadProcedure, links, read_function, read_function_body, read_procedure, read_trigger,
+    read_trigger_body,
+};
 pub use names::{
     Name, bracketed, is_pseudo_column, parse_object_name, quote_name, split_name, table_name,
 };
@@ -29,6 +35,7 @@ pub use parser::{
     MAX_NESTING, Parser, Queries, SyntaxError, Unread, parse_data_type, parse_expression,
     parse_queries,
 };
+pub use reach::{CATALOG_FUNCTIONS, Mentions};
 pub use resolve::{Names, Origin, Place, Shape, Value, find_table, query_columns, trace};
 pub use secrets::{has_secret_literal, has_secret_token};
 pub use types::{TypeUse, builtin_types, is_case_sensitive};

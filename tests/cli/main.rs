@@ -37,6 +37,7 @@ mod profile_facts;
 mod project;
 mod prompt;
 mod repository;
+mod routines;
 mod saved_files;
 mod saved_queries;
 mod select;

@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::meaning::Evidence;
+use super::published_enum;
 use crate::model;
 
 /// The table holds versions of another's rows.
@@ -10,10 +11,17 @@ use crate::model;
 pub struct History {
     schema: String,
     table: String,
-    /// The T-SQL condition that picks each row's current version.
+    versions: Versions,
+    /// The T-SQL condition that picks each row's last version.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     current: Option<String>,
     evidence: Evidence,
+}
+
+published_enum! {
+    /// `changed`: what each change left. `closed`: the same, and a deleted row has no current
+    /// version. `replaced`: old values only. `deleted`: deleted rows only.
+    Versions { Changed, Closed, Replaced, Deleted }
 }
 
 impl From<model::History> for History {
@@ -21,6 +29,7 @@ impl From<model::History> for History {
         Self {
             schema: history.of.schema,
             table: history.of.name,
+            versions: history.versions.into(),
             current: history.current,
             evidence: history.evidence.into(),
         }
@@ -31,6 +40,7 @@ impl From<History> for model::History {
     fn from(history: History) -> Self {
         Self {
             of: model::ObjectName::new(history.schema, history.table),
+            versions: history.versions.into(),
             current: history.current,
             evidence: history.evidence.into(),
         }

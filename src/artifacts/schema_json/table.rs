@@ -44,6 +44,9 @@ pub struct Table {
     /// Row-level security hides some of its rows, or of a table that it reads.
     #[serde(default, skip_serializing_if = "is_default")]
     has_row_filter: bool,
+    /// It is system-versioned, so `FOR SYSTEM_TIME` gives its past rows.
+    #[serde(default, skip_serializing_if = "is_default")]
+    temporal: bool,
     /// Another schema has an object of this name, so a query must write `dbo.` before it.
     #[serde(default, skip_serializing_if = "is_default")]
     has_namesake: bool,
@@ -89,6 +92,11 @@ struct Column {
     computed: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     masked: bool,
+    /// `SELECT *` leaves it out.
+    #[serde(default, skip_serializing_if = "is_default")]
+    hidden: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    period: Option<PeriodBound>,
     #[serde(default, skip_serializing_if = "is_default")]
     encrypted: bool,
     /// Its collation is known to tell upper case from lower.
@@ -185,6 +193,11 @@ pub struct ColumnName {
     pub column: String,
 }
 
+published_enum! {
+    /// The end of a temporal table's period that the column holds, in UTC.
+    PeriodBound { Start, End }
+}
+
 impl From<model::Table> for Table {
     fn from(table: model::Table) -> Self {
         let foreign_key = |key: &model::ForeignKey| ForeignKey {
@@ -196,6 +209,7 @@ impl From<model::Table> for Table {
             foreign_keys: table.foreign_keys.iter().map(foreign_key).collect(),
             definition: table.definition,
             has_row_filter: table.has_row_filter,
+            temporal: table.is_temporal,
             has_namesake: table.has_namesake,
 
             schema: table.name.schema,
@@ -228,6 +242,7 @@ impl From<Table> for model::Table {
             reads: Vec::new(),
             definition: table.definition,
             has_row_filter: table.has_row_filter,
+            is_temporal: table.temporal,
             has_namesake: table.has_namesake,
             seeded_rows: Vec::new(),
             lookup_label: None,
@@ -266,6 +281,8 @@ impl From<model::Column> for Column {
             default: column.default,
             computed: column.computed,
             masked: column.masked,
+            hidden: column.hidden,
+            period: column.period.map(Into::into),
             encrypted: column.encrypted,
             case_sensitive: column.case_sensitive,
             descriptions: Descriptions::new(column.description, column.meaning.descriptions),
@@ -302,9 +319,10 @@ impl From<Column> for model::Column {
             default: column.default,
             computed: column.computed,
             masked: column.masked,
+            hidden: column.hidden,
+            period: column.period.map(Into::into),
             encrypted: column.encrypted,
             case_sensitive: column.case_sensitive,
-            hidden: false,
             description,
             allowed_values: convert(column.allowed_values),
             passes_through: column.passes_through.map(source),

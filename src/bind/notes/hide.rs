@@ -269,7 +269,7 @@ pub fn hidden_columns(tables: &[Table], reasoning: &Reasoning) -> BTreeSet<Colum
 }
 
 /// A name of one word, such as `Notes`, is also prose, unless it is qualified or in brackets.
-fn is_named_in(prose: &str, name: &str) -> bool {
+pub fn is_named_in(prose: &str, name: &str) -> bool {
     let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
     prose.match_indices(name).any(|(at, _)| {
         let (before, after) = (&prose[..at], &prose[at + name.len()..]);

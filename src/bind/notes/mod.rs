@@ -19,7 +19,7 @@ use crate::model::{
 };
 use crate::notes::{ColumnNote, Entry, Notes, TableNote};
 pub use disclosure::prepare;
-pub use hide::{hidden_columns, hide};
+pub use hide::{hidden_columns, hide, is_named_in};
 
 /// More stale notes than this are no slips of the pen, and each search reads every name.
 const MAX_NEAR_NAMES: usize = 100;

@@ -1,13 +1,14 @@
 //! A table or column that does not exist, or is hidden. The two read alike.
 
-use crate::lint::outline::{full_name, is_system};
+use crate::lint::calls::Call;
+use crate::lint::outline::full_name;
 use crate::lint::reading::{Reading, is_local};
 use crate::lint::subject::{place_name, written};
 use crate::lint::{Finding, Rule};
-use crate::model::{closest, is_among, same_name};
+use crate::model::{Routine, RoutineKind, closest, is_among, same_name};
 use crate::tsql::ast::{Relation, SelectItem};
 use crate::tsql::trace::{Found, Reference, Source, SourceId};
-use crate::tsql::{Name, Place, TokenKind, quote_name, table_name};
+use crate::tsql::{Name, Place, TokenKind, is_catalog, quote_name, table_name};
 
 /// A message lists the columns of a table that has no more than this.
 const MAX_LISTED_COLUMNS: usize = 25;
@@ -16,7 +17,7 @@ pub fn check(reading: &Reading) -> Vec<Finding> {
     let sources = reading.items.iter().zip(&reading.trace.sources);
     let tables = sources.filter_map(|(item, source)| match &item.relation {
         Relation::Table(name) if source.table.is_none() && source.cte.is_none() => {
-            (is_local(name) && !is_system(name)).then(|| table(reading, name))
+            (is_local(name) && !is_catalog(name)).then(|| table(reading, name))
         }
         _ => None,
     });
@@ -29,7 +30,30 @@ pub fn check(reading: &Reading) -> Vec<Finding> {
         };
         Some(qualifier(reading, qualifiers, None, in_reach))
     });
-    tables.chain(columns).chain(stars).collect()
+    let calls = reading.calls();
+    let calls = calls.iter().filter_map(|own| call(own, own.function?));
+    tables.chain(calls).chain(columns).chain(stars).collect()
+}
+
+/// The server finds no function by a call of the wrong form.
+fn call(call: &Call, function: &Routine) -> Option<Finding> {
+    let name = written(&[function.name.schema.clone(), function.name.name.clone()]);
+    let message = match (function.kind == RoutineKind::Table, call.is_source) {
+        (true, false) => format!("{name} returns a table. Put it in FROM or APPLY."),
+        (false, true) => format!("{name} returns one value, and no table. Use it as a value."),
+        (false, false) if call.name.schema.is_none() => {
+            format!("A scalar function needs its schema. Write {name}.")
+        }
+        _ if call.arguments == function.parameters.len() => return None,
+        _ => {
+            let parameters = function.parameters.iter().map(|own| &*own.name);
+            format!(
+                "{name} takes ({}). Pass every argument, and DEFAULT for a default.",
+                Vec::from_iter(parameters).join(", ")
+            )
+        }
+    };
+    Some(finding(None, None, message))
 }
 
 fn finding(table: Option<String>, column: Option<&str>, message: String) -> Finding {

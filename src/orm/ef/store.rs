@@ -64,6 +64,10 @@ pub struct Store {
     pub checks: Vec<String>,
     /// Excluded from migrations: the table is another's, and may have more columns.
     pub is_borrowed: bool,
+    /// The properties that bound a temporal table's rows.
+    pub period: Option<[String; 2]>,
+    /// The name and the schema of its history table, where they are stated.
+    pub history: (Option<String>, Option<String>),
     /// The properties named for this store, each with its column's name here if that differs.
     pub properties: Vec<(String, Option<String>)>,
 }

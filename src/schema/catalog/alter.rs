@@ -1,10 +1,10 @@
 //! Creating and altering tables.
 
 use super::{Catalog, Constraint, Object, ObjectId, Refusal, Value, is_same_column};
-use crate::model::{Column, Location, ObjectName, Table, TypeFamily, same_name};
+use crate::model::{Column, Location, ObjectName, PeriodBound, Table, TypeFamily, same_name};
 use crate::schema::finish::difference;
 use crate::tsql::ast::{
-    self, Alteration, ColumnDefinition, ConstraintKind, Expr, ObjectKind, TableElement,
+    self, Alteration, ColumnDefinition, ConstraintKind, Expr, ObjectKind, TableElement, Versioning,
 };
 use crate::tsql::{Name, TypeUse, is_case_sensitive};
 
@@ -110,7 +110,14 @@ impl Catalog {
                     }
                 }
             }
-            Alteration::SetHistory(history) => object.target.clone_from(history),
+            Alteration::SetVersioning(versioning) => object.set_versioning(versioning),
+            Alteration::EnableTriggers(triggers, enabled) => {
+                for trigger in self.triggers_on(name) {
+                    if triggers.is_empty() || lists(triggers, &trigger.name) {
+                        self.get_mut(&trigger)?.is_disabled = !enabled;
+                    }
+                }
+            }
             Alteration::Other => {}
         }
         Ok(())
@@ -124,18 +131,17 @@ impl Catalog {
     ) -> Result<(), Refusal> {
         let existing = self.get_mut(name)?.table.columns.len();
         for element in elements {
-            match element {
-                TableElement::Column(definition) => self.add_column(name, definition, existing)?,
-                TableElement::HistoryTable(history) => {
-                    self.get_mut(name)?.target = Some(history.clone());
-                }
-                _ => {}
+            if let TableElement::Column(definition) = element {
+                self.add_column(name, definition, existing)?;
             }
         }
         // A constraint may come before the columns that it names.
         for element in elements {
-            if let TableElement::Constraint(constraint) = element {
-                self.add_constraint(name, constraint, checked)?;
+            match element {
+                TableElement::Constraint(own) => self.add_constraint(name, own, checked)?,
+                TableElement::Period(columns) => self.get_mut(name)?.set_period(columns),
+                TableElement::Versioning(own) => self.get_mut(name)?.set_versioning(own),
+                _ => {}
             }
         }
         Ok(())
@@ -191,6 +197,8 @@ impl Catalog {
         column.masked = altered.masked;
         column.encrypted = altered.encrypted;
         column.case_sensitive = altered.case_sensitive;
+        column.hidden |= altered.hidden;
+        column.period = altered.period.or(column.period);
         Ok(())
     }
 
@@ -221,6 +229,7 @@ impl Catalog {
             masked: definition.masked,
             encrypted: definition.encrypted,
             hidden: definition.hidden,
+            period: definition.period,
             ..Column::default()
         }
     }
@@ -316,6 +325,22 @@ impl Object {
             Some(at) => Ok(&mut self.table.columns[at]),
             None => Err(Refusal::NoColumn(self.table.name.clone(), name.to_owned())),
         }
+    }
+
+    fn set_period(&mut self, names: &[String]) {
+        for column in &mut self.table.columns {
+            let mut bounds = PeriodBound::BOTH.into_iter().zip(names);
+            let own = bounds.find(|(_, name)| same_name(name, &column.name));
+            column.period = own.map(|(bound, _)| bound);
+        }
+    }
+
+    fn set_versioning(&mut self, versioning: &Versioning) {
+        self.table.is_temporal = *versioning != Versioning::Off;
+        self.target = match versioning {
+            Versioning::On(history) => history.clone().or(self.target.take()),
+            Versioning::Off => None,
+        };
     }
 
     pub(super) fn drop_column(&mut self, name: &str) {

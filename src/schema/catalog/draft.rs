@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Catalog, Constraint, Object, Value};
 use crate::model::{Column, ForeignKey, ObjectName, Origin, Synonym, Table, TableKind, TableType};
-use crate::schema::draft::DESCRIPTIONS;
+use crate::schema::draft::{DESCRIPTIONS, RoutineNotes};
 use crate::schema::{Draft, ModuleText};
 use crate::tsql::ast::{ConstraintKind, ObjectKind};
 
@@ -14,10 +14,15 @@ impl From<Catalog> for Draft {
         catalog.qualify_foreign_keys();
         catalog.mark_filtered_tables();
         let tables = catalog.objects().filter(|o| o.kind == ObjectKind::Table);
-        let histories: FxHashSet<ObjectName> = tables
-            .flat_map(|o| &o.target)
-            .map(|history| history.object().folded())
-            .collect();
+        let kept = tables.filter_map(|o| Some((o.target.as_ref()?.object(), o.table.name.clone())));
+        let kept = Vec::from_iter(kept);
+        let histories = FxHashSet::from_iter(kept.iter().map(|(history, _)| history.folded()));
+        let aliases = catalog.types.iter();
+        let aliases = aliases.filter_map(|(name, own)| Some((name.clone(), own.base.clone()?)));
+        let routine_notes = RoutineNotes {
+            aliases: aliases.collect(),
+            ..RoutineNotes::default()
+        };
         let table_types = catalog
             .types
             .into_values()
@@ -31,6 +36,8 @@ impl From<Catalog> for Draft {
             compatibility_level: catalog.compatibility_level,
             table_types: table_types.collect(),
             mapped_classes: catalog.mapped_classes,
+            temporal_histories: kept,
+            routine_notes,
             ..Self::default()
         };
         for object in catalog.objects.into_values() {
@@ -50,9 +57,17 @@ impl From<Catalog> for Draft {
                     }
                     (draft.view_texts).extend((!object.text.is_empty()).then(|| object.into()));
                 }
-                ObjectKind::Procedure => draft.procedure_texts.push(object.into()),
-                ObjectKind::Function => draft.function_texts.push(object.into()),
+                ObjectKind::Procedure | ObjectKind::Function => {
+                    let notes = &mut draft.routine_notes.descriptions;
+                    notes.insert(object.table.name.clone(), object.descriptions());
+                    match object.kind {
+                        ObjectKind::Procedure => draft.procedure_texts.push(object.into()),
+                        _ => draft.function_texts.push(object.into()),
+                    }
+                }
                 ObjectKind::Trigger => {
+                    let disabled = object.is_disabled.then(|| object.table.name.clone());
+                    draft.disabled_triggers.extend(disabled);
                     // One with no schema in its table's name is on a table of its own schema.
                     let table = object.target.as_ref().map(|on| {
                         let schema = on.schema.as_ref().unwrap_or(&object.table.name.schema);
@@ -130,6 +145,15 @@ impl Object {
         let rows = self.rows.known.iter().flatten();
         table.set_seeded_rows(rows.map(|row| row.iter().map(known).collect()).collect());
         table
+    }
+
+    /// Each with the name of its part, which is empty for the object itself.
+    fn descriptions(&self) -> Vec<(String, String)> {
+        let described = self.properties.iter().filter_map(|property| {
+            let text = self.description(property.column.as_deref())?;
+            Some((property.column.clone().unwrap_or_default(), text))
+        });
+        described.collect()
     }
 
     fn description(&self, column: Option<&str>) -> Option<String> {

@@ -29,6 +29,7 @@ impl Catalog {
             return;
         };
         object.table.columns.clone_from(&table.columns);
+        object.table.is_temporal = table.is_temporal;
         let columns = table
             .columns
             .iter()

@@ -62,6 +62,8 @@ pub struct Object {
     /// What a synonym stands for, what a trigger is on, or where a temporal table keeps its history.
     pub target: Option<Name>,
     pub rows: Rows,
+    /// Of a trigger.
+    is_disabled: bool,
     policy: policies::Policy,
     /// A view with the columns that it had when it was last made or refreshed, if those were known.
     bound: Option<Box<Table>>,
@@ -79,7 +81,7 @@ pub struct Constraint {
     pub trusted: bool,
 }
 
-/// An extended property of a table or view, or of one of its columns.
+/// An extended property of an object, or of one of its columns or parameters.
 #[derive(Debug, Clone)]
 pub struct Property {
     pub column: Option<String>,
@@ -294,7 +296,7 @@ impl Catalog {
         location: &Location,
     ) -> Result<(), Refusal> {
         let header = (kind == ObjectKind::Trigger).then(|| Parser::trigger(text).ok());
-        let table = header.flatten().map(|(table, _)| table);
+        let table = header.flatten().map(|(table, ..)| table);
         // A trigger is in its table's schema.
         let mut name = name.clone();
         name.schema = name.schema.or_else(|| table.as_ref()?.schema.clone());
@@ -302,6 +304,8 @@ impl Catalog {
         text.clone_into(&mut module.text);
         module.location = location.clone();
         module.target = table;
+        // ALTER TRIGGER enables it.
+        module.is_disabled = false;
         let trigger = module.target.as_ref().map(|_| module.id);
         self.triggers.extend(trigger);
         self.refresh_views(Some(&name.object()));
@@ -385,6 +389,7 @@ impl Object {
             properties: Vec::new(),
             text: String::new(),
             target: None,
+            is_disabled: false,
             policy: policies::Policy::default(),
             bound: None,
             rows: Rows {

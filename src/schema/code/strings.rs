@@ -222,7 +222,12 @@ fn defines(text: &str) -> bool {
             }
             Statement::Define(Definition::AlterTable(name, change)) => {
                 !name.is_temporary()
-                    && !matches!(change, Alteration::Enable { .. } | Alteration::Other)
+                    && !matches!(
+                        change,
+                        Alteration::Enable { .. }
+                            | Alteration::EnableTriggers(..)
+                            | Alteration::Other
+                    )
             }
             Statement::Define(_) => true,
             Statement::Execute(_) | Statement::ExecuteText(_) => has_definition(text),

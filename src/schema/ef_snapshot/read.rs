@@ -259,8 +259,25 @@ fn set_table_detail(store: &mut Store, step: &Step) {
         "ExcludeFromMigrations" | "IsTableExcludedFromMigrations" => {
             store.is_borrowed = step.is_on();
         }
+        "IsTemporal" => {
+            let period = store.period.take().filter(|_| step.is_on());
+            let usual = || ["PeriodStart", "PeriodEnd"].map(str::to_owned);
+            store.period = period.or_else(|| step.is_on().then(usual));
+            for detail in step.block().iter().flatten() {
+                set_table_detail(store, detail);
+            }
+        }
+        "PeriodStart" | "TemporalPeriodStartPropertyName" => set_bound(store, 0, step),
+        "PeriodEnd" | "TemporalPeriodEndPropertyName" => set_bound(store, 1, step),
+        "UseHistoryTable" => store.history = (step.text(0), step.text(1)),
         "CheckConstraint" => store.checks.extend(step.text(1)),
         _ => {}
+    }
+}
+
+fn set_bound(store: &mut Store, at: usize, step: &Step) {
+    if let Some((period, name)) = store.period.as_mut().zip(step.text(0)) {
+        period[at] = name;
     }
 }
 

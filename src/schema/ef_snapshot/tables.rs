@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::column::column;
 use super::layout::Placement;
 use crate::csharp::{Expr, ExprKind, Index, Initializer};
-use crate::model::{Column, ForeignKey, Literal, ObjectName, Table, TableKind};
+use crate::model::{Column, ForeignKey, Literal, ObjectName, PeriodBound, Table, TableKind};
 use crate::orm::ef_store::{Entity, EntityId, Model, Relationship};
 use crate::schema::Draft;
 
@@ -31,7 +31,13 @@ pub fn draft(index: &Index, model: &Model) -> Draft {
     let borrowed = groups
         .iter()
         .filter(|(_, parts)| parts[0].store.is_borrowed);
+    let histories = groups.iter().filter_map(|(name, parts)| {
+        let (history, schema) = &parts[0].store.history;
+        let history = ObjectName::new(schema.as_ref().unwrap_or(&name.schema), history.as_ref()?);
+        Some((history, name.clone()))
+    });
     Draft {
+        temporal_histories: histories.collect(),
         tables: groups.values().map(|parts| builder.table(parts)).collect(),
         borrowed: borrowed.map(|(name, _)| name.folded()).collect(),
         ..Draft::default()
@@ -61,8 +67,21 @@ impl Builder<'_> {
                 .iter()
                 .for_each(|part| self.add_constraints(&mut table, part));
             table.set_seeded_rows(self.seeded_rows(&table, parts));
+            self.add_period(&mut table, principal);
         }
         table
+    }
+
+    /// EF Core makes the period's columns HIDDEN.
+    fn add_period(&self, table: &mut Table, part: &Placement) {
+        table.is_temporal = part.store.period.is_some();
+        for (property, bound) in part.store.period.iter().flatten().zip(PeriodBound::BOTH) {
+            let name = self.model.column_name(part.entity, property, part);
+            if let Some(at) = name.and_then(|name| table.column_position(&name)) {
+                let column = &mut table.columns[at];
+                (column.period, column.hidden) = (Some(bound), true);
+            }
+        }
     }
 
     fn add_columns(&self, table: &mut Table, parts: &[Placement]) {

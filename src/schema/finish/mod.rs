@@ -1,6 +1,8 @@
 //! The one step that every source goes through, so that all give the same `Schema`.
 
+mod history;
 mod procedures;
+mod routines;
 mod selection;
 mod table;
 mod view_text;
@@ -14,6 +16,7 @@ pub use view_text::withhold_from_views;
 pub use views::MAX_VIEW_DEPTH;
 
 use super::Draft;
+use super::draft::UNKNOWN_BODY;
 use crate::model::{
     DEFAULT_SCHEMA, ForeignKey, ObjectName, Schema, Table, Warning, WarningId, is_among, same_name,
 };
@@ -30,6 +33,7 @@ pub fn finish(draft: Draft, warnings: &mut Vec<Warning>) -> Schema {
         procedures: draft.procedures,
         triggers: draft.triggers,
         functions: draft.functions,
+        routines: draft.routines,
         table_types: draft.table_types,
         synonyms: draft.synonyms,
         mapped_classes: draft.mapped_classes,
@@ -51,16 +55,28 @@ pub fn finish(draft: Draft, warnings: &mut Vec<Warning>) -> Schema {
         &draft.view_columns,
         warnings,
     );
-    let mut functions = draft.function_texts;
-    functions.retain(|function| Parser::is_inline_function(&function.text));
-    procedures::resolve(&mut schema, &procedures::FUNCTIONS, functions, warnings);
-    procedures::resolve(
+    let (functions, procedures) = (draft.function_texts.iter(), draft.procedure_texts.iter());
+    let inline = (functions.clone()).filter(|own| Parser::is_inline_function(&own.text));
+    procedures::resolve(&mut schema, &procedures::FUNCTIONS, inline, warnings);
+    let known = (procedures.clone()).filter(|own| !own.text.ends_with(UNKNOWN_BODY));
+    procedures::resolve(&mut schema, &procedures::PROCEDURES, known, warnings);
+    let listed = functions.chain(procedures.filter(|_| draft.lists_procedures));
+    routines::resolve(
         &mut schema,
-        &procedures::PROCEDURES,
-        draft.procedure_texts,
+        listed.collect(),
+        &draft.routine_notes,
         warnings,
     );
-    procedures::resolve_triggers(&mut schema, draft.trigger_texts, warnings);
+
+    procedures::resolve_triggers(&mut schema, &draft.trigger_texts, warnings);
+    // Of several triggers with one name, the first counts.
+    let mut passed = FxHashSet::from_iter(draft.disabled_triggers.iter().map(ObjectName::folded));
+    let enabled = (draft.trigger_texts.iter()).filter(|(own, _)| passed.insert(own.name.folded()));
+    history::resolve(
+        &mut schema,
+        &Vec::from_iter(enabled),
+        &draft.temporal_histories,
+    );
     schema
 }
 

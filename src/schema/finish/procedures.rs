@@ -30,22 +30,22 @@ pub const PROCEDURES: Kind = Kind {
 };
 
 /// Of several modules with one name, the first is kept.
-pub fn resolve(
+pub fn resolve<'a>(
     schema: &mut Schema,
     kind: &Kind,
-    mut texts: Vec<ModuleText>,
+    texts: impl Iterator<Item = &'a ModuleText>,
     warnings: &mut Vec<Warning>,
 ) {
     let mut seen = FxHashSet::default();
     let known = (kind.list)(schema);
     known.retain(|procedure| seen.insert(procedure.name.folded()));
     known.sort_by_cached_key(order);
-    texts.retain(|module| seen.insert(module.name.folded()));
-    let read = |module: &ModuleText| (kind.read)(&module.name, &module.text, schema);
+    let texts = Vec::from_iter(texts.filter(|module| seen.insert(module.name.folded())));
+    let read = |module: &&ModuleText| (kind.read)(&module.name, &module.text, schema);
     let results: Vec<_> = texts.par_iter().map(read).collect();
     let known = (kind.list)(schema);
     let mut callers = Vec::new();
-    for (module, result) in texts.iter().zip(results) {
+    for (module, result) in texts.into_iter().zip(results) {
         if let Some(read) = reported(kind.noun, module, result, warnings) {
             callers.push((module, read.called));
             known.push(read.procedure);
@@ -58,7 +58,7 @@ pub fn resolve(
 /// Triggers call procedures, and nothing calls them, so they are read last and once.
 pub fn resolve_triggers(
     schema: &mut Schema,
-    texts: Vec<(ModuleText, ObjectName)>,
+    texts: &[(ModuleText, ObjectName)],
     warnings: &mut Vec<Warning>,
 ) {
     let read =

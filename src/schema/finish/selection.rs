@@ -5,7 +5,7 @@ use globset::{GlobBuilder, GlobMatcher};
 use rustc_hash::FxHashSet;
 
 use crate::model::{
-    ColumnName, ObjectName, Schema, SqlSource, SqlValue, Warning, WarningId, sort_distinct,
+    ColumnName, ObjectName, Routine, Schema, SqlSource, SqlValue, Warning, WarningId, sort_distinct,
 };
 use crate::tsql::Name;
 
@@ -57,11 +57,11 @@ impl Selection {
         };
         let excluded = self.exclude.iter().filter(|_| !schema.is_partial);
         for pattern in self.include.iter().chain(excluded) {
-            if !schema
-                .tables
-                .iter()
-                .any(|table| pattern.matches(&table.name))
-            {
+            let tables = schema.tables.iter().map(|table| &table.name);
+            let routines = schema.routines.iter().map(|routine| &routine.name);
+            let procedures = schema.procedures.iter().map(|procedure| &procedure.name);
+            let mut names = tables.chain(routines).chain(procedures);
+            if !names.any(|name| pattern.matches(name)) {
                 warnings.push(Warning::new(
                     WarningId::UnmatchedPattern,
                     format!(
@@ -90,10 +90,21 @@ impl Selection {
                     .collect(),
             );
         }
+        let is_partial = schema.is_partial;
+        (schema.routines).retain(|routine| self.keeps_routine(routine, is_partial));
         LeftOut {
             schema: left_out,
             unseen,
         }
+    }
+
+    /// One that reads only tables which are kept need not be included by its own name.
+    fn keeps_routine(&self, routine: &Routine, is_partial: bool) -> bool {
+        let is_excluded = (self.exclude.iter()).any(|pattern| pattern.matches(&routine.name));
+        let is_wanted = self.keeps(&routine.name) || !(is_excluded || routine.reads.is_empty());
+        is_wanted
+            && routine.reads.iter().all(|table| self.keeps(table))
+            && !(is_partial && routine.reach.is_open)
     }
 
     fn keeps(&self, name: &ObjectName) -> bool {
@@ -111,6 +122,7 @@ fn forget(schema: &mut Schema, removed: &FxHashSet<ObjectName>) {
         sort_distinct(value);
     };
     for table in &mut schema.tables {
+        (table.meaning.history).take_if(|history| removed.contains(&history.of));
         table
             .foreign_keys
             .retain(|key| !removed.contains(&key.referenced_table));

@@ -21,6 +21,11 @@ pub fn normalize(table: &mut Table) {
         .iter()
         .map(|column| normal_column(column, table));
     table.columns = columns.collect();
+    // A ledger table is versioned with no period, and a period alone keeps no past.
+    table.is_temporal &= table.kind == TableKind::Table && table.period().is_some();
+    for column in table.columns.iter_mut().filter(|_| !table.is_temporal) {
+        column.period = None;
+    }
     normalize_checks(table);
 }
 

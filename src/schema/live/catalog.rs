@@ -9,6 +9,13 @@ const NAME: &str = "CAST(name AS nvarchar(128)) AS name_text";
 const DEFINITION: &str = "CAST(definition AS nvarchar(max)) AS definition_text";
 const TARGET: &str = "CAST(base_object_name AS nvarchar(1035)) AS target_text";
 const VALUE: &str = "CAST(value AS nvarchar(4000)) AS value_text";
+const KIND: &str = "RTRIM(CAST(type AS nvarchar(2))) AS type_text";
+const DEFAULT: &str = "CAST(default_value AS nvarchar(4000)) AS value_text";
+const PARAMETER: &str = "object_id, parameter_id, system_type_id, user_type_id, max_length, \
+    precision, scale, is_output, has_default_value";
+
+/// Scalar, inline and multi-statement ones, then those in C#.
+const FUNCTIONS: &str = "objects WHERE type IN ('FN', 'IF', 'TF', 'FS', 'FT')";
 
 const NO_SUCH_OBJECT: u32 = 208;
 /// Babelfish's number for the same.
@@ -22,6 +29,7 @@ pub struct Catalog {
     pub procedures: Vec<Row>,
     pub triggers: Vec<Row>,
     pub functions: Vec<Row>,
+    pub parameters: Vec<Row>,
     pub table_types: Vec<Row>,
     pub synonyms: Vec<Row>,
     pub columns: Vec<Row>,
@@ -51,7 +59,9 @@ impl Catalog {
             views: select("views", &[NAME, "*"])?,
             procedures: select("procedures", &[NAME, "*"])?,
             triggers: select("triggers", &[NAME, "*"])?,
-            functions: select("objects WHERE type = 'IF'", &[NAME, "*"])?,
+            functions: select(FUNCTIONS, &[NAME, KIND, "*"])?,
+            // Without `*`, which would bring each default as it is stored.
+            parameters: optional(select("parameters", &[NAME, DEFAULT, PARAMETER]))?,
             table_types: select("table_types", &[NAME, "*"])?,
             synonyms: select("synonyms", &[NAME, TARGET, "*"])?,
             columns: select("columns", &[NAME, "*"])?,

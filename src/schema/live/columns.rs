@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::catalog::Catalog;
 use super::{ColumnId, Objects, column_id};
-use crate::model::{Column, ObjectName, TableKind, TableType};
+use crate::model::{Column, ObjectName, PeriodBound, TableKind, TableType};
 use crate::mssql::Row;
 use crate::tsql::is_case_sensitive;
 
@@ -29,6 +29,11 @@ pub(super) fn add(catalog: &Catalog, objects: &mut Objects) {
             masked: row.is_set("is_masked"),
             encrypted: row.is_set("encryption_type"),
             hidden: row.is_set("is_hidden"),
+            period: match row.number("generated_always_type") {
+                Some(1) => Some(PeriodBound::Start),
+                Some(2) => Some(PeriodBound::End),
+                _ => None,
+            },
             case_sensitive: objects.tables[&table].kind == TableKind::Table
                 && !computed.contains_key(&id)
                 && row.text("collation_name").is_some_and(is_case_sensitive),
@@ -54,9 +59,13 @@ pub(super) fn table_types(catalog: &Catalog, objects: &Objects) -> Vec<TableType
     catalog.table_types.iter().filter_map(table_type).collect()
 }
 
-fn by_column<'a>(rows: &'a [Row], object: &str, column: &str) -> BTreeMap<ColumnId, &'a Row> {
+pub(super) fn by_column<'a>(
+    rows: impl IntoIterator<Item = &'a Row>,
+    object: &str,
+    column: &str,
+) -> BTreeMap<ColumnId, &'a Row> {
     let entry = |row| Some((column_id(row, object, column)?, row));
-    rows.iter().filter_map(entry).collect()
+    rows.into_iter().filter_map(entry).collect()
 }
 
 /// The name that a query uses, if it can use the column at all.
@@ -72,7 +81,7 @@ fn name(row: &Row) -> Option<&str> {
 }
 
 /// An alias type gives way to its base type, even one that this login cannot see.
-fn sql_type(column: &Row, types: &BTreeMap<i64, &Row>) -> Option<String> {
+pub(super) fn sql_type(column: &Row, types: &BTreeMap<i64, &Row>) -> Option<String> {
     let type_of = |id| types.get(&column.number(id)?).copied();
     let is_alias = |row: &&Row| row.is_set("is_user_defined") && !row.is_set("is_assembly_type");
     let declared = type_of("user_type_id").filter(|row| !is_alias(row));

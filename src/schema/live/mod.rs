@@ -3,6 +3,7 @@
 mod catalog;
 mod columns;
 mod keys;
+mod routines;
 #[cfg(test)]
 mod tests;
 
@@ -52,17 +53,17 @@ fn assemble(catalog: &Catalog) -> (Draft, BTreeSet<ObjectName>) {
     let mut objects = Objects::new(catalog);
     let mut draft = Draft::default();
     for (id, row, name) in objects.named(&catalog.tables) {
+        const SYSTEM_VERSIONED: Option<i64> = Some(2);
         if !is_internal_table(row) {
-            objects.add_table(id, name, TableKind::Table);
+            let table = objects.add_table(id, name, TableKind::Table);
+            table.is_temporal = row.number("temporal_type") == SYSTEM_VERSIONED;
         }
     }
     for (id, _, name) in objects.named(&catalog.views) {
         draft.view_texts.extend(objects.module_text(id, &name));
         objects.add_table(id, name, TableKind::View);
     }
-    for (id, _, name) in objects.named(&catalog.procedures) {
-        draft.procedure_texts.extend(objects.module_text(id, &name));
-    }
+    routines::add(catalog, &mut objects, &mut draft);
     for (_, row, name) in objects.named(&catalog.synonyms) {
         let target = row.text("target_text").and_then(Name::parse);
         let local = target.filter(|target| target.database.is_none());
@@ -71,11 +72,11 @@ fn assemble(catalog: &Catalog) -> (Draft, BTreeSet<ObjectName>) {
             target: target.object(),
         }));
     }
-    for (id, _, name) in objects.named(&catalog.functions) {
-        draft.function_texts.extend(objects.module_text(id, &name));
-    }
     for row in &catalog.triggers {
-        draft.trigger_texts.extend(objects.trigger(row));
+        let trigger = objects.trigger(row);
+        let disabled = trigger.iter().filter(|_| row.is_set("is_disabled"));
+        (draft.disabled_triggers).extend(disabled.map(|(own, _)| own.name.clone()));
+        draft.trigger_texts.extend(trigger);
     }
     draft.table_types = columns::table_types(catalog, &objects);
     let names = catalog
@@ -174,14 +175,18 @@ impl<'a> Objects<'a> {
         rows.iter().filter_map(named).collect()
     }
 
-    fn add_table(&mut self, id: i64, name: ObjectName, kind: TableKind) {
+    fn add_table(&mut self, id: i64, name: ObjectName, kind: TableKind) -> &mut Table {
         let table = Table {
             name,
             kind,
             description: self.description((id, 0)),
             ..Table::default()
         };
-        self.tables.insert(id, table);
+        self.tables.entry(id).or_insert(table)
+    }
+
+    fn definition_text(&self, id: i64) -> Option<&'a str> {
+        self.modules.get(&id)?.text("definition_text")
     }
 
     /// A procedure written in C# has no row in `sys.sql_modules`. A hidden one has NULL there.

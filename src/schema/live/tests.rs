@@ -139,6 +139,41 @@ fn reads_policies_trust_and_the_level() {
 }
 
 #[test]
+fn reads_a_period_only_while_versioning_is_on() {
+    for (temporal_type, period) in [(2, Some(["PlacedAt", "Version"])), (0, None)] {
+        let mut views = fixture();
+        views["tables"][0]["temporal_type"] = json!(temporal_type);
+        for column in views["columns"].as_array_mut().unwrap() {
+            let bounds = ["PlacedAt", "Version"];
+            if let Some(at) = bounds.iter().position(|name| column["name_text"] == *name) {
+                column["generated_always_type"] = json!(at + 1);
+            }
+        }
+        let table = &read_views(&views).0.tables[2];
+        assert_eq!(table.is_temporal, period.is_some());
+        assert_eq!(table.period().map(|both| both.map(|c| &*c.name)), period);
+    }
+}
+
+#[test]
+fn a_disabled_trigger_keeps_no_history() {
+    for is_disabled in [0, 1] {
+        let mut views = fixture();
+        let log = json!({"name_text": "Past", "object_id": 90, "schema_id": 5});
+        views["tables"].as_array_mut().unwrap().push(log);
+        let column = |(name, id)| json!({"object_id": 90, "column_id": id, "name_text": name});
+        let columns = views["columns"].as_array_mut().unwrap();
+        columns.extend([("Id", 1), ("Status", 2)].map(column));
+        views["triggers"][0]["is_disabled"] = json!(is_disabled);
+        let text = "CREATE TRIGGER T ON L FOR UPDATE AS INSERT Past SELECT Id, Status FROM deleted";
+        views["sql_modules"] = json!([{"object_id": 51, "definition_text": text}]);
+        let (schema, _) = read_views(&views);
+        let log = schema.table(&ObjectName::new("sales", "Past")).unwrap();
+        assert_eq!(log.meaning.history.is_some(), is_disabled == 0);
+    }
+}
+
+#[test]
 fn a_server_may_lack_the_views_of_policies_but_not_refuse_them() {
     use crate::mssql::{Failure, FailureKind};
     for (number, is_read) in [(208, true), (229, false)] {

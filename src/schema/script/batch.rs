@@ -297,10 +297,10 @@ impl<'a> Batch<'a> {
                 .iter()
                 .for_each(|v| self.variables.set(v, Value::Unknown)),
             Statement::Select(query) => self.select(&query, mode),
-            Statement::Return if certain => self.jump = Some(Jump::Return),
+            Statement::Return(_) if certain => self.jump = Some(Jump::Return),
             Statement::Goto(label) if certain => self.jump = Some(Jump::Goto(label)),
             // What follows may be for failures alone, so no ROLLBACK in it is certain.
-            Statement::Return | Statement::Goto(_) => self.replay.transactions.end(),
+            Statement::Return(_) | Statement::Goto(_) => self.replay.transactions.end(),
             Statement::SetNoExec(true) if certain => {
                 self.replay.halted = Some(Some(self.location()))
             }

@@ -1,4 +1,4 @@
-//! The system procedures that give tables, views and columns their descriptions.
+//! The system procedures that give tables, views, routines and their parts descriptions.
 
 use super::Edit;
 use super::batch::{Batch, Mode};
@@ -30,7 +30,10 @@ impl Batch<'_> {
             self.arguments(arguments, ["name", "value", a, b, c, d, e, f])
         };
         let of_table = kind != Value::Null && may_be(&kind, &["TABLE", "VIEW"]);
-        if !(of_table && may_be(&property, &DESCRIPTIONS) && may_be(&part, &["COLUMN"])) {
+        let of_routine = kind.as_text().is_some() && may_be(&kind, &["FUNCTION", "PROCEDURE"]);
+        let is_wanted = (of_table && may_be(&part, &["COLUMN"]))
+            || (of_routine && may_be(&part, &["COLUMN", "PARAMETER"]));
+        if !(is_wanted && may_be(&property, &DESCRIPTIONS)) {
             return;
         }
         let known = || {
@@ -42,6 +45,11 @@ impl Batch<'_> {
             })
         };
         match known() {
+            Some(edit) if of_routine => {
+                let location = self.location();
+                self.replay.describe_routine(edit, location);
+            }
+            None if of_routine => {}
             Some(mut edit) => {
                 if procedure == ADD && mode == Mode::Assumed {
                     self.keep_what_is_written(&mut edit);

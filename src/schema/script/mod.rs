@@ -20,7 +20,7 @@ pub use sqlcmd::Script;
 
 use super::catalog::{Catalog, MAX_COLUMNS, Refusal};
 use crate::model::{Location, ObjectName, Warning, WarningId};
-use crate::tsql::ast::{Alteration, Definition, ObjectKind};
+use crate::tsql::ast::{Alteration, Definition, ObjectKind, Versioning};
 
 /// After this many warnings about one file, the rest are counted.
 const MAX_WARNINGS_PER_FILE: usize = 20;
@@ -35,6 +35,8 @@ pub struct Replay {
     pub files: BTreeSet<Arc<Path>>,
     /// Additions that wait for a later script to create their table or column.
     deferred: Vec<(Edit, Location)>,
+    /// The same for descriptions of functions and procedures. With no such routine, nothing is lost.
+    late_descriptions: Vec<(Edit, Location)>,
     warnings: Vec<Warning>,
     warnings_by_file: FxHashMap<(Location, WarningId), usize>,
     /// How many statements have changed a table or a view.
@@ -163,7 +165,8 @@ impl Replay {
             Edit::Define(Definition::AlterTable(
                 _,
                 Alteration::Drop { .. }
-                | Alteration::SetHistory(None)
+                | Alteration::SetVersioning(Versioning::Off)
+                | Alteration::EnableTriggers(..)
                 | Alteration::EnableIndex(..)
                 | Alteration::Other,
             ))
@@ -171,7 +174,9 @@ impl Replay {
             Edit::Define(
                 Definition::AlterTable(
                     _,
-                    Alteration::Add { .. } | Alteration::Enable { .. } | Alteration::SetHistory(_),
+                    Alteration::Add { .. }
+                    | Alteration::Enable { .. }
+                    | Alteration::SetVersioning(_),
                 )
                 | Definition::CreateIndex(..),
             )
@@ -180,7 +185,16 @@ impl Replay {
         }
     }
 
+    fn describe_routine(&mut self, edit: Edit, location: Location) {
+        if edit.apply(&mut self.catalog, &location).is_err() {
+            self.late_descriptions.push((edit, location));
+        }
+    }
+
     fn apply_deferred(&mut self) {
+        for (edit, location) in std::mem::take(&mut self.late_descriptions) {
+            edit.apply(&mut self.catalog, &location).ok();
+        }
         for (edit, location) in std::mem::take(&mut self.deferred) {
             if let Err(refusal) = edit.apply(&mut self.catalog, &location) {
                 self.refuse(refusal, location);
@@ -237,7 +251,10 @@ impl Edit {
         match self {
             Self::Define(Definition::AlterTable(
                 _,
-                Alteration::Other | Alteration::Enable { .. } | Alteration::EnableIndex(..),
+                Alteration::Other
+                | Alteration::Enable { .. }
+                | Alteration::EnableIndex(..)
+                | Alteration::EnableTriggers(..),
             )) => false,
             Self::Define(Definition::CreateTable(name, _) | Definition::AlterTable(name, _)) => {
                 !name.is_temporary()

@@ -3,7 +3,9 @@
 //! Its types are a promise to files that users have committed, so they stay still while the model
 //! changes. It holds no server name, constraint name, procedure body or time.
 
+mod history;
 mod procedure;
+mod routine;
 mod table;
 mod value;
 mod version_1;
@@ -70,6 +72,7 @@ fn read_as<P: DeserializeOwned + Into<model::Procedure>>(path: &Path) -> Result<
         procedures: convert(snapshot.procedures),
         triggers: convert(snapshot.triggers),
         functions: convert(snapshot.functions),
+        routines: convert(snapshot.routines),
         table_types: convert(snapshot.table_types),
         synonyms: convert(snapshot.synonyms),
         mapped_classes: Vec::new(),
@@ -88,6 +91,7 @@ pub fn write(path: &Path, schema: Schema) -> Result<()> {
         procedures: convert(schema.procedures),
         triggers: convert(schema.triggers),
         functions: convert(schema.functions),
+        routines: convert(schema.routines),
         table_types: convert(schema.table_types),
         synonyms: convert(schema.synonyms),
     };
@@ -113,6 +117,8 @@ struct Snapshot<P> {
     triggers: Vec<procedure::Procedure>,
     #[serde(default)]
     functions: Vec<procedure::Procedure>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    routines: Vec<routine::Routine>,
     #[serde(default)]
     table_types: Vec<TableType>,
     synonyms: Vec<Synonym>,

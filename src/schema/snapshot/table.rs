@@ -4,6 +4,7 @@ use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
+use super::history::{Bound, History};
 use super::value::Value;
 use super::{ColumnPath, Name, convert};
 use crate::model::{self, TableKind};
@@ -25,6 +26,10 @@ pub struct Table {
     has_row_filter: bool,
     #[serde(default, skip_serializing_if = "Not::not")]
     has_namesake: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    temporal: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    history: Option<History>,
     columns: Vec<Column>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     primary_key: Vec<String>,
@@ -60,6 +65,8 @@ struct Column {
     encrypted: bool,
     #[serde(default, skip_serializing_if = "Not::not")]
     hidden: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    period: Option<Bound>,
     #[serde(default, skip_serializing_if = "Not::not")]
     case_sensitive: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -107,6 +114,8 @@ impl From<model::Table> for Table {
             definition: table.definition,
             has_row_filter: table.has_row_filter,
             has_namesake: table.has_namesake,
+            temporal: table.is_temporal,
+            history: table.meaning.history.map(Into::into),
             reads: table.reads.into_iter().map(Name).collect(),
             description: table.description,
             columns: convert(table.columns),
@@ -153,7 +162,11 @@ impl From<Table> for model::Table {
             lookup_label: table.lookup_label,
             lookup_rows: table.lookup_rows.into_iter().map(lookup_row).collect(),
             seeded_rows: Vec::new(),
-            meaning: model::TableMeaning::default(),
+            is_temporal: table.temporal,
+            meaning: model::TableMeaning {
+                history: table.history.map(Into::into),
+                ..model::TableMeaning::default()
+            },
         }
     }
 }
@@ -175,6 +188,7 @@ impl From<model::Column> for Column {
             allowed_values: convert(column.allowed_values),
             passes_through: column.passes_through.map(Into::into),
             sources: column.sources.into(),
+            period: column.period.map(Bound),
         }
     }
 }
@@ -196,6 +210,7 @@ impl From<Column> for model::Column {
             allowed_values: convert(column.allowed_values),
             passes_through: column.passes_through.map(Into::into),
             sources: column.sources.into(),
+            period: column.period.map(|bound| bound.0),
             meaning: model::ColumnMeaning::default(),
         }
     }

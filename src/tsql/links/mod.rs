@@ -5,6 +5,7 @@
 
 mod calls;
 mod dynamic;
+mod modules;
 mod slots;
 mod summary;
 #[cfg(test)]
@@ -14,12 +15,14 @@ use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use modules::{read_function_body, read_trigger_body};
+
 use super::ast::{
     Action, Change, Declaration, Definition, Expr, Inserted, Query, SelectItem, Statement, Subject,
 };
 use super::resolve::{Names, Resolver, Shape, Tables, Value};
 use super::{Name, Parser, SyntaxError};
-use crate::model::{DEFAULT_SCHEMA, ObjectName, Procedure, Schema, SqlLinks, same_name};
+use crate::model::{DEFAULT_SCHEMA, ObjectName, Procedure, Schema, SqlLinks};
 
 /// Procedures that call each other could multiply their result sets without end.
 const MAX_RESULT_SETS: usize = 100;
@@ -111,16 +114,9 @@ pub fn read_trigger(
     text: &str,
     schema: &Schema,
 ) -> Result<ReadProcedure, SyntaxError> {
-    let (_, body) = Parser::trigger(text)?;
-    let names = Names::new(schema, &name.schema);
-    let tables = |name: &Name| {
-        let is_named = |rows| name.schema.is_none() && same_name(&name.name, rows);
-        match is_named("inserted") || is_named("deleted") {
-            true => names.table_named(table),
-            false => names.table(name),
-        }
-    };
-    Ok(Reader::new(names, &tables).module(name, Vec::new(), |reader| reader.read(body)))
+    let (_, _, body) = Parser::trigger(text)?;
+    let rows = Names::new(schema, &name.schema).table_named(table);
+    Ok(read_trigger_body(name, body, [rows; 2], schema))
 }
 
 struct Reader<'a> {
@@ -135,6 +131,8 @@ struct Reader<'a> {
     /// How deep in dynamic SQL the current text is.
     depth: usize,
     own_name: Option<&'a ObjectName>,
+    /// Each RETURN gives a result, as in a scalar function.
+    returns_values: bool,
     unreadable: Option<SyntaxError>,
 }
 
@@ -152,6 +150,7 @@ impl<'a> Reader<'a> {
             texts: FxHashMap::default(),
             depth: 0,
             own_name: None,
+            returns_values: false,
             unreadable: None,
         }
     }
@@ -213,6 +212,10 @@ impl<'a> Reader<'a> {
                 }
             }
             Statement::Assign(variable, value) => self.assign(variable, value),
+            Statement::Return(Some(value)) if self.returns_values => self.results.push(Shape {
+                fields: vec![(String::new(), self.resolver.value(value))],
+                gap: None,
+            }),
             Statement::Select(query) => self.select(query),
             Statement::Change(change) => self.change(change),
             Statement::Cursor(name, query) => {

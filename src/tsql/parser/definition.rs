@@ -50,7 +50,7 @@ impl<'a> Parser<'a> {
         Ok((parameters, parser.query()?))
     }
 
-    fn parameters(&mut self) -> Parsed<Vec<Declaration>> {
+    pub(super) fn parameters(&mut self) -> Parsed<Vec<Declaration>> {
         if self.eat(";") {
             self.bump();
         }
@@ -65,18 +65,7 @@ impl<'a> Parser<'a> {
         Ok(parameters)
     }
 
-    /// Reads a CREATE TRIGGER statement up to its body, and gives its table. A trigger on a database
-    /// or a server has none, and is an error.
-    pub fn trigger(text: &'a str) -> Parsed<(Name, Self)> {
-        let mut parser = Self::new(text);
-        parser.module_header()?;
-        parser.expect("ON")?;
-        let table = parser.name()?;
-        parser.skip_to_body();
-        Ok((table, parser))
-    }
-
-    fn skip_to_body(&mut self) {
+    pub(super) fn skip_to_body(&mut self) {
         while !self.at_batch_end() && !self.eat("AS") {
             if self.bump().is_any(&["EXEC", "EXECUTE"]) {
                 self.bump();
@@ -84,10 +73,10 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn module_header(&mut self) -> Parsed<Name> {
+    pub(super) fn module_header(&mut self) -> Parsed<(ObjectKind, Name)> {
         while self.eat_any(&[";", "CREATE", "OR", "ALTER"]) {}
-        self.object_kind().ok_or_else(|| self.expected("CREATE"))?;
-        self.name()
+        let kind = self.object_kind().ok_or_else(|| self.expected("CREATE"))?;
+        Ok((kind, self.name()?))
     }
 
     fn view_body(&mut self) -> Parsed<(Vec<String>, Query, &'a str)> {

@@ -11,6 +11,7 @@ mod from;
 mod policy;
 mod queries;
 mod query;
+mod routine;
 mod statement;
 mod table;
 
@@ -93,6 +94,11 @@ impl<'a> Parser<'a> {
             terms: 0,
             unread: None,
         }
+    }
+
+    /// The text that has not been read yet.
+    pub fn rest(&self) -> &'a str {
+        &self.text[self.token.offset.min(self.text.len())..]
     }
 
     fn whole<T>(mut self, parse: fn(&mut Self) -> Parsed<T>) -> Option<T> {

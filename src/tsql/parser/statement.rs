@@ -110,7 +110,8 @@ impl Parser<'_> {
             }
             _ if self.at("(") && self.peek().is("SELECT") => self.query().map(Statement::Select),
             _ if self.at_system_procedure() => self.execute(),
-            // THROW, ENABLE TRIGGER, a call without EXEC, and so on.
+            _ if self.at_trigger_switch() => self.switch_triggers(),
+            // THROW, a call without EXEC, and so on.
             TokenKind::Word | TokenKind::Quoted if !self.peek().is_any(&["TABLE", "VIEW"]) => {
                 Ok(self.other())
             }
@@ -166,8 +167,17 @@ impl Parser<'_> {
             "ROLLBACK" => Ok(self.transaction(Transaction::Rollback)),
             "SAVE" => Ok(self.transaction(Transaction::Save)),
             "RETURN" => {
+                let value = match self.at_statement_start() {
+                    true => None,
+                    false => self.attempt(Self::scalar)?,
+                };
+                // A value that cannot be read is still one.
+                let is_unread = !self.at_statement_start();
                 self.skip_statement();
-                Ok(Statement::Return)
+                Ok(Statement::Return(match is_unread {
+                    true => Some(Expr::Opaque("?".to_owned())),
+                    false => value,
+                }))
             }
             "DECLARE" => self.declare(),
             "SET" => self.set(),
@@ -269,7 +279,8 @@ impl Parser<'_> {
             self.nullability();
             declaration.value = self.optional_expression("=")?;
         }
-        self.eat_any(&["OUT", "OUTPUT", "READONLY"]);
+        declaration.is_output = self.eat_any(&["OUT", "OUTPUT"]);
+        self.eat("READONLY");
         Ok(declaration)
     }
 

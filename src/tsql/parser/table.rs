@@ -3,7 +3,7 @@
 use super::{Parsed, Parser};
 use crate::tsql::ast::{
     Alteration, ColumnDefinition, Constraint, ConstraintKind, DataType, Definition, Expr,
-    TableElement,
+    TableElement, Versioning,
 };
 use crate::tsql::{Name, TokenKind};
 
@@ -44,20 +44,27 @@ impl Parser<'_> {
             &[]
         };
         elements.splice(0..0, graph.iter().map(|name| graph_column(name)));
-        elements.extend(self.history_table()?.map(TableElement::HistoryTable));
+        elements.extend(self.versioning()?.map(TableElement::Versioning));
         Ok(Definition::CreateTable(name, elements))
     }
 
-    /// Passes over the rest of the statement, looking for `HISTORY_TABLE = name`.
-    fn history_table(&mut self) -> Parsed<Option<Name>> {
+    /// Passes over the rest of the statement, looking for `SYSTEM_VERSIONING`.
+    fn versioning(&mut self) -> Parsed<Option<Versioning>> {
         let mut options = *self;
         self.skip_statement();
+        let mut found = None;
         while options.token.offset < self.token.offset {
-            if options.bump().is("HISTORY_TABLE") && options.eat("=") {
-                return options.name().map(Some);
+            let option = options.bump();
+            if option.is("SYSTEM_VERSIONING") && options.eat("=") {
+                found = Some(match options.at("OFF") {
+                    true => Versioning::Off,
+                    false => Versioning::On(None),
+                });
+            } else if option.is("HISTORY_TABLE") && options.eat("=") {
+                found = Some(Versioning::On(Some(options.name()?)));
             }
         }
-        Ok(None)
+        Ok(found)
     }
 
     /// An element that cannot be read costs only itself.
@@ -86,7 +93,11 @@ impl Parser<'_> {
     }
 
     fn table_element(&mut self, elements: &mut Vec<TableElement>) -> Parsed<()> {
-        if self.eat_all(&["PERIOD", "FOR"]) || self.at_any(CONSTRAINTS) {
+        let is_period = self.eat_all(&["PERIOD", "FOR", "SYSTEM_TIME"]);
+        if is_period {
+            elements.push(TableElement::Period(self.column_list()?));
+        }
+        if is_period || self.eat_all(&["PERIOD", "FOR"]) || self.at_any(CONSTRAINTS) {
             return self.element_options(&mut ColumnDefinition::default(), elements);
         }
         let position = elements.len();
@@ -259,11 +270,9 @@ impl Parser<'_> {
                 checked: checked.unwrap_or(false),
             }
         } else if self.eat("SET") {
-            let off = { *self }.eat_all(&["(", "SYSTEM_VERSIONING", "=", "OFF"]);
-            match self.history_table()? {
-                None if !off => Alteration::Other,
-                history => Alteration::SetHistory(history),
-            }
+            (self.versioning()?).map_or(Alteration::Other, Alteration::SetVersioning)
+        } else if self.at_trigger_switch() {
+            self.trigger_switch()?
         } else if self.eat_any(&["ENABLE", "DISABLE", "REBUILD", "SWITCH", "ALTER"]) {
             Alteration::Other
         } else {

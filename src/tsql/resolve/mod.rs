@@ -34,9 +34,12 @@ const MAX_RESULT_COLUMNS: usize = 4096;
 /// Finds the table or view that a name stands for.
 pub type Tables<'a> = &'a Lookup<'a>;
 type Lookup<'a> = dyn Fn(&Name) -> Option<&'a Table> + 'a;
+type Functions<'a> = dyn Fn(&Name) -> Option<Shape<'a>> + 'a;
 
 pub struct Resolver<'a> {
     tables: Box<Lookup<'a>>,
+    /// Gives the columns of functions whose text is not at hand.
+    functions: Option<Box<Functions<'a>>>,
     /// Finds functions. A view's columns are settled before any is read, so it has none.
     pub names: Option<Names<'a>>,
     ctes: Vec<(String, Rc<Shape<'a>>, Node)>,
@@ -170,6 +173,7 @@ impl<'a> Resolver<'a> {
     pub fn new(tables: impl Fn(&Name) -> Option<&'a Table> + 'a) -> Self {
         Self {
             tables: Box::new(tables),
+            functions: None,
             ctes: Vec::new(),
             scopes: Vec::new(),
             guards: Vec::new(),
@@ -347,6 +351,7 @@ impl<'a> Resolver<'a> {
             Relation::Function(name, arguments, _) => self
                 .function(name, arguments)
                 .or_else(|| builtin_columns(name, arguments.len()))
+                .or_else(|| self.functions.as_ref()?(name))
                 .unwrap_or_else(Shape::unknown),
             Relation::Table(_) => Shape::unknown(),
         }

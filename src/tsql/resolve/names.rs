@@ -2,8 +2,8 @@
 
 use super::Place;
 use crate::model::{
-    ColumnName, DEFAULT_SCHEMA, ObjectName, Procedure, Schema, Table, TableType, compare_names,
-    same_name,
+    ColumnName, DEFAULT_SCHEMA, ObjectName, Procedure, Routine, Schema, Table, TableType,
+    compare_names, same_name,
 };
 use crate::tsql::Name;
 
@@ -44,6 +44,10 @@ impl<'a> Names<'a> {
 
     pub fn function(&self, name: &Name) -> Option<&'a Procedure> {
         self.find(&self.schema.functions, |function| &function.name, name)
+    }
+
+    pub fn routine(&self, name: &Name) -> Option<&'a Routine> {
+        self.find(&self.schema.routines, |routine| &routine.name, name)
     }
 
     pub fn table_type(&self, name: &Name) -> Option<&'a TableType> {

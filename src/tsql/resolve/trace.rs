@@ -76,7 +76,17 @@ pub fn trace<'a>(
     queries: &[Query],
     tables: impl Fn(&Name) -> Option<&'a Table> + 'a,
 ) -> (Trace<'a>, Shape<'a>) {
+    trace_with_functions(queries, tables, |_| None)
+}
+
+/// `functions` gives the columns of a table-valued function.
+pub fn trace_with_functions<'a>(
+    queries: &[Query],
+    tables: impl Fn(&Name) -> Option<&'a Table> + 'a,
+    functions: impl Fn(&Name) -> Option<Shape<'a>> + 'a,
+) -> (Trace<'a>, Shape<'a>) {
     let mut resolver = Resolver::new(tables);
+    resolver.functions = Some(Box::new(functions));
     resolver.trace = Some(Trace::default());
     let mut shape = Shape::unknown();
     for query in queries {
@@ -88,6 +98,12 @@ pub fn trace<'a>(
 /// Whether the arguments of this table-valued function are left unresolved.
 pub fn takes_names(function: &Name) -> bool {
     function.schema.is_none() && is_among(TAKE_NAMES, &function.name.to_ascii_uppercase())
+}
+
+/// Whether `xml`, `hierarchyid` or a spatial type has a method of this name.
+pub fn is_method(name: &str) -> bool {
+    let spatial = name.strip_prefix("ST");
+    is_among(METHODS, name) || spatial.is_some_and(|rest| rest.contains(char::is_lowercase))
 }
 
 impl Node {

@@ -22,3 +22,13 @@ CREATE VIEW Imported AS SELECT t.Id AS TeamId, x.* FROM Teams t, Other.dbo.Thing
 GO
 CREATE VIEW Pay AS SELECT * FROM People
 GO
+CREATE FUNCTION Members(@team int, @most int = 9) RETURNS TABLE AS RETURN SELECT Id, TeamId, Name FROM People WHERE TeamId = @team
+GO
+CREATE FUNCTION Doors() RETURNS @doors TABLE (Side varchar(5)) BEGIN INSERT @doors SELECT Loose FROM Keys RETURN END
+GO
+CREATE FUNCTION Size(@team int) RETURNS int BEGIN RETURN (SELECT COUNT(*) FROM People WHERE TeamId = @team) END
+GO
+CREATE FUNCTION Trim(@text varchar(9)) RETURNS varchar(9) BEGIN RETURN LTRIM(@text) END
+GO
+CREATE SYNONYM Crew FOR dbo.Members
+GO

@@ -88,7 +88,7 @@ fn a_large_database_takes_no_more_queries() {
         "252 tables, 1 view, 3,517 columns, 1 procedure",
     );
     let log = server.log.lock().unwrap();
-    assert_eq!((log.logins.len(), log.queries.len()), (1, 23));
+    assert_eq!((log.logins.len(), log.queries.len()), (1, 24));
     assert!(log.queries.iter().all(|sql| sql.starts_with("SELECT ")));
 }
 

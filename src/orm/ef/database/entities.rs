@@ -160,6 +160,7 @@ impl<'i> Draft<'i> {
         table.comment = self.comment(id);
         table.checks.clone_from(&draft.checks);
         table.is_borrowed = draft.is_borrowed;
+        table.period.clone_from(&draft.period);
         table.properties = (draft.renamed.iter().rev().cloned())
             .map(|(own, name)| (own, Some(name)))
             .collect();

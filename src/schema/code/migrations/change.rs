@@ -1,13 +1,13 @@
 //! What a migration can do to one table, and the edits that a script would make for the same.
 
 use super::rows::Rows;
-use crate::model::{self, ObjectName, same_name};
+use crate::model::{self, ObjectName, PeriodBound, same_name};
 use crate::schema::catalog::Catalog;
 use crate::schema::draft::DESCRIPTIONS;
 use crate::schema::script::Edit;
 use crate::tsql::ast::{
     Alteration, ColumnDefinition, Constraint, ConstraintKind, Definition, Expr, ObjectKind,
-    TableElement,
+    TableElement, Versioning,
 };
 use crate::tsql::{Name, parse_data_type, parse_expression};
 
@@ -18,6 +18,8 @@ pub enum Change {
     /// A new schema, a new name, or both.
     Rename(Option<String>, Option<String>),
     Describe(String),
+    /// Whether it is a temporal table.
+    Version(bool),
     AddColumn(Column),
     AlterColumn(Column),
     RenameColumn(String, String),
@@ -41,6 +43,8 @@ pub struct Column {
     pub default: Option<String>,
     pub computed: Option<String>,
     pub description: Option<String>,
+    /// Ends of the table's period, each with the name of its column unless that is this one.
+    pub period: Vec<(PeriodBound, Option<String>)>,
 }
 
 /// A constraint or an index.
@@ -124,8 +128,12 @@ impl Column {
             [text.len()].into_iter().chain(ends).map(|end| &text[..end])
         });
         let data_type = types.filter_map(parse_data_type).next();
+        let is_own = |name: &Option<String>| name.as_ref().is_none_or(|own| *own == self.name);
+        let period = self.period.iter().find(|(_, name)| is_own(name));
         ColumnDefinition {
             name: self.name.clone(),
+            hidden: period.is_some(),
+            period: period.map(|(bound, _)| *bound),
             data_type: data_type.filter(|_| computed.is_none()),
             nullable: Some(self.nullable || computed.is_some()),
             identity: self.identity,
@@ -155,7 +163,7 @@ impl Change {
             Self::AddKey(key) | Self::DropKey(key) => {
                 matches!(key.kind, ConstraintKind::ForeignKey(..))
             }
-            Self::Describe(_) | Self::RenameKey(..) | Self::Rows(_) => false,
+            Self::Describe(_) | Self::Version(_) | Self::RenameKey(..) | Self::Rows(_) => false,
             _ => true,
         }
     }
@@ -231,6 +239,8 @@ impl Change {
                 return new.chain(moved).collect();
             }
             Self::Describe(text) => describe(None, text),
+            Self::Version(true) => alter(Alteration::SetVersioning(Versioning::On(None))),
+            Self::Version(false) => alter(Alteration::SetVersioning(Versioning::Off)),
             Self::AddColumn(column) => add(element(column)),
             Self::AlterColumn(column) => alter(Alteration::AlterColumn(column.definition().into())),
             Self::RenameColumn(old, new) => rename(Some(old), new, "COLUMN"),

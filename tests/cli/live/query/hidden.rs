@@ -52,6 +52,16 @@ fn a_star_that_brings_nothing_hidden_runs() {
 }
 
 #[test]
+fn a_listed_function_runs_and_its_codes_are_decoded() {
+    on_each_server(|stage| {
+        let reply = table(&["Id", "State"], json!([[2, "N"]]));
+        let sql = "SELECT * FROM dbo.OrdersFrom(2)";
+        let run = stage.expect(reply).query(sql, "").succeeds();
+        assert_contains(&run.stdout, "| 2  | N (New) |");
+    });
+}
+
+#[test]
 fn a_star_is_decoded_in_the_servers_order() {
     let order = ["State", "Days", "Id"];
     let stage = Stage::stand_in(move |sql| sql.contains("[Orders]").then(|| columns(&order)));

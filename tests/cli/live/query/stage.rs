@@ -26,6 +26,10 @@ CREATE TABLE Orders (Id int PRIMARY KEY, State char(1), Days varchar(20))
 GO
 CREATE VIEW Checks AS SELECT Id, CAST(Pin + '' AS int) + Id AS Sum FROM Users
 GO
+CREATE FUNCTION PinOf(@id int) RETURNS varchar(9) AS BEGIN RETURN (SELECT Pin FROM Users WHERE Id = @id) END
+GO
+CREATE FUNCTION OrdersFrom(@id int) RETURNS TABLE AS RETURN SELECT Id, State FROM Orders WHERE Id >= @id
+GO
 ";
 
 const ROWS: &str = "

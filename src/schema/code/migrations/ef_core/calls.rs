@@ -48,6 +48,8 @@ enum Builder {
     Column(Column, Option<Step>),
     /// With the position of each property's column.
     Table(ObjectName, Vec<(String, usize)>),
+    /// `AlterTable`, with whether the table is said to be temporal after it.
+    Altered(ObjectName, bool),
     /// Any other operation, which may still be annotated.
     Done,
 }
@@ -63,12 +65,17 @@ impl Library for EfCore {
     fn call<'i>(runner: &mut Runner<'i, Self>, call: &PackageCall<'i>) -> Option<Value<'i>> {
         let library = &mut runner.host.library;
         match (&mut library.builders[call.target.as_handle()?], call.name) {
-            (Builder::Column(column, _), "Annotation") => {
-                let (name, value) = (call.argument(0), call.argument(1));
-                if name.as_text() == Some("SqlServer:Identity") || value.is_symbol("IdentityColumn")
-                {
-                    column.identity = Some((1, 1));
-                }
+            (Builder::Column(column, _), "Annotation") => column::annotate(column, call),
+            (Builder::Table(table, _), "Annotation") if is_temporal(call) => {
+                let table = table.clone();
+                runner.record(call, Some(table), Some(vec![Change::Version(true)]));
+            }
+            (Builder::Altered(table, stays), "Annotation" | "OldAnnotation")
+                if is_temporal(call) =>
+            {
+                *stays |= call.name == "Annotation";
+                let (table, change) = (table.clone(), Change::Version(*stays));
+                runner.record(call, Some(table), Some(vec![change]));
             }
             (_, "Annotation" | "OldAnnotation") => {}
             (Builder::Columns, "Column") => {
@@ -138,6 +145,11 @@ fn provider<'i>() -> Value<'i> {
     Value::text("Microsoft.EntityFrameworkCore.SqlServer")
 }
 
+fn is_temporal(annotation: &PackageCall) -> bool {
+    annotation.argument(0).as_text() == Some("SqlServer:IsTemporal")
+        && annotation.argument(1).as_bool() == Some(true)
+}
+
 fn table_named(arguments: Arguments, schema: &str, name: &str) -> Option<ObjectName> {
     let schema = arguments.optional_text(schema)?;
     Some(ObjectName::new(
@@ -177,7 +189,10 @@ fn operation<'i>(runner: &mut Runner<'i, EfCore>, call: &PackageCall<'i>) -> Opt
         }
         (_, table) => {
             let changes = changes(runner, call, arguments);
-            runner.record(call, table, changes);
+            runner.record(call, table.clone(), changes);
+            if let Some(table) = table.filter(|_| call.name == "AlterTable") {
+                return Some(runner.host.library.hold(Builder::Altered(table, false)));
+            }
         }
     }
     Some(runner.host.library.hold(Builder::Done))

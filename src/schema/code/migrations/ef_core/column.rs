@@ -2,6 +2,7 @@
 
 use crate::csharp::eval::PackageCall;
 use crate::csharp::{Primitive, Type};
+use crate::model::PeriodBound;
 use crate::schema::code::migrations::arguments::Arguments;
 use crate::schema::code::migrations::change::Column;
 use crate::schema::designer::Facets;
@@ -17,6 +18,24 @@ pub fn of(call: &PackageCall, arguments: Arguments) -> Column {
             .and(arguments.literal("defaultValue"))),
         computed: arguments.text("computedColumnSql"),
         description: arguments.text("comment"),
+        period: Vec::new(),
+    }
+}
+
+/// Before version 9, a column has the names of the period's columns, whether or not it is one.
+pub fn annotate(column: &mut Column, call: &PackageCall) {
+    let (name, value) = (call.argument(0), call.argument(1));
+    let name = name.as_text().unwrap_or_default();
+    if name == "SqlServer:Identity" || value.is_symbol("IdentityColumn") {
+        column.identity = Some((1, 1));
+    }
+    let bound = match name.strip_prefix("SqlServer:Temporal") {
+        Some("IsPeriodStartColumn" | "PeriodStartColumnName") => PeriodBound::Start,
+        Some("IsPeriodEndColumn" | "PeriodEndColumnName") => PeriodBound::End,
+        _ => return,
+    };
+    if value.as_text().is_some() || value.as_bool() == Some(true) {
+        (column.period).push((bound, value.as_text().map(str::to_owned)));
     }
 }
 
