@@ -108,7 +108,7 @@ impl Database {
 
     fn new(built: Built, warnings: Vec<String>) -> Self {
         Self {
-            linker: Linker::new(&built.model),
+            linker: Linker::default(),
             built,
             warnings,
         }
@@ -183,7 +183,7 @@ impl Selection<'_> {
 
     /// The tables that were not named, and were added to join those that were.
     pub fn added(&self) -> Vec<String> {
-        link::table_names(&self.database.built.model, &self.chosen.added)
+        link::table_names(&self.database.built.model, &self.chosen.connection.added)
     }
 
     /// The system prompt for these tables, cut to fit `budget` tokens if one is given.

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use clap::ArgGroup;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -28,7 +28,7 @@ use crate::sources::read_unicode;
     mut_arg("model", |model| model.conflicts_with("tables").help("Have this model pick the tables from the catalog"))
 )]
 pub struct Args {
-    /// Tables, in any case, with or without schema or brackets
+    /// Tables, in any case, with or without schema or brackets; or a model's whole reply
     #[arg(value_name = "TABLE")]
     tables: Vec<String>,
 
@@ -64,19 +64,25 @@ pub struct Args {
     chat: ChatFlags,
 }
 
+const NO_MATCH: &str = "no word of the question is in the schema";
+const REMEDY: &str = "name the tables, pass --model, or add `synonyms` to the notes";
+
 #[derive(Serialize)]
 struct Reply {
     tables: Vec<String>,
     added: Vec<String>,
+    passed_over: Vec<String>,
     tokens: usize,
     tokenizer: String,
     cuts: Vec<CutReport>,
-    prompt: String,
+    /// `None` when there is no table.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    prompt: Option<String>,
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
     let built = Built::load(&args.built.folder()?)?;
-    let (model, linker) = (&built.model, Linker::new(&built.model));
+    let (model, linker) = (&built.model, Linker::default());
     let client = args
         .chat
         .model
@@ -95,15 +101,16 @@ pub fn run(args: &Args) -> Result<Outcome> {
         Some(question) => pick(question)?,
         None => linker.by_names(model, &args.tables)?,
     };
+    ensure!(!selection.tables.is_empty(), "{NO_MATCH}; {REMEDY}");
     let reply = Reply::new(&built, &selection, args.budget)?;
+    for part in &reply.passed_over {
+        terminal::note(format_args!("passed over {part}"));
+    }
     match args.format {
         Format::Json => terminal::print_json(&reply)?,
-        Format::Text if reply.tables.is_empty() => {
-            bail!("no word of the question is in the schema; name the tables instead")
-        }
         Format::Text => {
-            terminal::print(&reply.prompt)?;
-            reply.report(&table_names(model, &selection.unjoined));
+            terminal::print(reply.prompt.as_deref().unwrap_or_default())?;
+            reply.report(&selection.doubts(model));
         }
     }
     Ok(Outcome::Done)
@@ -143,51 +150,55 @@ fn answer_file(
     pick: &(impl Fn(&str) -> Result<Selection> + Sync),
 ) -> Result<()> {
     let text = read_unicode(path)?;
-    let questions: Vec<&str> = text
-        .lines()
-        .filter(|line| !line.trim().is_empty())
+    let questions: Vec<(&str, usize)> = (text.lines().zip(1..))
+        .filter(|(line, _)| !line.trim().is_empty())
         .collect();
-    let answer = |question: &&str| {
-        let reply = pick(question)
+    let answer = |&(question, _): &(&str, usize)| {
+        pick(question)
             .and_then(|selection| Reply::new(built, &selection, args.budget))
-            .with_context(|| format!("for \"{question}\""))?;
-        Ok(serde_json::to_string(&reply)? + "\n")
+            .with_context(|| format!("for \"{question}\""))
     };
-    terminal::print(
-        &questions
-            .par_iter()
-            .map(answer)
-            .collect::<Result<String>>()?,
-    )
+    let replies: Vec<Reply> = questions.par_iter().map(answer).collect::<Result<_>>()?;
+    let mut lines = String::new();
+    for ((question, line), reply) in questions.iter().zip(&replies) {
+        if reply.tables.is_empty() {
+            terminal::warning(format_args!(
+                "{}:{line}: \"{question}\" has no prompt, since {NO_MATCH}; {REMEDY}",
+                path.display()
+            ));
+        }
+        lines += &(serde_json::to_string(reply)? + "\n");
+    }
+    terminal::print(&lines)
 }
 
 impl Reply {
     fn new(built: &Built, selection: &Selection, budget: Option<usize>) -> Result<Self> {
-        let (prompt, cuts) = built
-            .renderer
-            .prompt(&selection.scope(&built.model), budget)?;
-        Ok(Self {
+        let mut reply = Self {
             tables: table_names(&built.model, &selection.tables),
-            added: table_names(&built.model, &selection.added),
-            tokens: prompt.tokens,
+            added: table_names(&built.model, &selection.connection.added),
+            passed_over: selection.passed_over.clone(),
+            tokens: 0,
             tokenizer: built.renderer.tokenizer.name().to_owned(),
-            cuts,
-            prompt: prompt.text,
-        })
+            cuts: Vec::new(),
+            prompt: None,
+        };
+        if !reply.tables.is_empty() {
+            let scope = selection.scope(&built.model);
+            let (prompt, cuts) = built.renderer.prompt(&scope, budget)?;
+            (reply.tokens, reply.cuts, reply.prompt) = (prompt.tokens, cuts, Some(prompt.text));
+        }
+        Ok(reply)
     }
 
-    fn report(&self, unjoined: &[String]) {
+    fn report(&self, doubts: &[String]) {
         if !self.added.is_empty() {
             terminal::note(format_args!(
                 "added {} to join the others",
                 self.added.join(", ")
             ));
         }
-        for table in unjoined {
-            terminal::note(format_args!(
-                "no known join leads to {table} from the tables before it"
-            ));
-        }
+        doubts.iter().for_each(terminal::note);
         for cut in &self.cuts {
             terminal::note(format_args!("cut to fit the budget: {cut}"));
         }

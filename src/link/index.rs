@@ -4,61 +4,69 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use super::words::stems;
-use crate::model::{Column, Literal, Table, is_content, stem, words};
+use super::graph::JoinGraph;
+use super::phrases::{self, Kind};
+use super::words::{content, is_same_word, piece_length, unaccented};
+use crate::model::{Model, Table, is_content, stem, words};
 
-const TABLE_NAME: f32 = 1.0;
-/// A lookup table is about its rows, as another table is about its name.
-const LOOKUP_ROW: f32 = 1.0;
-const COLUMN_NAME: f32 = 0.65;
-const VALUE: f32 = 0.65;
-const TABLE_DESCRIPTION: f32 = 0.8;
-const DESCRIPTION: f32 = 0.6;
-const SCHEMA_NAME: f32 = 0.3;
-
-/// The share of its weight that a phrase gives for one word, however many others go unmatched.
-const LONE_WORD: f32 = 0.5;
-/// For a word that only starts or ends another, as an abbreviation does.
+/// For a word that only starts or ends another, as an abbreviation or a part of a compound does.
 const PARTIAL_MATCH: f32 = 0.6;
 const MIN_PARTIAL_CHARS: usize = 4;
 const MIN_PART_CHARS: usize = 3;
+const MIN_MODIFIER_BYTES: usize = 5;
+const MAX_ENDING_BYTES: usize = 2;
 
+#[derive(Default)]
 pub struct WordIndex {
     phrases: Vec<Phrase>,
     /// The phrases that hold each stem.
     postings: BTreeMap<String, Vec<usize>>,
+    /// Each word as it is written, under its first two letters.
+    spellings: FxHashMap<String, BTreeMap<String, Spelling>>,
 }
 
 /// One name, value or description.
 struct Phrase {
     table: usize,
-    weight: f32,
+    kind: Kind,
     stems: Vec<String>,
 }
 
+struct Spelling {
+    stem: String,
+    is_in_alias: bool,
+}
+
 impl WordIndex {
-    pub fn new(tables: &[Table]) -> Self {
-        let mut index = Self {
-            phrases: Vec::new(),
-            postings: BTreeMap::new(),
-        };
-        let vocabulary = vocabulary(tables);
-        for (at, table) in tables.iter().enumerate() {
-            let columns = table.columns.iter().map(|c| (&c.name, COLUMN_NAME));
+    pub fn new(model: &Model, graph: &JoinGraph) -> Self {
+        let mut index = Self::default();
+        let vocabulary = vocabulary(&model.tables);
+        for (at, table) in model.tables.iter().enumerate() {
+            let columns = table.columns.iter().map(|c| (&*c.name, Kind::ColumnName));
             let own = [
-                (&table.name.name, TABLE_NAME),
-                (&table.name.schema, SCHEMA_NAME),
+                (&*graph.roles[at].name, Kind::TableName),
+                (&*table.name.schema, Kind::SchemaName),
             ];
-            for (name, weight) in own.into_iter().chain(columns) {
-                let (whole, parts) = (stems(name), compound_stems(name, &vocabulary));
+            for (name, kind) in own.into_iter().chain(columns) {
+                let (whole, parts) = (content(name), compound_parts(name, &vocabulary));
                 if parts != whole {
-                    index.add(at, weight, parts);
+                    index.add(at, kind, parts);
                 }
-                index.add(at, weight, whole);
+                index.add(at, kind, whole);
             }
-            for (text, weight) in prose_and_values(table) {
-                index.add(at, weight, stems(text));
+            for (text, kind) in phrases::texts(table) {
+                index.add(at, kind, content(text));
             }
+        }
+        // `BillingAddressId` says that an address may be asked for as "billing".
+        for link in &graph.links {
+            let names = [link.child, link.parent].map(|at| &graph.roles[at].stems);
+            let mut role = content(&link.column);
+            role.retain(|word| {
+                let stem = stem(word);
+                !matches!(&*stem, "id" | "code") && !names.iter().any(|name| name.contains(&stem))
+            });
+            index.add(link.parent, Kind::ColumnName, role);
         }
         index
     }
@@ -67,22 +75,41 @@ impl WordIndex {
         self.postings.contains_key(stem)
     }
 
-    /// How well each table answers to one stem of a question, from 0 to 1.
+    /// The word's stem, and those of the model's words that are other forms of it.
+    ///
+    /// Languages meet by accident, so a word that the model has is read anew only for aliases.
+    pub fn readings(&self, word: &str) -> BTreeSet<String> {
+        let own = stem(word);
+        let is_known = self.knows(&own);
+        let alike = self.spellings.get(&opening(word)).into_iter().flatten();
+        alike
+            .filter(|(_, spelling)| spelling.is_in_alias || !is_known)
+            .filter(|(written, spelling)| spelling.stem != own && is_same_word(word, written))
+            .map(|(_, spelling)| spelling.stem.clone())
+            .chain([own.clone()])
+            .collect()
+    }
+
+    /// How well each table answers to the readings of one word of a question, from 0 to 1.
     ///
     /// A phrase counts for more when the question has its other words too.
-    pub fn matches(&self, wanted: &str, question: &BTreeSet<String>) -> BTreeMap<usize, f32> {
+    pub fn matches(
+        &self,
+        readings: &BTreeSet<String>,
+        question: &BTreeSet<&String>,
+    ) -> BTreeMap<usize, f32> {
         let mut best = BTreeMap::new();
         for (stem, phrases) in &self.postings {
-            let Some(likeness) = likeness(wanted, stem) else {
-                continue;
+            let likeness = match readings.contains(stem) {
+                true => 1.0,
+                false if readings.iter().any(|wanted| overlaps(wanted, stem)) => PARTIAL_MATCH,
+                false => continue,
             };
             for phrase in phrases.iter().map(|&at| &self.phrases[at]) {
-                let asked = phrase
-                    .stems
-                    .iter()
-                    .filter(|s| *s == stem || question.contains(*s));
+                let asked = (phrase.stems.iter()).filter(|s| *s == stem || question.contains(s));
                 let covered = asked.count() as f32 / phrase.stems.len() as f32;
-                let score = likeness * phrase.weight * (LONE_WORD + (1.0 - LONE_WORD) * covered);
+                let lone = phrase.kind.lone_word();
+                let score = likeness * phrase.kind.weight() * (lone + (1.0 - lone) * covered);
                 let entry = best.entry(phrase.table).or_insert(score);
                 *entry = entry.max(score);
             }
@@ -90,29 +117,45 @@ impl WordIndex {
         best
     }
 
-    fn add(&mut self, table: usize, weight: f32, stems: Vec<String>) {
+    fn add(&mut self, table: usize, kind: Kind, words: Vec<String>) {
+        let mut stems = Vec::new();
+        for word in words {
+            let alike = self.spellings.entry(opening(&word)).or_default();
+            let spelling = alike.entry(word).or_insert_with_key(|word| Spelling {
+                stem: stem(word),
+                is_in_alias: false,
+            });
+            spelling.is_in_alias |= kind.is_alias();
+            stems.push(spelling.stem.clone());
+        }
         for stem in BTreeSet::from_iter(&stems) {
             self.postings
                 .entry(stem.clone())
                 .or_default()
                 .push(self.phrases.len());
         }
-        self.phrases.push(Phrase {
-            table,
-            weight,
-            stems,
-        });
+        self.phrases.push(Phrase { table, kind, stems });
     }
 }
 
-fn likeness(wanted: &str, known: &str) -> Option<f32> {
-    if wanted == known {
-        return Some(1.0);
+fn opening(word: &str) -> String {
+    match word.is_ascii() {
+        true => word.chars().take(2).collect(),
+        false => unaccented(word).chars().take(2).collect(),
     }
-    let is_long = |stem: &str| stem.chars().count() >= MIN_PARTIAL_CHARS;
-    let overlaps =
-        known.starts_with(wanted) || known.ends_with(wanted) || wanted.starts_with(known);
-    (overlaps && is_long(wanted) && is_long(known)).then_some(PARTIAL_MATCH)
+}
+
+fn overlaps(wanted: &str, known: &str) -> bool {
+    let is_long = |stem: &str| {
+        stem.chars().count() >= MIN_PARTIAL_CHARS && stem.chars().all(|c| piece_length(c).is_none())
+    };
+    // A long word may be a compound, whose last part says what it is.
+    let is_head = wanted.rfind(known).is_some_and(|at| {
+        at >= MIN_MODIFIER_BYTES && wanted.len() - at - known.len() <= MAX_ENDING_BYTES
+    });
+    (known.starts_with(wanted) || known.ends_with(wanted) || wanted.starts_with(known) || is_head)
+        && is_long(wanted)
+        && is_long(known)
 }
 
 /// How often each word stands alone in a name.
@@ -132,7 +175,7 @@ fn vocabulary(tables: &[Table]) -> FxHashMap<String, usize> {
 }
 
 /// Splits `ORDERITEMS` in two, when other names in the schema show `order` and `items` to be words.
-fn compound_stems(name: &str, vocabulary: &FxHashMap<String, usize>) -> Vec<String> {
+fn compound_parts(name: &str, vocabulary: &FxHashMap<String, usize>) -> Vec<String> {
     let mut parts = Vec::new();
     for word in words(name) {
         let splits = word
@@ -144,47 +187,12 @@ fn compound_stems(name: &str, vocabulary: &FxHashMap<String, usize>) -> Vec<Stri
             .filter_map(|(a, b)| Some((vocabulary.get(a)? * vocabulary.get(b)?, [a, b])))
             .max();
         let found = likeliest.map_or(vec![&*word], |(_, halves)| halves.to_vec());
-        parts.extend(found.into_iter().filter(|part| is_content(part)).map(stem));
+        parts.extend(
+            found
+                .into_iter()
+                .filter(|part| is_content(part))
+                .map(str::to_owned),
+        );
     }
     parts
-}
-
-fn prose_and_values(table: &Table) -> Vec<(&str, f32)> {
-    let own = table.descriptions();
-    let mut texts: Vec<_> = own.map(|text| (text, TABLE_DESCRIPTION)).collect();
-    texts.extend(table.lookup_rows.iter().map(|row| (&*row.name, LOOKUP_ROW)));
-    for column in &table.columns {
-        let members = (column.meaning.bindings()).flat_map(|(_, binding)| &binding.values);
-        let prose = column
-            .descriptions()
-            .chain(members.filter_map(|value| value.description.as_deref()));
-        texts.extend(prose.map(|text| (text, DESCRIPTION)));
-        texts.extend(value_names(column).into_iter().map(|text| (text, VALUE)));
-    }
-    texts
-}
-
-/// The names and the text literals of a column's known values.
-pub fn value_names(column: &Column) -> Vec<&str> {
-    let bound = (column.meaning.bindings()).flat_map(|(_, binding)| binding.known_values());
-    let listed = column
-        .meaning
-        .value_list
-        .iter()
-        .flat_map(|list| &list.values);
-    let unnamed = column
-        .allowed_values
-        .iter()
-        .chain(&column.meaning.facts.values);
-    let values = bound
-        .chain(listed.map(|value| (&value.stored, value.name.as_deref())))
-        .chain(unnamed.map(|stored| (stored, None)));
-    let mut names = Vec::new();
-    for (stored, name) in values {
-        names.extend(name);
-        if let Literal::Text(text) = stored {
-            names.push(text);
-        }
-    }
-    names
 }

@@ -1,19 +1,22 @@
 //! Schema linking: which tables a prompt needs, given some names or a question.
 //!
-//! `names` finds tables as a model writes them and `graph` finds what joins them. For a question,
-//! `index` knows each table's words and `ranking` spreads their scores along the joins.
-//! Tables, terms and saved queries are known by their position in the model.
+//! `names` and `reply` find tables as people and models write them, and `routes` finds what joins
+//! them in the `graph`. For a question, `index` knows each table's words and `ranking` spreads their
+//! scores along the joins. Tables, terms and saved queries are known by their position in the model.
 
 mod examples;
 mod graph;
 mod index;
+mod lists;
 mod names;
+mod phrases;
 mod ranking;
 mod reply;
+mod roles;
+mod routes;
 mod search;
 mod words;
 
-use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use anyhow::Result;
@@ -22,87 +25,110 @@ use graph::JoinGraph;
 use index::WordIndex;
 pub use names::find_table_or_column;
 pub use reply::catalog_prompt;
-pub use search::exact_matches;
+use routes::Connection;
+pub use search::{matching_columns, matching_routines, matching_tables};
 
-use crate::model::{Model, Term};
+use crate::model::Model;
 use crate::render::Scope;
 
 /// Selects from one model, which every call must pass again.
+#[derive(Default)]
 pub struct Linker {
-    graph: JoinGraph,
+    graph: OnceLock<JoinGraph>,
     index: OnceLock<WordIndex>,
+    /// The tables that each term mentions.
+    term_tables: OnceLock<Vec<Vec<usize>>>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Selection {
     /// Best first.
     pub tables: Vec<usize>,
-    /// Those of `tables` that nobody named, and that join the others.
-    pub added: Vec<usize>,
-    /// Named tables that no known join leads to from those named before them.
-    pub unjoined: Vec<usize>,
+    /// How the named ones among them are joined.
+    pub connection: Connection,
+    /// What a reply said beside the names that were taken.
+    pub passed_over: Vec<String>,
     terms: Vec<usize>,
     examples: Vec<usize>,
 }
 
 impl Linker {
-    pub fn new(model: &Model) -> Self {
-        Self {
-            graph: JoinGraph::new(&model.tables),
-            index: OnceLock::new(),
-        }
-    }
-
-    /// The named tables, then those that join them. One text may hold several names.
+    /// The named tables, then those that join them. One text may hold several names, or a reply.
     pub fn by_names(&self, model: &Model, texts: &[impl AsRef<str>]) -> Result<Selection> {
-        Ok(self.joined(model, &names::resolve(&model.tables, texts)?))
+        let (named, passed_over) = names::resolve(&model.tables, texts)?;
+        Ok(self.joined(model, &named, passed_over))
     }
 
-    fn joined(&self, model: &Model, named: &[usize]) -> Selection {
-        let (added, unjoined) = self.graph.connect(named);
-        let tables = [named, &added].concat();
+    /// The first `limit` tables that a model's reply names, and those that join them. Nobody is
+    /// there to mend a misspelt name, so it is taken. `None` if the reply names no table.
+    pub fn by_reply(&self, model: &Model, reply: &str, limit: usize) -> Option<Selection> {
+        let reading = reply::read(&model.tables, reply);
+        let (mut named, mut passed_over) = (reading.tables, reading.passed_over);
+        for (name, table) in reading.misspelt {
+            passed_over.push(names::spelling(&name, &model.tables[table]));
+            named.extend((!named.contains(&table)).then_some(table));
+        }
+        if named.len() > limit {
+            let extra = table_names(model, &named.split_off(limit)).join(", ");
+            passed_over.push(format!("{extra}, beyond the limit of {limit}"));
+        }
+        (!named.is_empty()).then(|| self.joined(model, &named, passed_over))
+    }
+
+    fn joined(&self, model: &Model, named: &[usize], passed_over: Vec<String>) -> Selection {
+        let connection = routes::connect(self.graph(model), &model.tables, named);
+        let tables = [named, &connection.added].concat();
+        // With no question to go by, a term about no table may apply to any.
+        let applies = |_, own: &[usize]| own.is_empty() || own.iter().any(|t| tables.contains(t));
         Selection {
-            terms: terms_where(model, |term| mentions_any(term, model, &tables)),
+            terms: self.terms_where(model, applies),
             examples: examples::fitting(model, &tables, &[]),
             tables,
-            added,
-            unjoined,
+            connection,
+            passed_over,
         }
     }
 
     /// At most `limit` tables, and none when no word of the question is known.
     pub fn by_question(&self, model: &Model, question: &str, limit: usize) -> Selection {
-        let index = self.index.get_or_init(|| WordIndex::new(&model.tables));
-        let stems = words::stems(question);
-        let is_asked = |term: &Term| {
-            let name = words::stems(&term.name);
-            !name.is_empty() && name.iter().all(|stem| stems.contains(stem))
-        };
-        let (mut text, mut tables) = (question.to_owned(), Vec::new());
-        for term in model.terms.iter().filter(|term| is_asked(term)) {
-            text.extend([". ", &term.definition]);
-            tables.extend(named_tables(term, model));
-        }
-        tables.extend(examples::asked_tables(model, &stems));
+        let graph = self.graph(model);
+        let index = self.index.get_or_init(|| WordIndex::new(model, graph));
+        let asked = words::asked(question);
+        let is_asked =
+            |at: usize| words::has_phrase(&asked, &words::content(&model.terms[at].name));
+        let asked_terms = self.terms_where(model, |at, _| is_asked(at));
         // The tables that the author of a term or a query named are surer than any ranking.
-        tables.extend(ranking::best_tables(
-            &text,
-            &model.tables,
-            index,
-            &self.graph,
-            limit,
-        ));
-        let mut seen = BTreeSet::new();
-        tables.retain(|&table| seen.insert(table));
-        tables.truncate(limit);
+        let (mut text, mut sure) = (question.to_owned(), Vec::new());
+        for term in asked_terms.iter().map(|&at| &model.terms[at]) {
+            text.extend([". ", &term.definition]);
+            sure.extend((0..model.tables.len()).filter(|&at| term.names(&model.tables[at])));
+        }
+        let stems = words::stems(question);
+        sure.extend(examples::asked_tables(model, &stems));
+        let tables = ranking::best_tables(&text, &sure, &model.tables, index, graph, limit);
         Selection {
-            terms: terms_where(model, |term| {
-                is_asked(term) || mentions_any(term, model, &tables)
+            terms: self.terms_where(model, |at, own| {
+                asked_terms.contains(&at) || own.iter().any(|table| tables.contains(table))
             }),
             examples: examples::fitting(model, &tables, &stems),
             tables,
             ..Selection::default()
         }
+    }
+
+    fn graph(&self, model: &Model) -> &JoinGraph {
+        self.graph.get_or_init(|| JoinGraph::new(&model.tables))
+    }
+
+    /// `applies` gets a term's position, and the tables that it mentions.
+    fn terms_where(&self, model: &Model, applies: impl Fn(usize, &[usize]) -> bool) -> Vec<usize> {
+        let mentioned = self.term_tables.get_or_init(|| {
+            let terms = model.terms.iter();
+            terms.map(|term| term.mentioned(&model.tables)).collect()
+        });
+        (0..mentioned.len())
+            .filter(|&at| applies(at, &mentioned[at]))
+            .collect()
     }
 }
 
@@ -114,6 +140,26 @@ impl Selection {
         scope.examples = (self.examples.iter().map(|&at| &model.queries[at])).collect();
         scope
     }
+
+    /// Where the joins between the named tables are in doubt.
+    pub fn doubts(&self, model: &Model) -> Vec<String> {
+        let name = |at: usize| &model.tables[at].name;
+        let guessed = self
+            .connection
+            .guessed
+            .iter()
+            .map(|(child, column, parent)| {
+                let (column, parent) = (name(*child).column(column), name(*parent));
+                format!("only its name suggests that {column} points to {parent}")
+            });
+        let unjoined = self.connection.unjoined.iter().map(|&(table, parent)| {
+            let shared =
+                parent.map(|at| format!("; like one of them, it has a key to {}", name(at)));
+            let (table, shared) = (name(table), shared.unwrap_or_default());
+            format!("no known join leads to {table} from the tables before it{shared}")
+        });
+        guessed.chain(unjoined).collect()
+    }
 }
 
 /// As `schema.name`.
@@ -122,30 +168,4 @@ pub fn table_names(model: &Model, tables: &[usize]) -> Vec<String> {
         .iter()
         .map(|&at| model.tables[at].name.to_string())
         .collect()
-}
-
-fn terms_where(model: &Model, applies: impl Fn(&Term) -> bool) -> Vec<usize> {
-    (0..model.terms.len())
-        .filter(|&at| applies(&model.terms[at]))
-        .collect()
-}
-
-/// The tables whose names a definition spells exactly, which plain prose seldom does.
-fn named_tables(term: &Term, model: &Model) -> Vec<usize> {
-    let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_';
-    let words: Vec<&str> = term
-        .definition
-        .split(|letter| !is_in_name(letter))
-        .collect();
-    (0..model.tables.len())
-        .filter(|&at| words.contains(&&*model.tables[at].name.name))
-        .collect()
-}
-
-fn mentions_any(term: &Term, model: &Model, tables: &[usize]) -> bool {
-    let definition = words::stems(&term.definition);
-    tables.iter().any(|&at| {
-        let name = words::stems(&model.tables[at].name.name);
-        !name.is_empty() && definition.windows(name.len()).any(|run| run == name)
-    })
 }

@@ -2,52 +2,92 @@
 
 use anyhow::{Result, bail, ensure};
 
-use crate::model::{Column, DEFAULT_SCHEMA, Table, closest, same_name};
+use super::reply;
+use crate::model::{Column, DEFAULT_SCHEMA, Table, closest, nouns, same_name, simple_name};
 use crate::tsql::{parse_object_name, quote_name, split_name};
 
 const MIN_LIKENESS: f64 = 0.8;
 const MAX_SUGGESTIONS: usize = 3;
+/// A slip is one wrong letter in this many, and at most two in all.
+const LETTERS_FOR_A_SLIP: usize = 5;
+const MAX_SLIPS: usize = 2;
 
-/// The tables in the order given, each once. The error lists every name that failed.
-pub fn resolve(tables: &[Table], texts: &[impl AsRef<str>]) -> Result<Vec<usize>> {
-    let (mut found, mut faults) = (Vec::new(), Vec::new());
-    for text in texts.iter().map(AsRef::as_ref) {
-        for name in names_in(tables, text) {
-            match find(tables, name) {
-                Ok(table) if found.contains(&table) => {}
-                Ok(table) => found.push(table),
-                Err(fault) => faults.push(fault.to_string()),
+/// The tables in the order given, each once, and what was passed over.
+///
+/// Each name of a plain list must be right. Any other text is read as a model's reply, where only
+/// a misspelt name is an error. The error lists every name that failed.
+pub fn resolve(tables: &[Table], texts: &[impl AsRef<str>]) -> Result<(Vec<usize>, Vec<String>)> {
+    let (mut results, mut passed_over) = (Vec::new(), Vec::new());
+    for text in texts.iter().map(|text| text.as_ref().trim()) {
+        if let Some(names) = plain_list(tables, text) {
+            results.extend(names.into_iter().map(|name| find(tables, name)));
+            continue;
+        }
+        let reading = reply::read(tables, text);
+        if reading.tables.is_empty() && reading.misspelt.is_empty() {
+            results.push(
+                match reading.passed_over.is_empty() || !text.contains(['\n', ':', '<', '"']) {
+                    true => find(tables, text),
+                    false => Err(anyhow::anyhow!(
+                        "no table was named; passed over {}",
+                        reading.passed_over.join("; ")
+                    )),
+                },
+            );
+        }
+        results.extend(reading.tables.into_iter().map(Ok));
+        passed_over.extend(reading.passed_over);
+        for (name, table) in reading.misspelt {
+            // A model often writes `User` for `Users`.
+            if nouns(simple_name(&name)) == nouns(&tables[table].name.name) {
+                passed_over.push(spelling(&name, &tables[table]));
+                results.push(Ok(table));
+            } else {
+                results.push(find(tables, &name));
             }
+        }
+    }
+    let (mut found, mut faults) = (Vec::new(), Vec::new());
+    for result in results {
+        match result {
+            Ok(table) if found.contains(&table) => {}
+            Ok(table) => found.push(table),
+            Err(fault) => faults.push(fault.to_string()),
         }
     }
     ensure!(faults.is_empty(), "{}", faults.join("\n"));
     ensure!(!found.is_empty(), "no table was named");
-    Ok(found)
+    Ok((found, passed_over))
 }
 
-/// The tables that a model's reply names, in its order and each once, whatever else it says.
-pub fn mentioned(tables: &[Table], reply: &str) -> Vec<usize> {
-    let mut found = Vec::new();
-    // A list in JSON may be on several lines, or inside an object.
-    let reply = reply.replace("[\"", "\"").replace("\"]", "\"");
-    let is_name = |name: &&str| !candidates(tables, name).is_empty();
-    let parts = reply.lines().flat_map(|line| {
-        let numbered = line.trim().split_once(". ");
-        let numbered = numbered.filter(|(number, _)| number.parse::<u8>().is_ok());
-        let line = numbered.map_or(line, |(_, rest)| rest);
-        match names_in(tables, line).iter().all(is_name) {
-            true => vec![line],
-            false => line.split(['{', '}', ':', '(', ')']).collect(),
+/// For the list of what was passed over.
+pub fn spelling(written: &str, table: &Table) -> String {
+    format!(
+        "the spelling `{written}`, which is taken for {}",
+        table.name
+    )
+}
+
+/// The table whose name differs from this by a slip of the hand, or by its number.
+pub fn slip(tables: &[Table], text: &str) -> Option<usize> {
+    let written = simple_name(text);
+    let (name, singular) = (written.to_lowercase(), nouns(written));
+    let length = name.chars().count();
+    let allowed = (length / LETTERS_FOR_A_SLIP).min(MAX_SLIPS);
+    let distance = |at: usize| {
+        let own = &tables[at].name.name;
+        if own.chars().count().abs_diff(length) > MAX_SLIPS + 1 {
+            return None;
         }
-    });
-    for name in parts.flat_map(|part| names_in(tables, part)) {
-        for table in candidates(tables, name) {
-            if !found.contains(&table) {
-                found.push(table);
-            }
+        match strsim::osa_distance(&name, &own.to_lowercase()) {
+            ..=3 if nouns(own) == singular && !singular.is_empty() => Some((0, at)),
+            distance => (distance <= allowed).then_some((distance, at)),
         }
-    }
-    found
+    };
+    (0..tables.len())
+        .filter_map(distance)
+        .min()
+        .map(|(_, at)| at)
 }
 
 /// `Orders`, `dbo.Orders.Status` or `[Orders].[Status]`. A table's name comes first.
@@ -74,34 +114,39 @@ pub fn find_table_or_column<'a>(
     bail!("{} has no column `{name}`; {hint}", table.name)
 }
 
-/// Splits a list, unless the whole text is one table's name.
-fn names_in<'a>(tables: &[Table], text: &'a str) -> Vec<&'a str> {
-    let text = text.trim();
-    if !candidates(tables, text).is_empty() {
-        return vec![text];
+/// The names of a text that holds nothing else, as a person types them: `Users, dbo.Orders`.
+fn plain_list<'a>(tables: &[Table], text: &'a str) -> Option<Vec<&'a str>> {
+    let is_known = |name: &str| !candidates(tables, name).is_empty();
+    if is_known(text) {
+        return Some(vec![text]);
     }
-    // A JSON array, as a model gives when asked for a list.
-    let array = text
-        .strip_prefix('[')
-        .and_then(|rest| rest.strip_suffix(']'));
-    let list = array
-        .filter(|items| items.trim_start().starts_with(['"', '\'']))
-        .unwrap_or(text);
+    let is_bare = |name: &str| {
+        let mut parts = name.split('.').map(|part| part.trim_matches(['[', ']']));
+        !text.contains('\n')
+            && parts.all(|part| part.contains(char::is_alphabetic) && part.chars().all(is_in_name))
+    };
     let mut names = Vec::new();
-    for item in split_outside_brackets(list, |letter| matches!(letter, ',' | ';' | '\n')) {
-        let item = undecorated(item);
-        let parts = split_outside_brackets(item, char::is_whitespace);
-        let is_list = candidates(tables, item).is_empty()
-            && parts
-                .iter()
-                .any(|part| !candidates(tables, undecorated(part)).is_empty());
-        match is_list {
-            true => names.extend(parts.into_iter().map(undecorated)),
-            false => names.push(item),
+    for item in split_outside_brackets(text, |letter| matches!(letter, ',' | ';' | '\n')) {
+        let item = item.trim();
+        let mut parts = split_outside_brackets(item, char::is_whitespace);
+        parts.retain(|part| !part.is_empty());
+        let is_misspelt =
+            parts.len() > 1 && is_bare(&parts.concat()) && slip(tables, item).is_some();
+        match is_known(item)
+            || is_bare(item)
+            || is_misspelt && !parts.iter().all(|part| is_known(part))
+        {
+            true => names.push(item),
+            false if parts.iter().all(|part| is_known(part)) => names.extend(parts),
+            false => return None,
         }
     }
-    names.retain(|name| !name.is_empty());
-    names
+    Some(names)
+}
+
+/// A script without spaces may be a whole sentence.
+fn is_in_name(letter: char) -> bool {
+    letter == '_' || letter.is_alphanumeric() && super::words::piece_length(letter).is_none()
 }
 
 fn split_outside_brackets(text: &str, is_separator: impl Fn(char) -> bool) -> Vec<&str> {
@@ -111,18 +156,6 @@ fn split_outside_brackets(text: &str, is_separator: impl Fn(char) -> bool) -> Ve
         !is_inside && is_separator(letter)
     });
     parts.collect()
-}
-
-/// Without the bullets, quotes and emphasis of a chat reply.
-fn undecorated(name: &str) -> &str {
-    let name = name.trim().trim_start_matches("- ").trim_end_matches('.');
-    let name = name.trim_matches(|letter: char| letter.is_whitespace() || "`'*".contains(letter));
-    let unquoted = name
-        .strip_prefix('"')
-        .and_then(|rest| rest.strip_suffix('"'));
-    unquoted
-        .filter(|inner| !inner.contains('"'))
-        .unwrap_or(name)
 }
 
 fn find(tables: &[Table], name: &str) -> Result<usize> {
@@ -143,7 +176,6 @@ fn find(tables: &[Table], name: &str) -> Result<usize> {
     }
 }
 
-/// As on the server, a bare name means the default schema first, and the exact case first.
 fn candidates(tables: &[Table], text: &str) -> Vec<usize> {
     let unquoted = text
         .split_once('.')
@@ -154,7 +186,7 @@ fn candidates(tables: &[Table], text: &str) -> Vec<usize> {
         unquoted,
     ];
     for (schema, name) in readings.into_iter().flatten() {
-        let mut found: Vec<usize> = (0..tables.len())
+        let found: Vec<usize> = (0..tables.len())
             .filter(|&at| same_name(&tables[at].name.name, &name))
             .filter(|&at| {
                 schema
@@ -162,13 +194,18 @@ fn candidates(tables: &[Table], text: &str) -> Vec<usize> {
                     .is_none_or(|s| same_name(&tables[at].name.schema, s))
             })
             .collect();
-        prefer(&mut found, |at| tables[at].name.schema == DEFAULT_SCHEMA);
-        prefer(&mut found, |at| tables[at].name.name == name);
         if !found.is_empty() {
-            return found;
+            return preferred(tables, found, &name);
         }
     }
     Vec::new()
+}
+
+/// As on the server, a bare name means the default schema first, and the exact case first.
+pub fn preferred(tables: &[Table], mut found: Vec<usize>, name: &str) -> Vec<usize> {
+    prefer(&mut found, |at| tables[at].name.schema == DEFAULT_SCHEMA);
+    prefer(&mut found, |at| tables[at].name.name == name);
+    found
 }
 
 fn prefer(found: &mut Vec<usize>, is_better: impl Fn(usize) -> bool) {
@@ -197,7 +234,7 @@ mod tests {
     use crate::model::ObjectName;
 
     fn resolved(text: &str) -> Result<Vec<usize>> {
-        resolve(&tables(), &[text])
+        Ok(resolve(&tables(), &[text])?.0)
     }
 
     #[test]
@@ -207,7 +244,7 @@ mod tests {
             "```json\n{\"tables\": [\n \"dbo.Orders\",\n \"Order Lines\"\n]}\n```",
             "[\"Orders\", \"Zebra\", \"[Order Lines]\", \"orders\"]",
         ] {
-            assert_eq!(mentioned(&tables(), reply), [0, 1], "{reply}");
+            assert_eq!(reply::read(&tables(), reply).tables, [0, 1], "{reply}");
         }
     }
 

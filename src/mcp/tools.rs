@@ -28,14 +28,14 @@ pub fn definitions() -> Vec<Tool> {
     });
     let query = json!({
         "type": "string",
-        "description": "A question in plain words, a column name or an enum member",
+        "description": "A question in plain words, or a column's name, an enum member or a term",
     });
     let sql = json!({ "type": "string", "description": "One T-SQL SELECT" });
     vec![
         tool(
             LIST_TABLES,
             "Lists every table and view of the SQL Server database, with its column count, the \
-             tables it references and the start of its description.",
+             tables it references and the start of its description, after the business terms.",
             None,
         ),
         tool(
@@ -98,7 +98,7 @@ enum Names {
 impl Toolbox {
     pub fn new(built: Built) -> Self {
         Self {
-            linker: Linker::new(&built.model),
+            linker: Linker::default(),
             built,
         }
     }
@@ -150,7 +150,8 @@ impl Toolbox {
             anyhow::anyhow!("{error}\nFind tables with {SEARCH} or {LIST_TABLES}.")
         })?;
         let scope = selection.scope(model);
-        let named = &scope.tables[..selection.tables.len() - selection.added.len()];
+        let added = &selection.connection.added;
+        let named = &scope.tables[..selection.tables.len() - added.len()];
         let sized = named
             .iter()
             .map(|&table| Ok((table, renderer.fragment(&scope.only(vec![table]))?.tokens)));
@@ -160,13 +161,18 @@ impl Toolbox {
         }
         if let Some(first) = texts.first_mut() {
             first.push_str(&self.terms(&selection));
-            if !selection.added.is_empty() {
-                let between = link::table_names(model, &selection.added).join(", ");
+            if !added.is_empty() {
+                let between = link::table_names(model, added).join(", ");
                 writeln!(
                     first,
                     "-- These tables join through: {}",
                     render::one_line(&between)
                 )?;
+            }
+            let passed_over = selection.passed_over.iter();
+            let passed_over = passed_over.map(|part| format!("passed over {part}"));
+            for note in selection.doubts(model).into_iter().chain(passed_over) {
+                writeln!(first, "-- Note: {}", render::one_line(&note))?;
             }
         }
         Ok(texts)
@@ -175,7 +181,7 @@ impl Toolbox {
     fn search(&self, query: &str) -> Result<String> {
         let Built { model, renderer } = &self.built;
         let mut reply = String::new();
-        for (table, column) in link::exact_matches(model, query) {
+        for (table, column) in link::matching_columns(model, query) {
             if reply.is_empty() {
                 reply.push_str("Columns with this name or value:\n");
             }
@@ -189,15 +195,40 @@ impl Toolbox {
                 table.name.column(&column.name)
             )?;
         }
+        for (at, table) in link::matching_tables(model, query).into_iter().enumerate() {
+            if at == 0 {
+                reply.push_str("Tables with this synonym, label or formula:\n");
+            }
+            let gloss = render::Gloss::of_table(model, table, renderer.descriptions).text();
+            let dashes = if gloss.is_empty() { "" } else { " -- " };
+            writeln!(reply, "{}{dashes}{gloss}", table.name)?;
+        }
+        for (at, routine) in link::matching_routines(model, query)
+            .into_iter()
+            .enumerate()
+        {
+            if at == 0 {
+                writeln!(reply, "Routines that may help. Read them with {DESCRIBE}.")?;
+            }
+            let about = routine
+                .description
+                .as_deref()
+                .map(|text| format!(" -- {text}"));
+            let line = format!("{}{}", routine.name, about.unwrap_or_default());
+            writeln!(reply, "{}", render::one_line(&line))?;
+        }
         let selection = self.linker.by_question(model, query, SEARCH_LIMIT);
         if !selection.tables.is_empty() {
             writeln!(
                 reply,
                 "The likeliest tables, best first. Read them with {DESCRIBE}."
             )?;
-            reply.push_str(&renderer.catalog(&selection.scope(model))?.text);
-            reply.push_str(&self.terms(&selection));
+            let mut scope = selection.scope(model);
+            // They follow, whatever a user's own template does with them.
+            scope.terms.clear();
+            reply.push_str(&renderer.catalog(&scope)?.text);
         }
+        reply.push_str(&self.terms(&selection));
         ensure!(
             !reply.is_empty(),
             "nothing matches `{query}`; try other words, or call {LIST_TABLES}"
@@ -207,8 +238,8 @@ impl Toolbox {
 
     fn terms(&self, selection: &Selection) -> String {
         let terms = selection.scope(&self.built.model).terms.into_iter();
-        let lines = terms.map(|term| format!("-- \"{}\" means: {}", term.name, term.definition));
-        lines.map(|line| render::one_line(&line) + "\n").collect()
+        let lines = terms.map(|term| format!("-- {}\n", render::one_line(&term.sentence())));
+        lines.collect()
     }
 }
 

@@ -33,6 +33,7 @@ mod sentences;
 mod spelling;
 mod sql_links;
 mod table_read;
+mod term_tables;
 mod traces;
 mod unbound;
 mod undecoded;

@@ -210,6 +210,7 @@ impl Builder<'_> {
             name,
             is_view,
             summary: summary.unwrap_or_default(),
+            synonyms: table.meaning.synonyms.iter().map(|s| one_line(s)).collect(),
             graph: graph.map(|(_, kind)| kind),
             definition: sources
                 .definition(table)

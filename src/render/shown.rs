@@ -18,6 +18,7 @@ pub struct TableContext {
     /// The comment without what `definition` says.
     pub definition_comment: Comment,
     pub summary: String,
+    pub synonyms: Vec<String>,
     pub column_count: usize,
     /// Without those that `mirror` and `groups` give. Empty for a view that is `SELECT *`.
     pub columns: Vec<ColumnContext>,

@@ -1,5 +1,9 @@
 //! `select`, by names and by question.
 
+mod replies;
+mod routes;
+mod words;
+
 use serde_json::{Value, json};
 
 use crate::project::{Project, Run, assert_contains, built_with_every_meaning};
@@ -125,14 +129,23 @@ fn a_file_of_questions_gives_an_object_a_line() {
     let project = shop();
     project.write("q.txt", "\u{feff}gift cards\r\n\r\nxyzzy\r\n");
     let run = project.run("select --questions q.txt --limit 1").succeeds();
-    let tables = |line| serde_json::from_str::<Value>(line).unwrap()["tables"].clone();
-    assert_eq!(
-        Vec::from_iter(run.stdout.lines().map(tables)),
-        [json!(["dbo.GiftCards"]), json!([])]
-    );
-    project
-        .run("select --question xyzzy")
-        .fails_with("no word of the question");
+    let lines: Vec<Value> = (run.stdout.lines())
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    assert_eq!(lines.len(), 2);
+    assert_eq!(lines[0]["tables"], json!(["dbo.GiftCards"]));
+    assert_eq!(lines[1]["tables"], json!([]));
+    assert_eq!(lines[1].get("prompt"), None);
+    assert_contains(&run.stderr, "warning: q.txt:3: \"xyzzy\" has no prompt");
+}
+
+#[test]
+fn a_question_that_matches_nothing_fails_in_either_format() {
+    let project = shop();
+    for format in ["text", "json"] {
+        let run = project.run(&format!("select --question xyzzy --format {format}"));
+        assert_eq!(run.fails_with("no word of the question").stdout, "");
+    }
 }
 
 #[test]
