@@ -62,12 +62,9 @@ pub fn run(args: &Args) -> Result<Outcome> {
     );
     let folder = args.built.folder()?;
     let built = Recorded::read(&folder)?;
-    let subject = Subject {
-        length: built.settings_or_default(&folder)?.descriptions,
-        model: &built.model,
-        database: args.database.as_deref(),
-    };
-    let mut warnings = Vec::new();
+    let length = built.settings_or_default(&folder)?.descriptions;
+    let subject = Subject::new(&built.model, length, args.database.as_deref());
+    let mut warnings = Vec::from_iter(subject.lost_terms().filter(|_| args.to != Target::Dbt));
     match args.to {
         Target::Descriptions => args.emit(&export::description_script(&subject, &mut warnings)?)?,
         Target::Dbt => args.emit(&export::dbt(&subject)?)?,

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::Subject;
 use crate::model::{Column, Literal, ObjectName, Storage, Table};
-use crate::render::{literal, sha256};
+use crate::render::{literal, one_line, sentences, sha256};
 use crate::tsql::quote_name;
 
 pub(super) const MARK: &str = "# Written by `schemagloss export`, which replaces it. Do not edit.";
@@ -25,6 +25,8 @@ struct Source {
     #[serde(skip_serializing_if = "Option::is_none")]
     database: Option<String>,
     schema: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    description: String,
     tables: Vec<SourceTable>,
 }
 
@@ -58,10 +60,13 @@ pub fn dbt(subject: &Subject) -> Result<String> {
     let known: FxHashMap<&ObjectName, &Table> = tables.iter().map(|t| (&t.name, t)).collect();
     let mut by_schema: Vec<&Table> = tables.iter().collect();
     by_schema.sort_by_key(|table| &table.name.schema);
+    let terms = (subject.terms_of_no_table()).map(|term| one_line(&term.sentence()));
+    let description = plain_text(&sentences(&Vec::from_iter(terms)));
     let source = |tables: &[&Table]| Source {
         name: dbt_name(&tables[0].name.schema),
         database: subject.database.map(plain_text),
         schema: plain_text(&tables[0].name.schema),
+        description: description.clone(),
         tables: tables
             .iter()
             .map(|table| source_table(subject, table, &known))
