@@ -226,6 +226,14 @@ impl Expr {
         }
     }
 
+    /// The `T` of `typeof(T)`.
+    pub fn as_typeof(&self) -> Option<&Type> {
+        match &self.kind {
+            ExprKind::TypeOf(ty) => Some(ty),
+            _ => None,
+        }
+    }
+
     pub fn without_casts(&self) -> &Self {
         match &self.kind {
             ExprKind::Cast(inner) => inner.without_casts(),

@@ -5,7 +5,7 @@ use super::shared::attributes::Attributes;
 use super::shared::members::{NUMBER, UNKNOWN_CONVERTER, is_scalar, property, public_members};
 use super::shared::uses::{Api, used_classes};
 use super::{Entity, EntityModel, Form, TableName};
-use crate::csharp::{Constant, Index, Member, Type, TypeId};
+use crate::csharp::{Index, Member, Type, TypeId};
 
 const API: Api = Api {
     namespace: "Dapper.Contrib.Extensions",
@@ -54,11 +54,10 @@ fn tables(attributes: Attributes, class: TypeId) -> Vec<TableName> {
 fn form<'i>(attributes: Attributes<'i>, member: &'i Member, ty: &Type) -> Form {
     let index = attributes.index;
     let write = attributes.on(member, "Write");
-    let write =
-        write.and_then(|a| index.constant(index.attribute_argument(a, Some(0), "write")?));
+    let write = write.and_then(|a| index.attribute_flag(a, Some(0), "write"));
     if index.is_enum(ty) && has_preferred_handler(index, ty) {
         UNKNOWN_CONVERTER
-    } else if attributes.on(member, "Computed").is_some() || write == Some(Constant::Bool(false)) {
+    } else if attributes.on(member, "Computed").is_some() || write == Some(false) {
         Form::NumberIfNumeric
     } else {
         NUMBER

@@ -248,10 +248,7 @@ fn written_classes(index: &Index, site: Site, call: &Call) -> Option<BTreeSet<Ty
         .arguments
         .iter()
         .filter(|own| own.value.ty != Type::BOOL);
-    let written = given.map(|own| match &own.value.kind {
-        ExprKind::TypeOf(ty) => Some(ty),
-        _ => None,
-    });
+    let written = given.map(|own| own.value.as_typeof());
     let types = call
         .type_arguments
         .iter()

@@ -56,8 +56,8 @@ impl<'i> Marks<'i> {
                 base.external_name().is_some_and(is_named)
                     && index.comes_from(base, class.scope(), self.namespace)
             };
-            is_named(&class.name) && class.qualifier() == self.namespace
-                || class.bases.first().is_some_and(is_its_base)
+            let is_itself = is_named(&class.name) && class.qualifier() == self.namespace;
+            is_itself || class.bases.first().is_some_and(is_its_base)
         })
     }
 }

@@ -7,7 +7,7 @@ use super::marks::Marks;
 use super::sites::{self, Reach};
 use super::table::{ClassTable, Doubt, can_be_null, is_unresolved, listed_type, system_name};
 use super::{ClassModel, host};
-use crate::csharp::{Attribute, Constant, ExprKind, Index, Member, Type, TypeId};
+use crate::csharp::{Attribute, Constant, Index, Member, Type, TypeId};
 use crate::model::{Column, ForeignKey, Location};
 use crate::orm::shared::members::{
     NAME, NUMBER, UNKNOWN_CONVERTER, as_characters, instance_members, is_scalar, property,
@@ -227,18 +227,15 @@ impl<'i> Reader<'i> {
     }
 
     fn is_unique(&self, attribute: &Attribute) -> bool {
-        let argument = self.index.attribute_argument(attribute, Some(0), "Unique");
-        argument.and_then(|own| self.index.constant(own)) == Some(Constant::Bool(true))
+        self.index.attribute_flag(attribute, Some(0), "Unique") == Some(true)
     }
 
     fn referenced(&self, member: &'i Member) -> Option<TypeId> {
         let key = ["References", "ForeignKey"]
             .iter()
             .find_map(|name| self.marks.on_member(member, name))?;
-        match &self.index.attribute_argument(key, Some(0), "Type")?.kind {
-            ExprKind::TypeOf(ty) => ty.declared(),
-            _ => None,
-        }
+        let target = self.index.attribute_argument(key, Some(0), "Type")?;
+        target.as_typeof()?.declared()
     }
 
     fn is_converted(&self, ty: &Type) -> bool {

@@ -121,7 +121,7 @@ impl<'s> LikelyNames<'s> {
         }
     }
 
-    /// None for a class whose members' own names are all there is to try.
+    /// The column names to try. Empty if there are none but the members' own names.
     fn of(&self, index: &Index, class: TypeId) -> BTreeSet<String> {
         let members = instance_members(index, class);
         let mut names = self.written.clone();

@@ -76,8 +76,7 @@ fn has_configuration(index: &Index, value: &Attribute) -> bool {
 
 fn is_default(index: &Index, value: &Attribute) -> bool {
     let position = 1 + usize::from(has_configuration(index, value));
-    let flag = index.attribute_argument(value, Some(position), "IsDefault");
-    flag.and_then(|flag| index.constant(flag)) == Some(Constant::Bool(true))
+    index.attribute_flag(value, Some(position), "IsDefault") == Some(true)
 }
 
 /// The attributes that are for SQL Server or, lacking those, for every database.

@@ -89,18 +89,18 @@ impl<'i> Dialect<'i> {
                 .any(|p| p.version_of(package).is_some_and(|own| own < first))
         };
         let mentions = |words: &[&str]| words.iter().any(|word| !index.mentioning(word).is_empty());
-        let is_old = is_before("NHibernate", (5, 0))
-            || is_before("FluentNHibernate", (2, 1))
-                && !index
-                    .projects()
-                    .iter()
-                    .any(|p| p.version_of("NHibernate").is_some())
-            || mentions(&[
-                "MsSql2000",
-                "MsSql2005",
-                "MsSql2000Dialect",
-                "MsSql2005Dialect",
-            ]) && !mentions(&["MsSql2008", "MsSql2012"]);
+        let states_version =
+            (index.projects().iter()).any(|p| p.version_of("NHibernate").is_some());
+        let has_old_package = is_before("NHibernate", (5, 0))
+            || (!states_version && is_before("FluentNHibernate", (2, 1)));
+        let old_dialects = [
+            "MsSql2000",
+            "MsSql2005",
+            "MsSql2000Dialect",
+            "MsSql2005Dialect",
+        ];
+        let has_old_dialect = mentions(&old_dialects) && !mentions(&["MsSql2008", "MsSql2012"]);
+        let is_old = has_old_package || has_old_dialect;
         let date_time = if is_old { "datetime" } else { "datetime2" };
         Self { index, date_time }
     }

@@ -279,8 +279,8 @@ impl<'i> Reader<'_, 'i> {
         }
     }
 
-    /// For a class with a key of one column: a foreign key to it that lacks its own column, where
-    /// the names are known, and the key's type.
+    /// A foreign key to the class, whose `columns` the caller fills in, and the key's SQL type.
+    /// `None` unless the class's key is one column.
     fn key_of(&self, class: TypeId) -> Option<(Option<ForeignKey>, Option<String>)> {
         let (maps, map) = (self.maps, self.maps.of(class)?);
         let root = *maps.lineage(map).last()?;

@@ -128,6 +128,7 @@ impl<'i> Reader<'i> {
             if on("Ignore").is_some() || on("ResultColumn").is_some() {
                 continue;
             }
+            let is_implied = !explicit && is_scalar(index, &ty);
             match (class_of(index, &ty), on("Reference"), on("ComplexMapping")) {
                 (Some(to), Some(link), _) => {
                     let kind = index.attribute_argument(link, Some(0), "ReferenceType");
@@ -146,7 +147,7 @@ impl<'i> Reader<'i> {
                     self.add_members(&mut part, &prefix, depth - 1);
                     self.entities.push(part);
                 }
-                _ if !stated.is_empty() || !explicit && is_scalar(index, &ty) => {
+                _ if !stated.is_empty() || is_implied => {
                     let form = self.form(member, &ty);
                     entity
                         .properties

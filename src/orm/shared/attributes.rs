@@ -1,7 +1,7 @@
 //! One library's attributes. Several libraries have a `[Table]`, so the namespace decides.
 
 use super::members::reference;
-use crate::csharp::{Attribute, Constant, ExprKind, Index, Member, Type, TypeDef, TypeId};
+use crate::csharp::{Attribute, Index, Member, Type, TypeDef, TypeId};
 use crate::orm::{Discriminator, DiscriminatorValue, Entity, Reference};
 
 #[derive(Clone, Copy)]
@@ -51,20 +51,14 @@ impl<'i> Attributes<'i> {
     }
 
     pub fn flag(self, attribute: &Attribute, name: &str) -> Option<bool> {
-        let argument = self.index.attribute_argument(attribute, None, name)?;
-        Some(self.index.constant(argument)? == Constant::Bool(true))
+        self.index.attribute_flag(attribute, None, name)
     }
 
     /// The `typeof` that is the first argument, or `Type = …`.
     pub fn type_argument(self, attribute: &'i Attribute) -> Option<&'i Type> {
-        match &self
-            .index
+        self.index
             .attribute_argument(attribute, Some(0), "Type")?
-            .kind
-        {
-            ExprKind::TypeOf(ty) => Some(ty),
-            _ => None,
-        }
+            .as_typeof()
     }
 
     /// An `[Association]` whose `ThisKey` and `OtherKey` list members, as in LINQ to SQL.

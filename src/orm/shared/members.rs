@@ -1,10 +1,18 @@
 //! Members as columns.
 
+use crate::csharp::eval::Value;
 use crate::csharp::{
     CodeList, Index, Member, MemberId, Primitive, StoredForm, Type, TypeId, TypeKind,
 };
 use crate::model::Literal;
 use crate::orm::{Entity, Form, Property, Reference};
+
+/// The `MemberInfo` of a member that the class declares or inherits.
+pub fn reflected<'i>(index: &Index, class: TypeId, member: &Member) -> Value<'i> {
+    let mut ancestry = index.ancestry(&index[class].own_type()).into_iter();
+    let owner = ancestry.find(|ty| ty.declared() == Some(member.owner));
+    Value::reflected(member.id, &owner.unwrap_or_default())
+}
 
 /// Public instance properties that can be read and written, and public fields if asked for.
 pub fn public_members(index: &Index, class: TypeId, fields: bool) -> Vec<(&Member, Type)> {

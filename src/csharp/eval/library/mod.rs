@@ -16,7 +16,7 @@ use crate::csharp::{Constant, Type};
 use crate::model::simple_name;
 
 /// Packages' classes, with the property that each constructor argument sets.
-const CONSTRUCTORS: [(&str, &[&str]); 17] = [
+const CONSTRUCTORS: [(&str, &[&str]); 16] = [
     (
         "AbpModelBuilderConfigurationOptions",
         &["TablePrefix", "Schema"],
@@ -24,7 +24,6 @@ const CONSTRUCTORS: [(&str, &[&str]); 17] = [
     ("SmartEnum", &["Name", "Value"]),
     ("SmartFlagEnum", &["Name", "Value"]),
     ("KeyValuePair", &["Key", "Value"]),
-    ("Column", &["Name"]),
     ("Description", &["Description"]),
     ("DisplayName", &["DisplayName"]),
     ("DefaultValue", &["Value"]),

@@ -11,6 +11,7 @@ use super::sites::Site;
 use crate::csharp::eval::{Evaluator, Host, PackageCall, Value};
 use crate::csharp::{Attribute, Index, Member, Type, TypeId};
 use crate::model::Location;
+use crate::orm::shared::members::reflected;
 
 /// For one callback on one member, or one attribute.
 const CALLBACK_STEPS: usize = 20_000;
@@ -139,12 +140,7 @@ impl<'i> Run<'i> {
     /// The `PropertyInfo` for the callbacks that are run next.
     pub fn reflect(&mut self, class: TypeId, member: &'i Member, ty: &Type) -> Value<'i> {
         self.host.member = Some((member, ty.clone()));
-        let mut ancestry = self
-            .index
-            .ancestry(&self.index[class].own_type())
-            .into_iter();
-        let owner = ancestry.find(|own| own.declared() == Some(member.owner));
-        Value::reflected(member.id, &owner.unwrap_or_default())
+        reflected(self.index, class, member)
     }
 
     /// `new NullabilityInfoContext().Create(property)`

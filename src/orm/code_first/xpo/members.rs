@@ -1,7 +1,7 @@
 //! XPO's columns: which members are stored, under which names, and with which types.
 
 use super::hierarchy::Hierarchy;
-use crate::csharp::{Attribute, ExprKind, Member, MemberKind, Role, Type, TypeId, TypeKind};
+use crate::csharp::{Attribute, Member, MemberKind, Role, Type, TypeId, TypeKind};
 use crate::model::{Column, ForeignKey};
 use crate::orm::Form;
 use crate::orm::code_first::table::{
@@ -231,23 +231,18 @@ impl<'i> Hierarchy<'i> {
     /// The type in `[ValueConverter(typeof(…))]`.
     fn converter(&self, member: &'i Member) -> Option<&'i Type> {
         let attribute = self.marks.on_member(member, "ValueConverter")?;
-        match &self
-            .index
+        self.index
             .attribute_argument(attribute, Some(0), "ConverterType")?
-            .kind
-        {
-            ExprKind::TypeOf(ty) => Some(ty),
-            _ => None,
-        }
+            .as_typeof()
     }
 
     fn storage_type(&self, converter: &Type) -> Option<&'i Type> {
         let index = self.index;
         let (getter, _) = index.find_value(converter, "StorageType")?;
-        match &index.body(index[getter].code(Role::Getter)?).value()?.kind {
-            ExprKind::TypeOf(ty) => Some(ty),
-            _ => None,
-        }
+        index
+            .body(index[getter].code(Role::Getter)?)
+            .value()?
+            .as_typeof()
     }
 
     fn form(&self, member: &'i Member, ty: &Type) -> Form {

@@ -8,7 +8,7 @@ use super::{Builder, add, configure, implied, set};
 use crate::csharp::eval::{PackageCall, Value};
 use crate::csharp::{Member, Type, TypeDef, TypeId, TypeKind};
 use crate::orm::nhibernate::class_map::Inheritance;
-use crate::orm::shared::members::{class_of, is_scalar, public_members};
+use crate::orm::shared::members::{class_of, is_scalar, public_members, reflected};
 use crate::orm::shared::running::{STEPS, derived_classes, within_limits};
 
 /// Components inside components.
@@ -260,7 +260,7 @@ impl<'i> Automapping<'i> {
     }
 
     fn is_id(&self, builder: &mut Builder<'i>, class: TypeId, member: &Member) -> Option<bool> {
-        let reflected = reflected(builder, class, member);
+        let reflected = reflected(builder.index, class, member);
         self.ask(
             builder,
             "IsId",
@@ -287,15 +287,6 @@ impl<'i> Automapping<'i> {
     }
 }
 
-fn reflected<'i>(builder: &Builder<'i>, class: TypeId, member: &Member) -> Value<'i> {
-    let mut ancestry = builder
-        .index
-        .ancestry(&builder.index[class].own_type())
-        .into_iter();
-    let owner = ancestry.find(|ty| ty.declared() == Some(member.owner));
-    Value::reflected(member.id, &owner.unwrap_or_default())
-}
-
 struct Members<'a, 'i> {
     automapping: &'a Automapping<'i>,
     mapped: &'a BTreeMap<TypeId, bool>,
@@ -316,7 +307,7 @@ impl<'i> Members<'_, 'i> {
             .filter(|part| part.class == class);
         let stated: BTreeSet<_> = stated.map(|part| part.member.clone()).collect();
         for (member, ty) in public_members(index, class, false) {
-            let reflected = reflected(builder, class, member);
+            let reflected = reflected(builder.index, class, member);
             let is_inherited = parent.is_some_and(|parent| {
                 index
                     .find_value(&index[parent].own_type(), &member.name)

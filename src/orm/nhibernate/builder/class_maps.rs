@@ -34,7 +34,7 @@ impl Reader<'_, '_> {
         let (index, part) = (self.index, &self.library.parts[id]);
         let base = index.base_class(part.class).unwrap_or(part.class);
         let value = part.choices(Key::DiscriminatorValue);
-        // An enum goes in as its name or its number, by the discriminator's type.
+        // An enum gives `None`: it may be stored as its name or as its number.
         let stored = |value: &Value| match value {
             Value::Constant(constant) => constant.stored(),
             _ => None,

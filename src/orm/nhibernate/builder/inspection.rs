@@ -6,7 +6,7 @@ use crate::csharp::Type;
 use crate::csharp::eval::{PackageCall, Value};
 use crate::orm::ef::plurals;
 use crate::orm::nhibernate::types;
-use crate::orm::shared::members::find_member;
+use crate::orm::shared::members::{self, find_member};
 
 /// The setting that an inspector's property of this name reads.
 pub fn key_of(name: &str) -> Option<Key> {
@@ -75,9 +75,7 @@ fn reflected<'i>(builder: &Builder<'i>, id: PartId) -> Value<'i> {
     let Some((member, _)) = find_member(index, part.class, &part.member) else {
         return Value::Unknown;
     };
-    let mut ancestry = index.ancestry(&index[part.class].own_type()).into_iter();
-    let owner = ancestry.find(|ty| ty.declared() == Some(index[member].owner));
-    Value::reflected(member, &owner.unwrap_or_default())
+    members::reflected(index, part.class, &index[member])
 }
 
 pub fn member_property<'i>(builder: &mut Builder<'i>, id: PartId, name: &str) -> Value<'i> {

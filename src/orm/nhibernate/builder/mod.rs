@@ -90,7 +90,7 @@ pub fn read(index: &Index) -> Vec<ClassMap> {
                 .host
                 .add_class(map.class, map.inheritance, map.style, index.location(site));
         if map.inheritance == Inheritance::AsRootSays {
-            // NHibernate's own default is the full name.
+            // Fluent NHibernate's default is the short name; NHibernate's own is the full name.
             let name = Value::text(&index[map.class].name);
             set(
                 &mut builder,
@@ -167,7 +167,7 @@ impl<'i> Library<'i> {
     }
 }
 
-/// A part of a collection is about the collection's member.
+/// Given no member, a part inside a collection, such as its key, takes the collection's member.
 fn add(builder: &mut Builder<'_>, parent: PartId, kind: Kind, member: Option<String>) -> PartId {
     let (region, id) = (builder.region(), builder.host.parts.len());
     let parent = &mut builder.host.parts[parent];
