@@ -34,7 +34,13 @@ struct Handle {
 }
 
 pub fn read(index: &Index) -> Library {
-    let mut found = users(index, &["Entity", "HasAttribute"], &[MAPPING]);
+    let mut found = users(index, &["HasAttribute"], &[MAPPING]);
+    // The builder's is given an attribute. `property.HasAttribute<T>()` only asks about one.
+    found.retain(|&id| {
+        let calls = index.calls_in(&index[id], "HasAttribute");
+        calls.iter().any(|site| !site.call.arguments.is_empty())
+    });
+    found.extend(users(index, &["Entity"], &[MAPPING]));
     found.retain(|&id| {
         let has_builder = || {
             index[id]
