@@ -20,7 +20,7 @@ const SCHEMA: &str =
     "CREATE TABLE VanStates (Id int PRIMARY KEY, Name nvarchar(30), DisplayName nvarchar(30))
     CREATE TABLE Vans (Id int PRIMARY KEY, State int REFERENCES VanStates (Id), Plate varchar(9))";
 const ROWS: &str = "
-    INSERT VanStates VALUES (1, 'Under repair', 'At the garage'), (2, 'Ok', 'On the forecourt')";
+    INSERT VanStates VALUES (1, 'Under repair', 'At the garage'), (2, 'Fit to drive', 'On the forecourt')";
 
 fn resx(entries: &[(&str, &str)]) -> String {
     let data = |(key, text): &(_, _)| format!("<data name='{key}'><value>{text}</value></data>");
@@ -84,7 +84,8 @@ fn a_missing_key_and_a_broken_file_are_reported() {
     assert_contains(&run.stderr, "Van.cs:5: this label is left out");
     project.write("code/Labels.resx", "<root>\n<data></root>");
     let run = project.run(BUILD).succeeds();
-    assert_contains(&run.stderr, "Labels.resx:2: its texts are left out");
+    let warnings = run.stderr.matches("Labels.resx:2: its texts are left out");
+    assert_eq!(warnings.count(), 1);
     assert_contains(&project.read("out/prompt.txt"), "1=Vor, 2=Ok");
 }
 
@@ -130,4 +131,19 @@ fn no_label_comes_from_what_the_notes_withhold() {
         assert_eq!(says("out/schema.json", "At the garage"), garage, "{note}");
         assert_eq!(says("out/prompt.txt", "Under repair"), repair, "{note}");
     }
+}
+
+#[test]
+fn a_label_that_names_a_hidden_column_goes_with_it() {
+    let project = fleet();
+    project.edit(
+        "db.sql",
+        "Plate varchar(9)",
+        "Plate varchar(9), DriverPin int",
+    );
+    project.write("code/Labels.fr.resx", resx(&[("Plate", "Voir DriverPin")]));
+    project.write("notes.toml", "[columns.'dbo.Vans.DriverPin']\nhide = true");
+    let flags = "--languages fr --notes notes.toml";
+    project.run(&format!("{BUILD} {flags}")).succeeds();
+    assert!(!project.read("out/schema.json").contains("DriverPin"));
 }

@@ -24,7 +24,10 @@ pub fn label_values(
     rows::label(schema, reasoning);
     if let Some(index) = index {
         crate::csharp::on_deep_stack(|| members::label(index, schema));
-        warnings.extend(index.take_warnings());
+        // A broken file may have been reported for a column's label.
+        let mut new = index.take_warnings();
+        new.retain(|warning| !warnings.contains(warning));
+        warnings.extend(new);
         warnings.extend(unknown_languages(index));
     }
     let columns = schema.tables.iter_mut().flat_map(|t| &mut t.columns);

@@ -116,6 +116,7 @@ impl Hidden {
         let is_named = |text: &str| words.iter().any(|name| is_named_in(text, name));
         cut_before(&mut table.description, is_named);
         cut_before(&mut table.meaning.descriptions.from_code, is_named);
+        (table.meaning.labels).retain(|label| !is_named(&label.text));
         let lost_lookups: Vec<_> = (table.foreign_keys.iter())
             .filter(|key| self.lookups.contains(&key.referenced_table))
             .flat_map(|key| key.columns.clone())
@@ -129,6 +130,7 @@ impl Hidden {
             column.computed.take_if(|sql| mentions(sql, &words));
             cut_before(&mut column.description, is_named);
             cut_before(&mut column.meaning.descriptions.from_code, is_named);
+            (column.meaning.labels).retain(|label| !is_named(&label.text));
             self.forget_in_column(&own, column);
         }
         if has_hidden_rows {
