@@ -1,18 +1,17 @@
 //! Replaces the artifacts in a folder, so that a build that fails leaves the old ones whole.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use ignore::gitignore::Gitignore;
-use same_file::Handle;
+use rustc_hash::FxHashSet;
 
 use super::{Artifacts, FRAGMENTS, Folder, MANIFEST};
 use crate::model::{Location, Warning, WarningId};
-use crate::sources::{Batch, STAGING, check_ownership, create_folder};
+use crate::sources::{Batch, Lock, STAGING, check_ownership, create_folder};
 
-const LOCK: &str = ".schemagloss-lock";
 const GITIGNORE: &str = ".gitignore";
 
 /// How many files a build touched.
@@ -30,16 +29,20 @@ pub fn write(
     warnings: &mut Vec<Warning>,
 ) -> Result<Written> {
     create_folder(path)?;
-    let _lock = Lock::take(path).with_context(|| format!("cannot write to {}", path.display()))?;
+    let _lock = take_over(path).with_context(|| format!("cannot write to {}", path.display()))?;
     // Another build may have written here since this one started.
     let folder = Folder::survey(path);
     if !force {
         folder.check_version()?;
     }
+    let leftovers = folder.leftovers(artifacts);
+    // Where case is ignored, a leftover's path may be that of a current file, which goes with it.
+    let going = FxHashSet::from_iter(leftovers.iter().map(|old| old.path.to_lowercase()));
     let mut changed = Vec::new();
     for (name, text) in artifacts.files().chain([(MANIFEST, &*artifacts.manifest)]) {
         let file = path.join(name);
-        if !(file.is_file() && fs::read(&file).is_ok_and(|bytes| bytes == text.as_bytes())) {
+        let is_same = file.is_file() && fs::read(&file).is_ok_and(|bytes| bytes == text.as_bytes());
+        if !is_same || going.contains(&name.to_lowercase()) {
             let is_own = |old: &str| old == text || folder.owns(name, old);
             check_ownership(&file, "build", force, is_own)?;
             changed.push((file, text));
@@ -47,8 +50,8 @@ pub fn write(
     }
 
     let (mut batch, mut removed) = (Batch::default(), 0);
-    // Removal comes first: where case is ignored, a renamed table's old path is its new file.
-    for leftover in folder.leftovers(artifacts) {
+    // So removal comes first.
+    for leftover in leftovers {
         let file = path.join(&leftover.path);
         if leftover.is_own || force {
             batch.remove(&file);
@@ -92,37 +95,12 @@ fn ignore_manifest(file: &Path, batch: &mut Batch) -> Result<()> {
     batch.write(file, &bytes)
 }
 
-/// Makes builds into one folder take turns. It does not outlive the build.
-struct Lock {
-    path: PathBuf,
-    _held: Handle,
-}
-
-impl Lock {
-    fn take(folder: &Path) -> io::Result<Self> {
-        let path = folder.join(LOCK);
-        let held = loop {
-            // Not truncated: on Windows a lock also forbids changes to the file.
-            let file = (File::options().write(true).create(true).truncate(false)).open(&path)?;
-            file.lock()?;
-            // The build that we waited for has deleted its lock file, and a third may hold a new one.
-            let held = Handle::from_file(file)?;
-            if Handle::from_path(&path).is_ok_and(|current| current == held) {
-                break held;
-            }
-        };
-        let lock = Self { path, _held: held };
-        clear_staged(folder)?;
-        clear_staged(&folder.join(FRAGMENTS))?;
-        Ok(lock)
-    }
-}
-
-impl Drop for Lock {
-    fn drop(&mut self) {
-        // If it cannot be removed now, the next build takes it over.
-        let _ = fs::remove_file(&self.path);
-    }
+/// Waits for any other build into the folder.
+fn take_over(folder: &Path) -> io::Result<Lock> {
+    let lock = Lock::wait_for(folder)?;
+    clear_staged(folder)?;
+    clear_staged(&folder.join(FRAGMENTS))?;
+    Ok(lock)
 }
 
 /// A build that was killed leaves its staged files behind.

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Subject;
 use crate::model::{
-    Binding, Column, Dead, Descriptions, Literal, Location, Table, ValueListOrigin,
+    Binding, Column, Dead, Descriptions, Literal, Location, Table, ValueListOrigin, slashed,
 };
 use crate::render::literal;
 use crate::tsql::{Lexer, TokenKind};
@@ -321,7 +321,7 @@ impl List<'_> {
             subject: subject.to_owned(),
             text,
             origin,
-            file: place.as_ref().map(|place| place.file.display().to_string()),
+            file: place.as_ref().map(|place| slashed(&place.file)),
             line: place.as_ref().and_then(|place| place.line),
         }));
     }

@@ -8,7 +8,7 @@ use super::{SourceLines, Subject};
 use crate::config::DescriptionLength;
 use crate::model::{
     Binding, Claim, Column, Descriptions, Evidence, EvidenceKind, ForeignKey, Location, Outcome,
-    Rank, RowCondition, Table, TableKind, ValueListOrigin,
+    Rank, RowCondition, Table, TableKind, ValueListOrigin, slashed,
 };
 use crate::render::{Gloss, conditional, literal, literals};
 
@@ -77,7 +77,7 @@ impl SourceLines {
         Step {
             kind,
             symbol: symbol.to_owned(),
-            file: location.map(|location| location.file.display().to_string()),
+            file: location.map(|location| slashed(&location.file)),
             line: location.and_then(|location| location.line),
             source: location.and_then(|location| self.line(location)),
         }

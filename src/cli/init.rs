@@ -79,7 +79,7 @@ fn text(survey: &Survey, path: &Path) -> String {
         "Not read",
         survey.unreadable.iter().map(unreadable).collect(),
     ));
-    rows.push(("Wrote", path.display().to_string()));
+    rows.push(("Wrote", terminal::shown(path)));
     let build = format!("`schemagloss build`, which writes {}/", survey.out);
     rows.push(match survey.chosen {
         Some(_) => ("Next", build),
@@ -145,7 +145,7 @@ fn published(survey: &Survey, path: &Path) -> Value {
     };
     let unreadable = |(path, why): &(String, String)| json!({ "path": path, "reason": why });
     json!({
-        "config": path.display().to_string(),
+        "config": terminal::shown(path),
         "code": survey.code,
         "schema": survey.chosen.as_ref().map(|chosen| source(chosen, Relation::Same)),
         "others": Vec::from_iter(survey.others.iter().map(|(other, relation)| source(other, *relation))),

@@ -34,7 +34,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     };
     match &paths[..] {
         [] => {}
-        [path] => terminal::print(&format!("{}\n", path.display()))?,
+        [path] => terminal::print(&format!("{}\n", terminal::shown(path)))?,
         _ => bail!("{FILE_NAME} has several snapshots under `schema`; name each one yourself"),
     }
     Ok(Outcome::Done)

@@ -11,7 +11,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
-use crate::model::{UNDECODED, Warning};
+use crate::model::{UNDECODED, Warning, slashed};
 use crate::render::is_unprintable;
 use crate::sources::{pretty_json, read_unicode, read_unicode_from};
 
@@ -98,7 +98,9 @@ pub fn escaped(text: &str) -> String {
 
 /// Shows only on a terminal, and clears itself when dropped.
 pub fn spinner() -> ProgressBar {
-    let spinner = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
+    let spinner = ProgressBar::new_spinner()
+        .with_style(drawable(ProgressStyle::default_spinner()))
+        .with_finish(ProgressFinish::AndClear);
     spinner.enable_steady_tick(SPINNER_TICK);
     spinner
 }
@@ -108,11 +110,21 @@ pub fn progress(message: &'static str, steps: usize) -> ProgressBar {
     let bar = spinner().with_message(message);
     bar.set_length(steps as u64);
     let style = ProgressStyle::with_template("{spinner} {msg} {bar:30} {pos}/{len}, {eta} left");
-    bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+    bar.with_style(drawable(
+        style.unwrap_or_else(|_| ProgressStyle::default_bar()),
+    ))
+}
+
+/// The fonts of Windows's older console lack the Braille dots that a spinner is drawn with.
+fn drawable(style: ProgressStyle) -> ProgressStyle {
+    match cfg!(windows) {
+        true => style.tick_chars(r"|/-\ "),
+        false => style,
+    }
 }
 
 pub fn shown(path: &Path) -> String {
-    path.display().to_string()
+    slashed(path)
 }
 
 /// `1 table`, `3,550 columns`

@@ -13,7 +13,7 @@ use super::attempt::{Attempt, Trial};
 use super::report::{REPORT, SUMMARY};
 use super::{Arm, Prices, Question};
 use crate::chat::{Settings, Usage};
-use crate::sources::{create_folder, read_json, write_json, written_by};
+use crate::sources::{Lock, create_folder, read_json, write_json, written_by};
 
 const PLAN: &str = "run.json";
 const ATTEMPTS: &str = "attempts.jsonl";
@@ -45,10 +45,11 @@ pub struct Record {
     pub(super) attempts: Vec<Attempt>,
 }
 
-/// Holds a lock on the attempts for as long as it lives.
+/// Holds a lock on the folder for as long as it lives.
 pub struct Journal {
     path: PathBuf,
     file: Mutex<File>,
+    _lock: Lock,
 }
 
 impl Plan {
@@ -208,15 +209,16 @@ impl Journal {
         let earlier = is_begun.then(|| Plan::read(folder)).transpose()?;
         create_folder(folder)?;
         let cannot = || format!("cannot write {}", path.display());
+        let lock = match Lock::try_for(folder) {
+            Err(TryLockError::WouldBlock) => bail!(
+                "another run is writing to {}; wait for it, or name another folder",
+                folder.display()
+            ),
+            lock => lock.with_context(cannot)?,
+        };
         let mut options = File::options();
         options.read(true).write(true).create(true).truncate(false);
         let mut file = options.open(&path).with_context(cannot)?;
-        // A file system that has no locks is no reason to refuse.
-        ensure!(
-            !matches!(file.try_lock(), Err(TryLockError::WouldBlock)),
-            "another run is writing to {}; wait for it, or name another folder",
-            folder.display()
-        );
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).with_context(cannot)?;
         let whole = whole_lines(&bytes);
@@ -238,7 +240,14 @@ impl Journal {
         };
         write_json(&folder.join(PLAN), &plan)?;
         let file = Mutex::new(file);
-        Ok((Self { path, file }, record))
+        Ok((
+            Self {
+                path,
+                file,
+                _lock: lock,
+            },
+            record,
+        ))
     }
 
     pub(super) fn append(&self, attempt: &Attempt) -> Result<()> {

@@ -1,5 +1,5 @@
 use std::fmt;
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 use std::sync::Arc;
 
 use clap::ValueEnum;
@@ -41,8 +41,18 @@ impl Location {
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.file.display())?;
+        f.write_str(&slashed(&self.file))?;
         self.line.map_or(Ok(()), |line| write!(f, ":{line}"))
+    }
+}
+
+/// The path with `/` on every system, so that a report is the same on each.
+pub fn slashed(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    // After this prefix, Windows takes a slash for part of a name.
+    match text.starts_with(r"\\?\") {
+        true => text.into_owned(),
+        false => text.replace(MAIN_SEPARATOR, "/"),
     }
 }
 

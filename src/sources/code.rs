@@ -12,6 +12,7 @@ use super::application::{self, Contents, Part};
 use super::encodings::Encodings;
 use super::links;
 use super::project::{self, Project};
+use super::real_path;
 use super::text::read_text_within;
 use super::texts::TextFile;
 use super::walk::{FileKind, Found, find_files};
@@ -259,7 +260,7 @@ fn contents<'a>(
     project_files: &[&Found],
     folders: &[PathBuf],
 ) -> Vec<Contents<'a>> {
-    let asked_for: Vec<_> = folders.iter().flat_map(|f| f.canonicalize()).collect();
+    let asked_for: Vec<_> = folders.iter().flat_map(|f| real_path(f)).collect();
     let of_project = |file: &&Found| Contents {
         is_asked_for: asked_for.iter().any(|f| file.real.parent() == Some(f)),
         ..Contents::default()

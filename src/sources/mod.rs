@@ -2,6 +2,7 @@
 
 mod application;
 mod build_settings;
+mod busy;
 mod code;
 mod encodings;
 mod format_version;
@@ -9,7 +10,9 @@ mod frameworks;
 mod git;
 mod json;
 mod links;
+mod lock;
 mod project;
+mod real_path;
 mod replace;
 mod stored;
 mod text;
@@ -24,7 +27,9 @@ pub use encodings::Encodings;
 pub use format_version::check_format_version;
 pub use git::Commit;
 pub use json::{check_replaceable, pretty_json, read_json, without_spaces, write_json, written_by};
+pub use lock::Lock;
 pub use project::Project;
+pub use real_path::real_path;
 pub use replace::{Batch, STAGING, check_ownership, create_folder, replace_file};
 pub use stored::Stored;
 pub use text::{Encoding, read_text, read_unicode, read_unicode_from};

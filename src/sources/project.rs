@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::build_settings::BuildSettings;
 use super::links::Links;
+use super::real_path;
 
 /// Each makes the project a program that runs tests.
 const TEST_RUNNERS: [&str; 5] = [
@@ -88,7 +89,8 @@ impl Project {
         folder: &Path,
     ) -> Result<(), roxmltree::Error> {
         let document = roxmltree::Document::parse(xml.trim_start())?;
-        let beside = format!("{}/", file.parent().unwrap_or(folder).display());
+        // With the system's own slash at its end, since no other separates after `\\?\`.
+        let beside = file.with_file_name("").display().to_string();
         self.settings.set("MSBuildThisFileDirectory", &beside, true);
         self.settings
             .set("MSBuildProjectDirectory", &folder.to_string_lossy(), true);
@@ -320,7 +322,7 @@ fn direct_references(project: &Project, all: &[Project], files: &[&Path]) -> Vec
     };
     let packages = project.packages.iter().filter_map(|p| named(p));
     let projects = project.references.iter().map(|reference| {
-        let path = reference.canonicalize().ok();
+        let path = real_path(reference).ok();
         let exact = files.iter().position(|&file| Some(file) == path.as_deref());
         exact.or_else(|| named(reference.file_stem()?.to_str()?))
     });

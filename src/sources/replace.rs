@@ -1,12 +1,13 @@
 //! The one way that files are written: whole or not at all, and over nothing but our own.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::path::{self, Component, Path, PathBuf, Prefix};
 
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempPath;
 
+use super::busy::patiently;
 use super::read_text;
 
 /// Starts the name of a file that waits to be renamed into place.
@@ -82,7 +83,9 @@ impl Batch {
         let mut copies = Vec::new();
         // Nothing can fail after the last step, so it needs no copy.
         for (path, _) in &self.steps[..self.steps.len().saturating_sub(1)] {
-            let copy = path.is_file().then(|| stage(path, &fs::read(path)?));
+            let copy = path
+                .is_file()
+                .then(|| stage(path, &patiently(|| fs::read(path))?));
             let copy = copy.transpose().with_context(|| cannot_write(path))?;
             copies.push((path.clone(), copy));
         }
@@ -122,7 +125,7 @@ fn file_behind(path: &Path) -> Result<Option<PathBuf>> {
     }
     let mut file = path.to_owned();
     for _ in 0..MAX_LINKS {
-        if file.starts_with("/dev/fd") || file.starts_with("/proc/self/fd") {
+        if is_stream(&file) {
             return Ok(None);
         }
         match fs::read_link(&file) {
@@ -131,6 +134,17 @@ fn file_behind(path: &Path) -> Result<Option<PathBuf>> {
         }
     }
     bail!("{} is a loop of symbolic links; remove it", path.display())
+}
+
+/// As `/dev/fd/3` is, or on Windows `NUL` and `\\.\pipe\name`.
+fn is_stream(path: &Path) -> bool {
+    let whole = path::absolute(path).unwrap_or_default();
+    match whole.components().next() {
+        Some(Component::Prefix(prefix)) => {
+            matches!(prefix.kind(), Prefix::DeviceNS(name) if !name.to_string_lossy().ends_with(':'))
+        }
+        _ => whole.starts_with("/dev/fd") || whole.starts_with("/proc/self/fd"),
+    }
 }
 
 /// A file beside `path`, with its permissions. It is deleted unless it is put in place.
@@ -146,13 +160,30 @@ fn stage(path: &Path, bytes: &[u8]) -> io::Result<TempPath> {
 }
 
 fn put(path: &Path, staged: Option<TempPath>) -> io::Result<()> {
-    match staged {
-        Some(staged) => staged.persist(path).map_err(|failure| failure.error),
-        None => fs::remove_file(path).or_else(|error| match error.kind() {
+    let Some(mut staged) = staged else {
+        let removed = despite_read_only(path, || fs::remove_file(path));
+        return removed.or_else(|error| match error.kind() {
             ErrorKind::NotFound => Ok(()),
             _ => Err(error),
-        }),
-    }
+        });
+    };
+    // On Windows, `persist` takes no long path, and cannot replace a file that is being read.
+    despite_read_only(path, || fs::rename(&staged, path))?;
+    staged.disable_cleanup(true);
+    Ok(())
+}
+
+/// Windows neither replaces nor removes a read-only file, and TFVC makes every file one.
+fn despite_read_only(path: &Path, change: impl FnMut() -> io::Result<()>) -> io::Result<()> {
+    let permissions = cfg!(windows).then(|| Some(path.symlink_metadata().ok()?.permissions()));
+    let Some(before) = permissions.flatten().filter(Permissions::readonly) else {
+        return patiently(change);
+    };
+    let mut writable = before.clone();
+    #[expect(clippy::permissions_set_readonly_false, reason = "it warns of Unix")]
+    writable.set_readonly(false);
+    fs::set_permissions(path, writable)?;
+    patiently(change).inspect_err(|_| _ = fs::set_permissions(path, before))
 }
 
 fn folder_of(path: &Path) -> &Path {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use walkdir::{DirEntry, WalkDir};
 
-use super::TextFormat;
+use super::{TextFormat, real_path};
 use crate::model::{Warning, WarningId};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -44,7 +44,7 @@ pub struct Found {
 }
 
 pub fn find_files(folder: &Path, warnings: &mut Vec<Warning>) -> Result<Vec<Found>> {
-    let root = folder.canonicalize().with_context(|| {
+    let root = real_path(folder).with_context(|| {
         let folder = folder.display();
         format!("cannot open {folder}; --code takes a folder with the application's C#")
     })?;
@@ -67,7 +67,7 @@ pub fn find_files(folder: &Path, warnings: &mut Vec<Warning>) -> Result<Vec<Foun
         around.truncate(entry.depth());
         let real = || match around.last().filter(|_| !entry.path_is_symlink()) {
             Some(parent) => Ok(parent.join(entry.file_name())),
-            None => (entry.path().canonicalize())
+            None => real_path(entry.path())
                 .with_context(|| format!("cannot follow the link {}", entry.path().display())),
         };
         if entry.file_type().is_dir() {

@@ -42,6 +42,7 @@ mod saved_files;
 mod saved_queries;
 mod select;
 mod serve;
+mod systems;
 mod twins;
 mod unbound_enums;
 mod version_1;

@@ -1,7 +1,7 @@
 //! A scratch folder to run the binary in.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
@@ -111,9 +111,11 @@ impl Run {
     }
 }
 
+/// A `/` in the part stands for the system's own slash too.
 #[track_caller]
 pub fn assert_contains(text: &str, part: &str) {
-    assert!(text.contains(part), "`{part}` is not in:\n{text}");
+    let is_in = text.contains(part) || text.replace(MAIN_SEPARATOR, "/").contains(part);
+    assert!(is_in, "`{part}` is not in:\n{text}");
 }
 
 /// A copy of what a user has stored with an earlier version.

@@ -16,6 +16,7 @@ use super::baseline::Effect;
 use super::coverage::Coverage;
 use super::{Audit, Reported};
 use crate::config::Severity;
+use crate::model::slashed;
 use crate::render::spreadsheet::inert;
 use crate::sources::{pretty_json, without_spaces};
 
@@ -66,7 +67,7 @@ impl<'a> PublishedFinding<'a> {
     fn new(found: &'a Reported) -> Self {
         let finding = &found.finding;
         let places = finding.places.iter().map(|place| PublishedPlace {
-            file: place.location.file.display().to_string(),
+            file: slashed(&place.location.file),
             line: place.location.line,
             label: &place.label,
         });

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::audit::coverage::{Counts, TableCoverage};
 use crate::audit::{Audit, RULES, Reported};
+use crate::model::slashed;
 use crate::render::markdown::{code_block, escape};
 use crate::render::one_line;
 
@@ -30,10 +31,7 @@ pub fn text(audit: &Audit, limit: usize, config: Option<&Path>) -> String {
         rows.extend(more(gaps.len(), limit, "tables"));
         parts.push(rows.join("\n"));
     }
-    let config = (
-        "Config",
-        config.map_or("none".to_owned(), |path| path.display().to_string()),
-    );
+    let config = ("Config", config.map_or("none".to_owned(), slashed));
     let rows = [config].into_iter().chain(summary(audit));
     parts.push(
         rows.map(|(label, text)| format!("{label:<10} {text}\n"))

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Unit;
 use super::groups::{Group, Layout};
-use crate::model::{ObjectName, words};
+use crate::model::{ObjectName, slashed, words};
 use crate::schema::scripts::{
     Stage, is_named_undoing, is_numbered, is_system_database, is_tool_part, is_versioned,
     may_be_copies, version_key,
@@ -37,7 +37,7 @@ pub fn of<'p, 'a>(layout: &'p Layout<'p, 'a>, group: &'p Group<'a>) -> Vec<Plan<
 
 pub fn drop_old_versions(plans: &mut Vec<Plan>) {
     plans.retain(|plan| !plan.paths.is_empty());
-    let name = |plan: &Plan| plan.paths[0].to_string_lossy().into_owned();
+    let name = |plan: &Plan| slashed(&plan.paths[0]);
     let keys = Vec::from_iter(
         plans
             .iter()

@@ -15,6 +15,7 @@ use rayon::prelude::*;
 
 use super::{Candidate, ReadOptions};
 use crate::csharp::{Index, Scope, on_deep_stack};
+use crate::sources::real_path;
 
 pub struct Reader {
     /// A source of this kind has a C# file with one of these texts. Without one, nothing is parsed.
@@ -64,7 +65,7 @@ impl<'i> Search<'i> {
 }
 
 pub fn is_within(path: &Path, folder: &Path) -> bool {
-    let real = |path: &Path| path.canonicalize().ok();
+    let real = |path: &Path| real_path(path).ok();
     path.starts_with(folder)
         || (real(path).zip(real(folder))).is_some_and(|(path, folder)| path.starts_with(folder))
 }

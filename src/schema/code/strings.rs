@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::{Reader, Search, common_folder};
 use crate::csharp::eval::{Evaluator, Host, PackageCall, Value};
 use crate::csharp::{Body, Expr, ExprKind, Index, Member, MemberId, Operator, Scope, Type, walk};
-use crate::model::{Location, Warning, WarningId, is_among, sort_distinct, words};
+use crate::model::{Location, Warning, WarningId, is_among, slashed, sort_distinct, words};
 use crate::schema::catalog::Catalog;
 use crate::schema::files::order::version_key;
 use crate::schema::script::Replay;
@@ -77,12 +77,7 @@ fn read<'i>(search: &Search<'i>) -> Result<Vec<Candidate<'i>>> {
     let mut found = Vec::new();
     for members in projects.into_values() {
         let mut texts = Vec::from_iter(members.iter().flat_map(|&id| texts(index, &index[id])));
-        texts.sort_by_cached_key(|(place, _)| {
-            (
-                version_key(&place.file.to_string_lossy().replace('\\', "/")),
-                place.line,
-            )
-        });
+        texts.sort_by_cached_key(|(place, _)| (version_key(&slashed(&place.file)), place.line));
         let mut seen = FxHashSet::default();
         texts.retain(|(_, text)| text.is_none() || seen.insert(text.clone()));
         let mut files = Vec::from_iter(texts.iter().map(|(place, _)| &*place.file));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::paths::{has_extension, parent, stem};
 use crate::model::{Location, Warning, WarningId};
-use crate::sources::read_text;
+use crate::sources::{read_text, real_path};
 
 /// How far above its scripts a manifest may be, as in `Providers/DataProviders/SqlDataProvider`.
 const MANIFEST_LEVELS: usize = 5;
@@ -38,7 +38,7 @@ pub fn order(scripts: &[PathBuf], warnings: &mut Vec<Warning>) -> Vec<PathBuf> {
 
 fn module(folder: &Path, scripts: &[&PathBuf], warnings: &mut Vec<Warning>) -> Vec<PathBuf> {
     let name = |script: &Path| stem(script).to_lowercase();
-    let whole = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+    let whole = real_path(folder).unwrap_or_else(|_| folder.to_owned());
     let mut manifests = whole.ancestors().take(MANIFEST_LEVELS).map(listed_in);
     let listed = manifests.find(|listed| scripts.iter().any(|own| listed.contains_key(&name(own))));
     let mut roles = Vec::new();

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::model::{Location, Warning, WarningId};
+use crate::sources::real_path;
 
 const BUILD_OUTPUT: [&str; 3] = ["bin", "obj", "node_modules"];
 
@@ -19,10 +20,7 @@ pub fn list(folder: &Path, warnings: &mut Vec<Warning>) -> Vec<PathBuf> {
     // Links may lead to one folder by many routes.
     let mut first_visit = |entry: &DirEntry| {
         !entry.file_type().is_dir()
-            || entry
-                .path()
-                .canonicalize()
-                .is_ok_and(|path| seen_folders.insert(path))
+            || real_path(entry.path()).is_ok_and(|path| seen_folders.insert(path))
     };
     let walk = WalkDir::new(folder)
         .follow_links(true)

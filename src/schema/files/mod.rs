@@ -27,6 +27,7 @@ use super::draft::lower_level;
 use super::script::{DATABASE_VARIABLE, Replay, Script};
 use super::{Candidate, Kind, Nature, ReadOptions};
 use crate::model::{Location, Warning, WarningId, same_name};
+use crate::sources::real_path;
 use loose::{Loose, Run};
 
 /// Scripts are read ahead in parallel. Longer ones are read again in their turn, to bound memory.
@@ -186,7 +187,7 @@ impl<'a> Reader<'a> {
         let mut deployments = Vec::new();
         queue.reverse();
         while let Some(path) = queue.pop() {
-            if !seen.insert(path.canonicalize()?) {
+            if !seen.insert(real_path(&path)?) {
                 continue;
             }
             let mut options = self.options.clone();
@@ -261,7 +262,7 @@ fn load_in_turn<'p>(
             script.text.len() > MAX_HELD_BYTES && !std::mem::take(&mut script.text).is_empty()
         });
         (
-            path.canonicalize().unwrap_or_default(),
+            real_path(path).unwrap_or_default(),
             script,
             dropped,
             warnings,

@@ -1,9 +1,11 @@
 //! Paths, read and written alike on every system.
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::model::same_name;
+use crate::sources::real_path;
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension()
@@ -32,7 +34,7 @@ pub fn locate(folder: &Path, written: &str) -> Option<PathBuf> {
         .filter(|part| !matches!(*part, "" | "."))
     {
         if path.join(part).exists() {
-            path.push(part);
+            path.push(spelling(&path, part));
             continue;
         }
         let names = fs::read_dir(Path::new(".").join(&path))
@@ -46,6 +48,17 @@ pub fn locate(folder: &Path, written: &str) -> Option<PathBuf> {
         );
     }
     path.is_file().then_some(path)
+}
+
+/// The name as the folder has it. Where case is ignored, another spelling would pass for another
+/// file, and sort elsewhere.
+fn spelling(folder: &Path, name: &str) -> OsString {
+    let real = cfg!(not(target_os = "linux")).then(|| real_path(&folder.join(name)).ok());
+    let real = real.flatten().unwrap_or_default();
+    let own = real
+        .file_name()
+        .filter(|own| same_name(&own.to_string_lossy(), name));
+    own.unwrap_or(name.as_ref()).to_owned()
 }
 
 /// The path below the folder, with `/` on any system.

@@ -11,7 +11,7 @@ use super::DATABASE_VARIABLE;
 use crate::model::{DEFAULT_SCHEMA, Location, Warning, WarningId, is_among};
 use crate::schema::ReadOptions;
 use crate::schema::files::locate;
-use crate::sources::read_text;
+use crate::sources::{read_text, real_path};
 use crate::tsql::{Lexer, TokenKind};
 
 /// The size of one script, together with what it includes.
@@ -140,7 +140,7 @@ impl<'a> Expansion<'a> {
             text.truncate(rollback);
         }
         self.open
-            .push(path.canonicalize().unwrap_or_else(|_| path.to_owned()));
+            .push(real_path(path).unwrap_or_else(|_| path.to_owned()));
         let expanded = self.text(&text, path.into());
         self.open.pop();
         expanded
@@ -220,7 +220,7 @@ impl<'a> Expansion<'a> {
             .into_iter()
             .flatten()
             .find_map(|folder| locate(folder, written));
-        let found = found.and_then(|path| Some((path.canonicalize().ok()?, path)));
+        let found = found.and_then(|path| Some((real_path(&path).ok()?, path)));
         let problem = match found {
             None => "there is no such file; correct the path, or set its variables with --var",
             Some((canonical, _)) if self.open.contains(&canonical) => "the file includes itself",

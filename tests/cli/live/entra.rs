@@ -1,23 +1,40 @@
-//! Microsoft Entra logins, with a shell script for the Azure CLI. The real one is never on the PATH.
+//! Microsoft Entra logins, with a script for the Azure CLI. The real one is never on the PATH.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
 use std::sync::Arc;
 
 use super::catalog;
 use super::server::{CERTIFICATE_NAME, Log, OK, Reply, Server, Tls, certificate_pem};
 use crate::project::{Project, Run, assert_contains};
 
-/// Gives another token each time.
-const SIGNED_IN: &str = r#"echo "$@" >> calls
-count=0; while read -r line; do count=$((count + 1)); done < calls
-echo "{\"accessToken\": \"eyJhush$count\", \"expires_on\": 1}""#;
+/// Each is for a Unix shell, and then for Windows.
+type Script = [&'static str; 2];
 
-fn with_az(script: &str) -> Project {
+/// Gives another token each time.
+const SIGNED_IN: Script = [
+    r#"echo "$@" >> calls
+count=0; while read -r line; do count=$((count + 1)); done < calls
+echo "{\"accessToken\": \"eyJhush$count\", \"expires_on\": 1}""#,
+    r#"echo %*>> calls
+set count=0
+for /f %%l in (calls) do set /a count+=1
+echo {"accessToken": "eyJhush%count%", "expires_on": 1}"#,
+];
+
+#[cfg(unix)]
+fn with_az([script, _]: Script) -> Project {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::PermissionsExt;
+
     let script = format!("#!/bin/sh\n{script}\n");
     let project = Project::new(&[("ca.pem", &certificate_pem()), ("bin/az", &script)]);
     fs::set_permissions(project.path("bin/az"), Permissions::from_mode(0o755)).unwrap();
     project
+}
+
+#[cfg(windows)]
+fn with_az([_, script]: Script) -> Project {
+    let script = format!("@echo off\n{script}\n").replace('\n', "\r\n");
+    Project::new(&[("ca.pem", &certificate_pem()), ("bin/az.cmd", &script)])
 }
 
 fn verified() -> String {
@@ -57,7 +74,7 @@ fn each_connection_has_a_token_of_its_own() {
     let logins = &server.log.lock().unwrap().logins;
     assert!(logins[0].carries("eyJhush1") && logins[1].carries("eyJhush2"));
     let call = "account get-access-token --output json --resource https://database.windows.net/\n";
-    assert_eq!(project.read("calls"), call.repeat(2));
+    assert_eq!(project.read("calls").replace('\r', ""), call.repeat(2));
     assert!(!project.read("db.json").contains("hush"));
 }
 
@@ -79,11 +96,23 @@ fn no_setting_sends_the_token_to_an_unproved_server() {
 fn a_cli_that_gives_no_token_is_explained() {
     for (script, message) in [
         (
-            "echo 'ERROR: expired eyJhush' >&2; exit 1",
+            [
+                "echo 'ERROR: expired eyJhush' >&2; exit 1",
+                "echo ERROR: expired eyJhush 1>&2\nexit /b 1",
+            ],
             "(ERROR: expired); run `az login`",
         ),
-        ("echo '{\"accessToken\": [\"eyJhush\"]}'", "holds no token"),
-        ("exec /bin/sleep 60", "no token within 2 s"),
+        (
+            [
+                r#"echo '{"accessToken": ["eyJhush"]}'"#,
+                r#"echo {"accessToken": ["eyJhush"]}"#,
+            ],
+            "holds no token",
+        ),
+        (
+            ["exec /bin/sleep 60", ":again\ngoto again"],
+            "no token within 2 s",
+        ),
     ] {
         let settings = format!("Connect Timeout=2;{}", verified());
         pull(&with_az(script), &server(), &settings).fails_with(message);

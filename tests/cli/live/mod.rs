@@ -1,7 +1,6 @@
 //! The commands that connect, run against a stand-in server.
 
 mod connection;
-#[cfg(unix)]
 mod entra;
 mod eval;
 mod first_steps;

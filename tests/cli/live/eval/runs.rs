@@ -39,6 +39,7 @@ fn a_killed_run_goes_on_in_the_middle_of_a_conversation() {
     stage
         .eval(&model, "--arm linking")
         .fails_with("another run is writing");
+    stage.project.run("eval --report run").succeeds();
     child.kill().unwrap();
     child.wait().unwrap();
     assert_eq!(stage.attempts().len(), 2);
