@@ -17,40 +17,20 @@ inputs:
   audit:
     description: Run `schemagloss audit` with the configured gates
     default: "true"
+  source:
+    description: A folder of the workspace, or an address, with a release's files, if they are not to come from this action's repository
+    default: ""
 
 runs:
   using: composite
   steps:
-    - id: source
-      name: Identify the version
+    - name: Install schemagloss
       shell: bash
-      run: |
-        cd "$GITHUB_ACTION_PATH"
-        hash=$(find Cargo.* src grammars templates -type f -print0 | sort -z | xargs -0 cat | git hash-object --stdin)
-        # On Linux, a binary needs the glibc that it was built with.
-        libc=$(getconf GNU_LIBC_VERSION 2>/dev/null || true)
-        echo "key=schemagloss-$RUNNER_OS-$RUNNER_ARCH-${libc// /}-$hash" >> "$GITHUB_OUTPUT"
-        echo "$RUNNER_TEMP/schemagloss/bin" >> "$GITHUB_PATH"
-
-    - id: cache
-      uses: actions/cache/restore@v4
-      with:
-        path: ${{ runner.temp }}/schemagloss
-        key: ${{ steps.source.outputs.key }}
-
-    - name: Build schemagloss
-      if: steps.cache.outputs.cache-hit != 'true'
-      shell: bash
-      run: |
-        rustup toolchain install stable --profile minimal --no-self-update
-        cargo +stable install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/schemagloss"
-
-    # Saved now, since a job that fails saves nothing at its end.
-    - if: steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
-      with:
-        path: ${{ runner.temp }}/schemagloss
-        key: ${{ steps.source.outputs.key }}
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        SOURCE: ${{ inputs.source }}
+        REPOSITORY: ${{ github.action_repository || github.repository }}
+      run: bash "$GITHUB_ACTION_PATH/.github/action/install.sh"
 
     - name: Check and audit
       shell: bash

@@ -3,6 +3,8 @@ name: Release
 on:
   push:
     tags: ["v*"]
+  release:
+    types: [published]
 
 permissions:
   contents: read
@@ -13,6 +15,7 @@ defaults:
 
 jobs:
   build:
+    if: github.event_name == 'push'
     strategy:
       matrix:
         include:
@@ -44,31 +47,39 @@ jobs:
         run: |
           test "$(installed/bin/schemagloss --version)" = "schemagloss ${GITHUB_REF_NAME#v}"
           installed/bin/schemagloss check
-      - name: Pack
-        run: |
-          mkdir archives
-          cp README.md LICENSE-* installed/bin
-          cd installed/bin
-          if [[ $RUNNER_OS == Windows ]]; then
-            7z a "../../archives/schemagloss-$TARGET.zip" .
-          else
-            tar -czf "../../archives/schemagloss-$TARGET.tar.gz" -- *
-          fi
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
-          path: archives
+          path: installed/bin
 
-  publish:
+  draft:
     needs: build
     runs-on: ubuntu-latest
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v4
       - uses: actions/download-artifact@v4
         with:
-          merge-multiple: true
-      - run: sha256sum schemagloss-* >SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --generate-notes schemagloss-* SHA256SUMS
+          path: binaries
+      - run: .ci/pack.py binaries release --repository "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
+      - run: gh release create "$GITHUB_REF_NAME" --draft --generate-notes release/*
         env:
           GH_TOKEN: ${{ github.token }}
+
+  # A feed takes nothing back, so this waits until somebody publishes the draft.
+  push:
+    if: github.event_name == 'release' && vars.NUGET_FEED
+    runs-on: ubuntu-latest
+    steps:
+      - run: gh release download "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --pattern '*.nupkg'
+        env:
+          GH_TOKEN: ${{ github.token }}
+      - name: Push each system's package, and then the one that points at them
+        env:
+          FEED: ${{ vars.NUGET_FEED }}
+          KEY: ${{ secrets.NUGET_API_KEY }}
+        run: |
+          for package in schemagloss.{linux,osx,win}-*.nupkg "schemagloss.${GITHUB_REF_NAME#v}.nupkg"; do
+            dotnet nuget push "$package" --source "$FEED" --api-key "$KEY" --skip-duplicate
+          done

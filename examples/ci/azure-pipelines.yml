@@ -11,12 +11,27 @@ schedules:
 pool:
   vmImage: windows-latest
 
+variables:
+  # The version that the team builds with.
+  SchemaglossVersion: 0.1.0
+  # Your feed's address, or a folder with the packages. Azure Artifacts needs NuGetAuthenticate@1.
+  SchemaglossFeed: $(Build.SourcesDirectory)/tools/packages
+
 steps:
   - checkout: self
     fetchDepth: 2
     persistCredentials: true
 
-  - pwsh: cargo install --locked --git https://github.com/OWNER/schemagloss
+  - task: UseDotNet@2
+    inputs:
+      version: 10.x
+
+  # From another folder, since the repository's global.json may ask for an older SDK.
+  - pwsh: |
+      $folder = Join-Path $PWD schemagloss
+      dotnet tool install schemagloss --tool-path $folder --version $env:SCHEMAGLOSSVERSION --source $env:SCHEMAGLOSSFEED
+      Write-Host "##vso[task.prependpath]$folder"
+    workingDirectory: $(Agent.TempDirectory)
     displayName: Install schemagloss
 
   # A pull request is built as a merge, whose first parent is the target branch.

@@ -1,12 +1,15 @@
 # .gitlab-ci.yml
 .schemagloss:
-  image: rust:1
-  cache:
-    key: schemagloss
-    paths: [.tools]
+  image: mcr.microsoft.com/dotnet/sdk:10.0
+  variables:
+    # The version that the team builds with.
+    SCHEMAGLOSS_VERSION: 0.1.0
+    # Your feed's address, or a folder with the packages.
+    SCHEMAGLOSS_FEED: $CI_PROJECT_DIR/tools/packages
   before_script:
-    - cargo install --locked --root .tools --git https://github.com/OWNER/schemagloss
-    - export PATH="$PWD/.tools/bin:$PATH"
+    # From another folder, since the repository's global.json may ask for an older SDK.
+    - (cd && dotnet tool install --global schemagloss --version "$SCHEMAGLOSS_VERSION" --source "$SCHEMAGLOSS_FEED")
+    - export PATH="$HOME/.dotnet/tools:$PATH"
 
 check:
   extends: .schemagloss

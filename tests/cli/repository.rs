@@ -203,7 +203,7 @@ fn gitlabs_check_fails_on_a_renumbering() {
 
 #[test]
 fn the_nightly_jobs_push_the_configured_snapshot_profile_and_artifacts() {
-    let github = include_str!("../../examples/ci/github-nightly.yml")
+    let github = include_str!("../../examples/ci/github.yml")
         .split("run: |\n")
         .skip(1);
     let github =
