@@ -6,6 +6,7 @@
 mod contradictions;
 mod declared;
 mod descriptions;
+mod documents;
 mod filters;
 mod form;
 mod formulas;
@@ -27,6 +28,7 @@ mod snapshot;
 mod stand_ins;
 mod translate;
 mod unbound;
+mod units;
 mod value_lists;
 
 use crate::csharp::{self, CodeList, Index, StoredForm};
@@ -66,6 +68,7 @@ pub fn bind(
     contradictions.open_value_lists(schema);
     value_lists::fill(schema, &reasoning.claims, &columns);
     notes::overrule_conditions(schema, &reasoning);
+    documents::yield_to_bindings(schema);
     owners::narrow_joins(schema);
     labels::label_values(index, schema, &reasoning, warnings);
     reasoning
@@ -135,7 +138,22 @@ fn read_code(
     filters::add_filters(index, &placed, schema);
     formulas::add_formulas(index, &placed, schema);
     descriptions::describe(index, &placed, schema);
-    let (schema, mappings) = (&*schema, &mapping::mappings(&placed, schema));
+    let found = follow_values(index, library, &placed, schema, reasoning);
+    for (ColumnId { table, column }, unit) in found.units {
+        schema.tables[table].columns[column].meaning.unit = Some(unit);
+    }
+    documents::add(index, &placed, found.documents, schema);
+    (found.columns, found.equalities)
+}
+
+fn follow_values(
+    index: &Index,
+    library: &Library,
+    placed: &[mapping::Placed],
+    schema: &Schema,
+    reasoning: &mut Reasoning,
+) -> flow::Findings {
+    let mappings = &mapping::mappings(placed, schema);
     let binder = &|list: &CodeList, form: &StoredForm, several, column: ColumnId| {
         let rows = lookups::Rows::behind(&column.name(schema), schema)
             .filter(|_| *form == StoredForm::Name);
@@ -156,6 +174,7 @@ fn read_code(
             library,
             mappings,
             binder,
+            measurements: &units::declared(index, library, placed),
         },
         reasoning,
     )

@@ -170,6 +170,10 @@ impl<'a> Database<'a> {
     /// The lists that a column holds, and those that seeded rows show to be wrong.
     fn settled_lists(&self) -> BTreeSet<&'a str> {
         let columns = self.tables.values().flat_map(|table| &table.columns);
+        let documents = columns.clone().flat_map(|column| &column.meaning.document);
+        let inside = documents
+            .flat_map(|json| json.bindings())
+            .map(|(_, binding)| binding);
         let bound = columns
             .flat_map(|column| column.meaning.bindings())
             .map(|(_, binding)| binding);
@@ -184,9 +188,11 @@ impl<'a> Database<'a> {
                 || claim.reason == Some(Reason::RowsRefute)
                 || lists_constants(&claim.column)
         });
-        (bound.chain(claimed.map(|claim| &claim.binding)))
-            .map(|binding| &*binding.id)
-            .collect()
+        (bound
+            .chain(inside)
+            .chain(claimed.map(|claim| &claim.binding)))
+        .map(|binding| &*binding.id)
+        .collect()
     }
 
     fn judge(

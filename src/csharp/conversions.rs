@@ -167,7 +167,15 @@ pub fn result_type(operator: Operator, left: &Expr, right: &Expr) -> Type {
     use Primitive::{Decimal, Double, Float, Int, Long, UInt, ULong};
     let number = |operand: &Expr| operand.ty.primitive().filter(|ty| ty.is_number());
     let (Some(a), Some(b)) = (number(left), number(right)) else {
-        return left.ty.or(&right.ty);
+        let is_date = |operand: &Expr| {
+            let name = operand.ty.without_nullable().external_name();
+            matches!(name, Some("DateTime" | "DateTimeOffset"))
+        };
+        return match operator {
+            Operator::Subtract if is_date(right) => Type::named("TimeSpan", Vec::new()),
+            Operator::Subtract if is_date(left) && right.ty == Type::Unknown => Type::Unknown,
+            _ => left.ty.or(&right.ty),
+        };
     };
     let is_shift = matches!(
         operator,

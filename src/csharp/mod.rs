@@ -19,6 +19,7 @@ mod folding;
 mod hierarchy;
 mod index;
 mod ir;
+pub mod json;
 mod lexer;
 pub mod library;
 mod lower;

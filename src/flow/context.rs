@@ -59,7 +59,7 @@ pub enum Nature {
     Coded(TypeId),
     /// Any other class of the source. Its members are followed, and it is not.
     Class,
-    /// A truth value, a fraction or a date.
+    /// A truth value or a date.
     Amount,
 }
 
@@ -181,11 +181,7 @@ impl<'a> Context<'a> {
     pub fn nature(&self, ty: &Type) -> Nature {
         let own = match ty.without_nullable() {
             Type::Primitive(Primitive::Object) => return Nature::Open,
-            Type::Primitive(
-                Primitive::Bool | Primitive::Float | Primitive::Double | Primitive::Void,
-            ) => {
-                return Nature::Amount;
-            }
+            Type::Primitive(Primitive::Bool | Primitive::Void) => return Nature::Amount,
             Type::Primitive(_) => return Nature::Plain,
             Type::Declared(id, _) if let Some(&nature) = self.natures.get(id) => return nature,
             Type::Declared(..) => Nature::Class,

@@ -25,8 +25,33 @@ pub enum Action {
     Run,
     /// `subject(object)`
     Invoke,
+    /// The subject is taken as so many of this unit. With `false`, that only suggests the unit.
+    Measure(Arc<str>, bool),
+    /// The subject is read as the object's JSON. With `false`, perhaps only in rows of one kind.
+    Parse(bool),
     /// The subject goes where it cannot be followed.
     Lose(Arc<Blind>),
+}
+
+/// For which of a column's values some code may run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    /// Those in rows of one kind.
+    OneKind,
+    /// The texts that pass a test, or that raise no error.
+    SomeTexts,
+    All,
+}
+
+impl Action {
+    /// What it still proves in code of this reach.
+    pub fn within(&self, reach: Reach) -> Self {
+        match self {
+            Self::Measure(unit, _) if reach == Reach::OneKind => Self::Measure(unit.clone(), false),
+            Self::Parse(_) if reach != Reach::All => Self::Parse(false),
+            _ => self.clone(),
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -40,6 +65,8 @@ pub struct Effect {
     /// The outermost call that it has been applied at.
     pub caller: Option<Place>,
     pub is_by_sql: bool,
+    /// A binder or a serialiser fills the whole object, and no code names this member.
+    pub is_wholesale: bool,
 }
 
 impl Effect {
@@ -52,6 +79,7 @@ impl Effect {
             place,
             caller: None,
             is_by_sql: false,
+            is_wholesale: false,
         }
     }
 

@@ -198,7 +198,7 @@ impl<'a> Gathered<'a> {
     }
 
     /// What is known of a member that is never read from a column is known of the one it is saved to.
-    fn columns_filled_from(&self, member: Node) -> Vec<Atom> {
+    pub(super) fn columns_filled_from(&self, member: Node) -> Vec<Atom> {
         let (mut pending, mut seen, mut columns) = (vec![member], FxHashSet::default(), Vec::new());
         while let Some(node) = pending.pop() {
             for &target in self.copies.get(&node).into_iter().flatten() {
@@ -327,6 +327,20 @@ impl<'a> Gathered<'a> {
 
     /// Everything that the value may be, now that the members are known.
     pub fn atoms(&self, value: &Value, effect: &Effect) -> Vec<Atom> {
+        let mut atoms = self.held(value, effect);
+        let is_made = |atom: &Atom| matches!(atom, Atom::Amount(_) | Atom::Built(..));
+        if atoms.iter().any(is_made) {
+            atoms.retain(|atom| !is_made(atom) && *atom != Atom::Foreign);
+            atoms.insert(
+                atoms.partition_point(|atom| *atom < Atom::Foreign),
+                Atom::Foreign,
+            );
+        }
+        atoms
+    }
+
+    /// The same, with amounts and documents told from whatever else is no code.
+    pub(super) fn held(&self, value: &Value, effect: &Effect) -> Vec<Atom> {
         let key = (value.clone(), effect.is_by_sql);
         if let Some(known) = self.flattened.borrow().get(&key) {
             return known.clone();
@@ -400,9 +414,12 @@ impl<'a> Gathered<'a> {
                         form.map_or(Atom::Foreign, |form| Atom::Code(code.in_form(form).into())),
                     );
                 }
-                Atom::Code(_) | Atom::Literal(..) | Atom::Column(_) | Atom::Unseen(_) => {
-                    into.push(atom.clone())
-                }
+                Atom::Code(_)
+                | Atom::Literal(..)
+                | Atom::Column(_)
+                | Atom::Unseen(_)
+                | Atom::Amount(_)
+                | Atom::Built(Shape::Json(_), _) => into.push(atom.clone()),
                 Atom::Foreign | Atom::Limit | Atom::Type(_) => into.push(Atom::Foreign),
                 _ => into.push(Atom::Outside),
             }
@@ -532,7 +549,7 @@ impl<'a> Gathered<'a> {
     }
 }
 
-fn sole_member(value: &Value) -> Option<Node> {
+pub(super) fn sole_member(value: &Value) -> Option<Node> {
     match value.only(|atom| !atom.is_blank()).atoms() {
         [Atom::Member(node)] => Some(*node),
         [Atom::Built(Shape::Step(Step::Number) | Shape::Hole, inner)] => sole_member(&inner[0]),

@@ -1,21 +1,25 @@
 //! What packages do with a value, as rows of data. `docs/library-rows.md` describes each key.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
+use crate::csharp::Type;
 use crate::sources::parse_toml;
 
 const FORMAT_VERSION: u32 = 1;
 /// The first row that fits is taken, so the general ones come last.
-const BUILT_IN: [&str; 8] = [
+const BUILT_IN: [&str; 10] = [
     include_str!("../../grammars/library/dapper.toml"),
     include_str!("../../grammars/library/entity-framework.toml"),
     include_str!("../../grammars/library/enterprise-library.toml"),
     include_str!("../../grammars/library/ado-net.toml"),
     include_str!("../../grammars/library/mappers.toml"),
+    include_str!("../../grammars/library/json.toml"),
+    include_str!("../../grammars/library/time.toml"),
     include_str!("../../grammars/library/base.toml"),
     include_str!("../../grammars/library/linq.toml"),
     include_str!("../../grammars/library/shapes.toml"),
@@ -75,6 +79,10 @@ pub struct Row {
     pub pair: Option<[Operand; 2]>,
     /// The member that the first, a lambda, selects is given the second.
     pub store: Option<[Operand; 2]>,
+    /// The unit that each operand is taken in.
+    #[serde(default)]
+    pub measures: BTreeMap<Operand, String>,
+    pub json: Option<Json>,
     pub returns: Option<Source>,
     pub out: Option<Source>,
     /// What the receiver is from here on.
@@ -158,6 +166,24 @@ pub enum CastForm {
     Either,
 }
 
+/// The call's other arguments are the type and the options.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Json {
+    pub by: JsonWriter,
+    pub write: Option<Operand>,
+    pub read: Option<Operand>,
+}
+
+/// Whose rules make the keys.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum JsonWriter {
+    SystemTextJson,
+    JsonNet,
+    Other,
+}
+
 #[derive(Deserialize)]
 #[serde(
     untagged,
@@ -174,6 +200,8 @@ pub struct Derived {
     #[serde(alias = "items", alias = "cell")]
     pub copy: Option<Operand>,
     pub rows: Option<Operand>,
+    /// A number that counts these.
+    pub unit: Option<String>,
     pub key: Option<Operand>,
     /// Dapper's `splitOn`.
     pub split: Option<Operand>,
@@ -194,14 +222,16 @@ pub enum Then {
     Format,
     Append,
     AppendFormat,
+    Round,
     Result,
 }
 
 /// One or more values of a call, as in `"arg2 last"`.
-#[derive(Deserialize)]
+#[derive(PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Operand(pub Vec<Term>);
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub enum Term {
     This,
     New,
@@ -308,6 +338,21 @@ impl Library {
             .filter(|row| matches(&row.0, plain))
             .map(|row| row.1);
         Some(&self.rows[earlier.find(fits).or(first)?])
+    }
+
+    /// The unit of what a property or method of this name gives, on a value of this type.
+    pub fn unit_given_by(&self, name: &str, owner: &Type) -> Option<&str> {
+        let owner = owner.without_nullable().external_name().unwrap_or_default();
+        let fits = |pattern: &Pattern| {
+            let is_it = |kind| kind == "value" || matches(kind, owner);
+            (pattern.on.as_ref()).is_none_or(|kinds| kinds.0.split('|').any(is_it))
+        };
+        let row =
+            (self.find(Usage::Get, name, fits)).or_else(|| self.find(Usage::Call, name, fits));
+        match row?.returns.as_ref()? {
+            Source::Derived(derived) => derived.unit.as_deref(),
+            Source::Plain(_) => None,
+        }
     }
 
     /// Whether a package's type of this name is a command, its parameters or its rows.

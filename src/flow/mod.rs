@@ -5,7 +5,9 @@
 
 mod calls;
 mod codes;
+mod contents;
 mod context;
+mod documents;
 mod effect;
 mod evidence;
 mod handlers;
@@ -20,17 +22,20 @@ mod solve;
 mod summary;
 mod text;
 mod traces;
+mod units;
 mod value;
 mod verdict;
 
 use rayon::prelude::*;
 
 use crate::csharp::{CodeList, Index, MemberId, StoredForm, TypeId};
-use crate::model::{Binding, ColumnName, ListForm, Reasoning, Schema};
+use crate::model::{Binding, ColumnName, ListForm, Reasoning, Schema, Unit};
 use context::Context;
+pub use documents::Document;
 pub use judge::Columns;
 pub use library::Library;
 use summary::Program;
+pub use units::Measurement;
 pub use value::ColumnId;
 
 /// A mapped member with no converter, and its column.
@@ -51,10 +56,19 @@ pub struct Inputs<'a> {
     pub library: &'a Library,
     pub mappings: &'a [Mapping],
     pub binder: Binder<'a>,
+    /// The units that value converters show.
+    pub measurements: &'a [(ColumnId, Measurement)],
+}
+
+pub struct Findings {
+    pub columns: Columns,
+    pub equalities: Vec<joins::Equality>,
+    pub units: Vec<(ColumnId, Unit)>,
+    pub documents: Vec<(ColumnId, Document)>,
 }
 
 /// Also adds its blind spots, leads and uses of columns as codes to the reasoning.
-pub fn analyse(inputs: &Inputs, reasoning: &mut Reasoning) -> (Columns, Vec<joins::Equality>) {
+pub fn analyse(inputs: &Inputs, reasoning: &mut Reasoning) -> Findings {
     let index = inputs.index;
     let context = Context::new(index, inputs.schema, inputs.library, inputs.mappings);
     // Symbols set the order, so that moving code changes no evidence.
@@ -87,8 +101,10 @@ pub fn analyse(inputs: &Inputs, reasoning: &mut Reasoning) -> (Columns, Vec<join
     gathered.add_schema();
 
     traces::record(&gathered, reasoning);
-    (
-        lists::columns(&gathered, inputs.binder),
-        joins::in_code(&gathered),
-    )
+    Findings {
+        columns: lists::columns(&gathered, inputs.binder),
+        equalities: joins::in_code(&gathered),
+        units: units::judge(&gathered, inputs.measurements),
+        documents: documents::judge(&gathered),
+    }
 }

@@ -29,7 +29,7 @@ pub fn summarise(program: &mut Program, sketches: Vec<Sketch>) -> Vec<Effect> {
     let mut direct = Vec::new();
     for (caller, sketch) in sketches.iter().enumerate() {
         for operation in &sketch.operations {
-            if let Kind::Call(unit, _) | Kind::Build(Shape::Function(unit)) = &operation.kind
+            if let Kind::Call(unit, ..) | Kind::Build(Shape::Function(unit)) = &operation.kind
                 && let Some(&callee) = positions.get(unit)
             {
                 calls.add_edge(NodeIndex::new(caller), NodeIndex::new(callee), ());
@@ -139,7 +139,7 @@ fn answers_requests(index: &Index, member: &Member) -> bool {
 pub struct Solution {
     pub effects: Vec<Effect>,
     pub members: Members,
-    seen: FxHashSet<((Action, Value, Value), Value)>,
+    seen: FxHashSet<((Action, Value, Value), Value, bool)>,
     /// The effects to look at again when a member grows.
     readers: FxHashMap<Node, Vec<usize>>,
     registered: FxHashSet<(Node, usize)>,
@@ -199,7 +199,10 @@ impl Solution {
     }
 
     fn add(&mut self, effect: Effect) {
-        if self.seen.insert((effect.key(), effect.row.clone())) {
+        if self
+            .seen
+            .insert((effect.key(), effect.row.clone(), effect.is_wholesale))
+        {
             self.effects.push(effect);
             self.is_pending.push(false);
             self.steps_taken.push(0);

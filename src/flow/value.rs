@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
 
+use crate::csharp::json::{JsonLibrary, JsonOptions};
 use crate::csharp::{MemberId, Type, TypeId};
 use crate::model::{BlindKind, ListForm, Literal, ObjectName};
 
@@ -26,6 +27,10 @@ pub enum Atom {
     Unseen(Arc<Blind>),
     /// Something with its own meaning: `price * 2`, `lines.Count`
     Foreign,
+    /// The same, and so many of this unit: `span.TotalSeconds`
+    Amount(Arc<str>),
+    /// A serialiser's options.
+    Options(Arc<JsonOptions>),
     Limit,
     /// A copy of a column. There are several for a member that several tables inherit.
     Column(Arc<[ColumnId]>),
@@ -83,6 +88,8 @@ pub enum Shape {
     SomeCell,
     /// A table's name, in the place of SQL.
     BulkCopy,
+    /// The JSON of a type, with the call's options and the application's defaults.
+    Json(Option<JsonLibrary>),
     /// A lambda or a method group, and what it captures.
     Function(UnitId),
     /// A step that waits to learn its subject, which is the first part.
@@ -128,6 +135,8 @@ pub enum Step {
     As,
     /// The third part, unless the subject is known to be the second (`false`), or not to be.
     When(bool),
+    /// `subject ?? second`
+    OrElse,
     /// `subject(items)`
     Invoke,
     /// The result of this number, or else the next one.
@@ -139,6 +148,8 @@ pub enum Step {
 pub enum Input {
     This,
     Argument(usize),
+    /// The type of what is given as an `object`.
+    ArgumentType(usize),
     MethodType(usize),
     ClassType(usize),
     Captured(usize),

@@ -12,6 +12,7 @@ pub struct SqlLinks {
     /// One entry for each SELECT that returns rows to the caller, in order, with `*` expanded.
     pub result_sets: Vec<Vec<ResultColumn>>,
     pub joins: Vec<SqlJoin>,
+    pub measures: Vec<SqlMeasure>,
     /// Every table or view of the schema that the text names, or a procedure that it calls.
     pub tables: Vec<ObjectName>,
     /// False if a statement could not be read, or dynamic SQL or a called procedure is unknown.
@@ -60,6 +61,16 @@ pub struct SqlTest {
     pub is_mask: bool,
 }
 
+/// A number that `DATEADD` takes as so many of a unit.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct SqlMeasure {
+    /// Columns and parameters only.
+    pub value: SqlValue,
+    pub unit: String,
+    /// False where it is multiplied first, and so only suggests the unit.
+    pub proves: bool,
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ResultColumn {
     /// Empty for an expression without an alias.
@@ -92,6 +103,7 @@ impl SqlLinks {
         sort_distinct(&mut self.tests);
         sort_distinct(&mut self.outputs);
         sort_distinct(&mut self.joins);
+        sort_distinct(&mut self.measures);
         sort_distinct(&mut self.tables);
     }
 
@@ -99,6 +111,7 @@ impl SqlLinks {
         let results = self.result_sets.iter_mut().flatten();
         (self.writes.iter_mut().map(|write| &mut write.value))
             .chain(self.tests.iter_mut().map(|test| &mut test.value))
+            .chain(self.measures.iter_mut().map(|measure| &mut measure.value))
             .chain(self.outputs.iter_mut().map(|(_, value)| value))
             .chain(results.map(|result| &mut result.value))
     }

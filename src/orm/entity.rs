@@ -2,6 +2,7 @@
 //!
 //! Names are those that the ORM would use. `bind` checks them against the real schema.
 
+use crate::csharp::json::JsonShape;
 use crate::csharp::{Constant, Expr, MemberId, StoredForm, Type, TypeId};
 use crate::model::{ListForm, Literal, Location};
 use crate::tsql::parse_object_name;
@@ -54,6 +55,7 @@ pub struct Property {
     pub form: Form,
     /// Set when one cell holds a collection. `form` is then that of each element.
     pub list: Option<ListForm>,
+    pub encoding: Option<Encoding>,
     pub comment: Option<String>,
     /// Where the member is declared, or else configured.
     pub location: Location,
@@ -74,6 +76,14 @@ pub enum Form {
     /// A converter stands between member and column. Only for an enum, an enum-like class or a
     /// `bool`, whose members are false and true, can the form be other than unknown.
     Converted(StoredForm),
+}
+
+/// What a converter, or the library itself, makes of a value that is no code.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Encoding {
+    Json(JsonShape),
+    /// A package's property or method of this name, on a value of this type: `TotalSeconds`.
+    Member(String, Type),
 }
 
 /// A foreign key that the model knows of.
@@ -130,6 +140,11 @@ pub enum Condition<'i> {
     Unknown,
 }
 
+impl Encoding {
+    /// JSON whose keys are not known.
+    pub const SOME_JSON: Self = Self::Json(JsonShape::Unknown);
+}
+
 impl Entity<'_> {
     pub fn new(class: TypeId, tables: Vec<TableName>) -> Self {
         Self {
@@ -160,6 +175,7 @@ impl Property {
             ty: Type::Unknown,
             form: Form::Default(StoredForm::Value),
             list: None,
+            encoding: None,
             comment: None,
             location,
         }

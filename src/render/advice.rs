@@ -7,7 +7,7 @@ use crate::model::{Column, Literal, TypeFamily};
 use crate::tsql::is_pseudo_column;
 
 /// `OPENJSON` came with this compatibility level, whatever the server's version.
-const JSON_LEVEL: u16 = 130;
+pub const JSON_LEVEL: u16 = 130;
 
 /// Something in the text that the opening lines must explain.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -36,6 +36,12 @@ pub enum Convention {
     /// Several values in one `char` or `nchar` cell.
     PaddedLists,
     NoOpenjson,
+    Documents,
+    DocumentKeys,
+    /// JSON in a `text` or `ntext` cell.
+    OldTextDocuments,
+    /// JSON in a database that has no `OPENJSON`.
+    OldLevelDocuments,
     /// Flags that `&` takes only once they, or their column, are cast.
     WideFlags,
     /// Flags that no `bigint` holds.

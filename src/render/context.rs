@@ -280,6 +280,9 @@ impl Builder<'_> {
 
     fn column_comment(&mut self, table: &Table, column: &Column, values: Vec<Values>) -> Comment {
         let mut comment = self.remarks(table, column);
+        let stored = source_of(column, self.scope).map_or(column, |(_, source)| source);
+        let level = self.scope.compatibility_level;
+        (self.uses).extend(super::document::conventions(stored, level));
         // What is known of a view's source is said once: there if that is shown, or else here.
         if let Some((base, source)) = source_of(column, self.scope) {
             let of_source = self.remarks(base, source);

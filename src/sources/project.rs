@@ -49,7 +49,7 @@ pub struct Project {
     /// A reference leads outside what was read, and so possibly back into it.
     pub(super) has_unknown_reference: bool,
     /// An executable or a web application.
-    pub(super) is_program: bool,
+    pub is_program: bool,
     pub(super) has_test_name: bool,
     pub(super) has_test_framework: bool,
     /// It has one as classic projects do, where no runner marks those that are tests.

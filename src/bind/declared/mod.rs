@@ -101,3 +101,8 @@ fn evidence(
         location: Some(property.location.clone()),
     }
 }
+
+/// The member that the ORM maps to the column.
+pub fn mapping(index: &Index, placed: &Placed<'_>, property: &Property) -> Evidence {
+    evidence(index, EvidenceKind::Mapping, placed, property)
+}

@@ -2,9 +2,7 @@
 
 use super::frame::Frame;
 use super::{Evaluated, Evaluator, Host, Value};
-use crate::csharp::{
-    Body, Call, CodeList, CodeListKind, Expr, Index, MemberId, StoredForm, Type, TypeId,
-};
+use crate::csharp::{Body, CodeList, CodeListKind, Expr, Index, MemberId, StoredForm, Type};
 use crate::model::{ListForm, Literal};
 
 /// Enough for the static tables that a conversion builds before its first answer.
@@ -56,25 +54,6 @@ impl Index {
     pub fn instance_values(&self, list: &CodeList, member_name: &str) -> Option<Literals> {
         let mut evaluator = self.evaluator(list);
         evaluator.literals(list, |e, instance| e.property(&instance, member_name))
-    }
-
-    /// How a call of System.Text.Json or Json.NET writes or reads the enum.
-    pub fn json_form<'i>(
-        &'i self,
-        body: &'i Body,
-        call: &'i Call,
-        enum_type: TypeId,
-    ) -> StoredForm {
-        let literals = self.code_list(enum_type).and_then(|list| {
-            let mut evaluator = self.evaluator(&list);
-            let frame = Frame::detached(body, None);
-            let options = evaluator.arguments(&frame, call.arguments.get(1..)?).ok()?;
-            let options: Vec<_> = options.into_iter().map(|(_, value)| value).collect();
-            let members = evaluator.enum_members(enum_type).into_iter();
-            let literals = members.map(|m| evaluator.json_literal(call, &options, &m).map(Some));
-            Some(self.plainest_form(&list, literals.collect::<Option<_>>()?))
-        });
-        literals.unwrap_or(StoredForm::Unknown)
     }
 
     /// `Value` or `Name` when the literals are just those, and else `Converted`.

@@ -16,6 +16,7 @@ mod logic;
 mod object;
 mod operators;
 mod pattern;
+mod serializing;
 mod settled;
 mod statement;
 #[cfg(test)]

@@ -266,7 +266,14 @@ fn json_form(statements: &str) -> StoredForm {
         ExprKind::Call(call) if call.name.starts_with("Serialize") => found = Some(call),
         _ => {}
     });
-    index.json_form(body, found.unwrap(), index.types_named("Size")[0])
+    let call = found.unwrap();
+    let library = match call.is_on("JsonConvert") {
+        true => crate::csharp::json::JsonLibrary::JsonNet,
+        false => crate::csharp::json::JsonLibrary::SystemTextJson,
+    };
+    let options = index.json_options(body, &Vec::from_iter(call.operands().skip(2)));
+    let serializer = crate::csharp::json::Serializer { library, options };
+    serializer.enum_form(&index, index.types_named("Size")[0])
 }
 
 #[test]

@@ -2,7 +2,8 @@
 
 use super::rows::Use;
 use super::*;
-use crate::csharp::{Argument, Call, walk};
+use crate::csharp::json::JsonOptions;
+use crate::csharp::{Argument, Call, Primitive, walk};
 use crate::flow::library::Usage;
 
 /// Local functions are read again at each call, within these bounds.
@@ -13,9 +14,6 @@ impl<'a> Sketcher<'a> {
     pub(super) fn call(&mut self, expr: &'a Expr, call: &'a Call) -> Slot {
         if self.configure_mapper(call) {
             return OUTSIDE;
-        }
-        if let Some(json) = self.json(call) {
-            return json;
         }
         let arguments = call
             .arguments
@@ -115,6 +113,12 @@ impl<'a> Sketcher<'a> {
         self.line = line;
         let outs = || arguments.iter().zip(&slots).filter(|both| both.0.is_out);
         let (mut results, mut outputs) = (Vec::new(), vec![Vec::new(); outs().count()]);
+        // Of a family of converters or strategies, only one runs for any one value.
+        let reach = match bodies.as_ref().map_or(0, Vec::len) {
+            0 | 1 => self.reach(),
+            2 => self.reach().min(Reach::SomeTexts),
+            _ => Reach::OneKind,
+        };
         for &body in bodies.iter().flatten() {
             let mut given = given.clone();
             for (at, ty) in self
@@ -125,7 +129,10 @@ impl<'a> Sketcher<'a> {
                 given.push((Input::ClassType(at), self.type_slot(ty)));
             }
             let (inputs, operands): (Vec<_>, Vec<_>) = given.into_iter().unzip();
-            results.push(self.push(Kind::Call(UnitId(body, BODY), inputs.into()), &operands));
+            results.push(self.push(
+                Kind::Call(UnitId(body, BODY), inputs.into(), reach),
+                &operands,
+            ));
             for ((argument, &before), output) in outs().zip(&mut outputs) {
                 output.extend(
                     argument
@@ -161,7 +168,7 @@ impl<'a> Sketcher<'a> {
     fn by_parameter(
         &mut self,
         method: &'a Member,
-        arguments: &[Argument],
+        arguments: &'a [Argument],
         slots: &[Slot],
     ) -> Vec<(Input, Slot)> {
         let mut given = Vec::new();
@@ -181,6 +188,9 @@ impl<'a> Sketcher<'a> {
                 default.and_then(|code| self.index.body(code).value()),
             ) {
                 (_, Some(default)) => self.value(default),
+                ([only], _) if JsonOptions::is_type(&parameter.ty) => {
+                    self.json_options(&[&only.value])
+                }
                 ([only], _)
                     if !parameter.is_params
                         || self.index.element_type(&only.value.ty).is_some() =>
@@ -195,6 +205,9 @@ impl<'a> Sketcher<'a> {
                 slot
             };
             given.push((Input::Argument(at), slot));
+            if let ([only], Some(Primitive::Object)) = (&taken[..], parameter.ty.primitive()) {
+                given.push((Input::ArgumentType(at), self.written_type(&only.value)));
+            }
         }
         given
     }

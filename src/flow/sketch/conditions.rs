@@ -14,6 +14,7 @@ pub enum Guard {
     /// It is one of the second slot's constants, or with `false`, it is not.
     Is(Slot, Slot, bool),
     Below(Slot, i64),
+    Only(Reach),
 }
 
 /// A value under test, and what it is a plain copy of, whatever its type.
@@ -21,11 +22,20 @@ pub enum Guard {
 pub struct Compared {
     value: Slot,
     source: Slot,
+    tells_kind: bool,
 }
 
 impl<'a> Sketcher<'a> {
     /// What is known where it holds, and where it fails.
     pub(super) fn condition(&mut self, expr: &'a Expr) -> [Vec<Guard>; 2] {
+        let mut known = self.comparison(expr);
+        if sorts_texts(expr) {
+            (known.iter_mut()).for_each(|side| side.push(Guard::Only(Reach::SomeTexts)));
+        }
+        known
+    }
+
+    fn comparison(&mut self, expr: &'a Expr) -> [Vec<Guard>; 2] {
         self.line = expr.line;
         match &expr.kind {
             ExprKind::Unary(Operator::Not, inner) => {
@@ -47,8 +57,13 @@ impl<'a> Sketcher<'a> {
                     .equality(left, right.value)
                     .or(self.equality(right, left.value));
                 let is_equal = *operator == Operator::Equal;
-                [is_equal, !is_equal]
-                    .map(|holds| Vec::from_iter(guard.map(|(a, b)| Guard::Is(a, b, holds))))
+                let kind = self
+                    .kind(left, right.value)
+                    .or(self.kind(right, left.value));
+                [is_equal, !is_equal].map(|holds| {
+                    let guard = guard.map(|(a, b)| Guard::Is(a, b, holds));
+                    guard.into_iter().chain(kind.filter(|_| holds)).collect()
+                })
             }
             ExprKind::Binary(operator, left, right) if operator.is_ordering() => {
                 let sides = [(self.value(left), right), (self.value(right), left)];
@@ -60,7 +75,12 @@ impl<'a> Sketcher<'a> {
             }
             ExprKind::Is(value, pattern) => {
                 let subject = self.compared(value);
-                [self.pattern(pattern, subject), Vec::new()]
+                let mut known = self.pattern(pattern, subject);
+                let is_chosen = matches!(**pattern, Pattern::Constant(_) | Pattern::Or(..));
+                known.extend(
+                    (subject.tells_kind && is_chosen).then_some(Guard::Only(Reach::OneKind)),
+                );
+                [known, Vec::new()]
             }
             _ => {
                 self.visit(expr);
@@ -81,7 +101,36 @@ impl<'a> Sketcher<'a> {
         Compared {
             value,
             source: self.source(expr).unwrap_or(value),
+            tells_kind: self.tells_kind(expr.without_casts()),
         }
+    }
+
+    /// A row's state changes while its other columns keep their meaning.
+    fn tells_kind(&self, expr: &Expr) -> bool {
+        let ExprKind::Member {
+            target: Some(row),
+            name,
+            member: Some(_),
+        } = &expr.kind
+        else {
+            return false;
+        };
+        row.ty
+            .declared()
+            .is_some_and(|class| self.context.is_entity(class))
+            && !["Status", "State"].iter().any(|word| name.contains(word))
+    }
+
+    fn kind(&self, subject: Compared, constant: Slot) -> Option<Guard> {
+        (subject.tells_kind && self.is_constant(constant)).then_some(Guard::Only(Reach::OneKind))
+    }
+
+    pub(super) fn reach(&self) -> Reach {
+        let narrowed = self.innermost().filter_map(|guard| match guard {
+            Guard::Only(reach) => Some(reach),
+            _ => None,
+        });
+        narrowed.min().unwrap_or(Reach::All)
     }
 
     /// The parameter or member behind any casts, which an enum's type would hide.
@@ -153,11 +202,12 @@ impl<'a> Sketcher<'a> {
             .iter()
             .flat_map(|case| &case.guard)
             .for_each(|guard| self.visit(guard));
-        if known.len() == 1 {
-            known.remove(0)
-        } else {
-            self.any_of(&known)
-        }
+        let mut guards = match known.len() {
+            1 => known.remove(0),
+            _ => self.any_of(&known),
+        };
+        guards.extend(subject.tells_kind.then_some(Guard::Only(Reach::OneKind)));
+        guards
     }
 
     fn any_of(&mut self, choices: &[Vec<Guard>]) -> Vec<Guard> {
@@ -243,7 +293,7 @@ impl<'a> Sketcher<'a> {
     fn equalities(&self, on_inputs: bool) -> Vec<(Slot, Slot, bool)> {
         let equalities = self.innermost().filter_map(|guard| match guard {
             Guard::Is(subject, constant, holds) => Some((subject, constant, holds)),
-            Guard::Below(..) => None,
+            Guard::Below(..) | Guard::Only(_) => None,
         });
         let is_input = |slot| matches!(self.known(slot), [Atom::Input(_)]);
         equalities
@@ -287,6 +337,25 @@ impl<'a> Sketcher<'a> {
             Guard::Below(subject, bound) if subject == slot => Some(bound),
             _ => None,
         })
+    }
+}
+
+/// Whether a test looks into a text, or asks which type is wanted. Asking for any text does not.
+fn sorts_texts(test: &Expr) -> bool {
+    match &test.kind {
+        ExprKind::TypeOf(_) => true,
+        ExprKind::Index(text, _) => text.ty == Type::STRING,
+        ExprKind::Call(call) => {
+            let asks_for_any = ["Null", "Empty", "HasValue", "Blank"];
+            call.operands()
+                .next()
+                .is_some_and(|text| text.ty == Type::STRING)
+                && !asks_for_any.iter().any(|word| call.name.contains(word))
+        }
+        ExprKind::Binary(operator, left, right) if operator.is_equality() => {
+            sorts_texts(left) || sorts_texts(right)
+        }
+        _ => false,
     }
 }
 

@@ -4,7 +4,6 @@ use rustc_hash::FxHashSet;
 
 use super::*;
 use crate::csharp::{Call, CodeList, CodeListKind, Pattern, Primitive, Section, StoredForm};
-use crate::model::ListForm;
 
 /// A longer text is a message about the member, not a code for it.
 const MAX_WORDS_IN_CODE: usize = 3;
@@ -120,37 +119,6 @@ impl<'a> Sketcher<'a> {
                 .map(|m| m.value.as_ref()?.cast(Primitive::Char)?.stored());
             code.in_form(Form::Converted(characters.collect())).into()
         })
-    }
-
-    /// A list of enums that is written as JSON, or read from it.
-    pub(super) fn json(&mut self, call: &'a Call) -> Option<Slot> {
-        let reads = call.name.starts_with("Deserialize");
-        let given = call
-            .argument(0)
-            .filter(|_| reads || call.name.starts_with("Serialize"))?;
-        let element = self.index.element_type(if reads {
-            call.type_arguments.first()?
-        } else {
-            &given.ty
-        })?;
-        let list = element
-            .declared()
-            .filter(|_| self.index.is_enum(&element))?;
-        let form = match self.index.json_form(self.body, call, list) {
-            StoredForm::Value => Form::Value,
-            StoredForm::Name => Form::Name,
-            StoredForm::Converted(literals) => Form::Converted(literals.into()),
-            StoredForm::Unknown => Form::Unknown,
-        };
-        let given = self.value(given);
-        let code = self.constant(Code {
-            several: Some(ListForm::JsonArray),
-            ..Code::new(list, form)
-        });
-        if reads {
-            self.effect(Action::Cast(Form::Unknown, None), given, code);
-        }
-        Some(code)
     }
 
     /// Reads a switch on an enum in which each section only gives one variable a literal, and

@@ -242,7 +242,7 @@ impl<'a> Sketcher<'a> {
         let slot = self.value(inner);
         let is_open = matches!(to.without_nullable(), Type::Parameter(_));
         match (self.nature(to), to.primitive()) {
-            (_, Some(Primitive::Object)) if self.nature(&inner.ty) == Nature::Amount => NOTHING,
+            (_, Some(Primitive::Object)) => self.boxed(slot, &inner.ty),
             (Nature::Plain, Some(Primitive::Char)) if let [Atom::Code(code)] = self.known(slot) => {
                 let characters = self.as_characters(code);
                 self.constant(characters)
@@ -308,16 +308,24 @@ impl<'a> Sketcher<'a> {
         slot
     }
 
-    /// A date, an amount or a truth value that is boxed stays one. Code that handles every type in one place
-    /// has such branches, and they say nothing about the codes that pass there.
     pub(super) fn given_as(&mut self, value: &'a Expr, to: &Type) -> Slot {
         let slot = self.value(value);
-        let is_boxed = *to == Type::Unknown || to.primitive() == Some(Primitive::Object);
-        let is_money = value.ty.primitive() == Some(Primitive::Decimal) && !self.is_code(slot);
-        if is_boxed && (is_money || self.nature(&value.ty) == Nature::Amount) {
-            NOTHING
-        } else {
-            slot
+        match *to == Type::Unknown || to.primitive() == Some(Primitive::Object) {
+            true => self.boxed(slot, &value.ty),
+            false => slot,
+        }
+    }
+
+    /// A date, a truth value or a fraction that is boxed stays one. Code that handles every type in
+    /// one place has such branches, and they say nothing about the codes that pass there.
+    fn boxed(&self, slot: Slot, ty: &Type) -> Slot {
+        let is_fraction = matches!(
+            ty.primitive(),
+            Some(Primitive::Decimal | Primitive::Double | Primitive::Float)
+        );
+        match is_fraction && !self.is_code(slot) || self.nature(ty) == Nature::Amount {
+            true => NOTHING,
+            false => slot,
         }
     }
 

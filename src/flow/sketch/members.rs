@@ -208,10 +208,13 @@ impl<'a> Sketcher<'a> {
             .map(Input::Argument)
             .chain([Input::This])
             .collect();
-        let operands = [arguments, &[object]].concat();
-        let calls = bodies
-            .iter()
-            .map(|&body| self.push(Kind::Call(UnitId(body, unit), inputs[..].into()), &operands));
+        let (operands, reach) = ([arguments, &[object]].concat(), self.reach());
+        let calls = bodies.iter().map(|&body| {
+            self.push(
+                Kind::Call(UnitId(body, unit), inputs[..].into(), reach),
+                &operands,
+            )
+        });
         let calls: Vec<_> = calls.collect();
         self.union(calls)
     }

@@ -7,15 +7,17 @@ mod calls;
 mod conditions;
 mod conversions;
 mod expressions;
+mod json;
 mod mapper;
 mod members;
 mod rows;
 mod statements;
+mod units;
 
 use rustc_hash::FxHashMap;
 
 use super::context::{Context, Nature};
-use super::effect::Action;
+use super::effect::{Action, Reach};
 use super::value::*;
 use crate::csharp::{
     Body, Expr, ExprKind, Index, LocalId, Member, MemberId, MemberKind, Role, Stmt, Type, TypeId,
@@ -59,7 +61,7 @@ pub enum Kind {
     /// On a subject and an object, in a row.
     Effect(Box<Action>),
     /// An operand for each input.
-    Call(UnitId, Box<[Input]>),
+    Call(UnitId, Box<[Input]>, Reach),
     /// What the last call left in this `out` parameter, or else the operand.
     Output(usize),
     /// On a call's result, its SQL, the arguments after that, and the type that it reads. It acts

@@ -56,7 +56,11 @@ impl<'a> Use<'a> {
         }
     }
 
-    fn types(&self) -> &'a [Type] {
+    pub fn arguments(&self) -> impl Iterator<Item = &'a Expr> {
+        self.arguments.iter().map(|argument| argument.1)
+    }
+
+    pub fn types(&self) -> &'a [Type] {
         self.call.map_or(&[], |call| &call.type_arguments)
     }
 
@@ -78,7 +82,7 @@ impl<'a> Use<'a> {
         }
     }
 
-    fn expr(&self, term: &Term) -> Option<&'a Expr> {
+    pub fn expr(&self, term: &Term) -> Option<&'a Expr> {
         match term {
             Term::This => self.target,
             _ => Some(self.arguments[self.position(term)?].1),
@@ -356,6 +360,13 @@ impl<'a> Sketcher<'a> {
             let value = self.operand(value, used);
             self.store(target, value, target);
         }
+        for (operand, unit) in &row.measures {
+            if let Some(argument) = operand.0.first().and_then(|term| used.expr(term)) {
+                let slot = self.operand(operand, used);
+                self.measure(argument, slot, unit);
+            }
+        }
+        let json = row.json.as_ref().and_then(|json| self.json(json, used));
         let cast = row.cast.as_ref().map(|cast| {
             let (value, ty) = (
                 self.operand(&cast.value, used),
@@ -372,6 +383,7 @@ impl<'a> Sketcher<'a> {
             .as_ref()
             .map(|source| self.source_slot(source, used))
             .or(cast)
+            .or(json)
     }
 
     fn put_setting(&mut self, object: Slot, setting: Setting, value: Slot) {
@@ -416,6 +428,9 @@ impl<'a> Sketcher<'a> {
             Source::Plain(operand) => return self.operand(operand, used),
             Source::Derived(derived) => derived,
         };
+        if let Some(unit) = &derived.unit {
+            return self.constant(Atom::Amount(unit.as_str().into()));
+        }
         let mut slot = derived
             .copy
             .as_ref()
@@ -494,6 +509,7 @@ impl<'a> Sketcher<'a> {
         match then {
             Then::Text => self.converted_by(Step::Text, slot, ty),
             Then::Number => self.converted_by(Step::Number, slot, ty),
+            Then::Round => self.rounded(slot),
             Then::Values => self.step(Step::Value, &[slot]),
             Then::Result => self.step(Step::Result, &[slot, with]),
             Then::Entry => self.build(Shape::Entry, &[slot, with]),
@@ -528,7 +544,7 @@ impl<'a> Sketcher<'a> {
         self.union(slots)
     }
 
-    fn term(&mut self, term: &Term, used: &mut Use<'a>) -> Slot {
+    pub(super) fn term(&mut self, term: &Term, used: &mut Use<'a>) -> Slot {
         match term {
             Term::This => used.this.unwrap_or(OUTSIDE),
             Term::New if used.usage == Usage::New && !self.nature(used.ty).is_followed() => NOTHING,

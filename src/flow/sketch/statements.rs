@@ -80,7 +80,9 @@ impl<'a> Sketcher<'a> {
             }
             Stmt::Loop(body) => self.repeat(body),
             Stmt::Try(body, handlers) => {
-                let tried = self.branch(&[], body);
+                let forgives = !matches!(handlers.last(), None | Some(Stmt::Throw));
+                let guard = forgives.then_some(Guard::Only(Reach::SomeTexts));
+                let tried = self.branch(guard.as_slice(), body);
                 let handled = (!handlers.is_empty()).then(|| self.branch(&[], handlers));
                 self.merge(tried.into_iter().chain(handled.flatten()).collect());
             }

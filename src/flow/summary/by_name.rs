@@ -62,7 +62,11 @@ impl Frame<'_> {
         let (sources, destinations) = (types(&effect.subject), types(&effect.object));
         for destination in &destinations {
             if effect.subject.atoms() == [Atom::Outside] {
-                self.fill_from_outside(&effect, destination, &mut Vec::new());
+                let wholesale = Effect {
+                    is_wholesale: true,
+                    ..effect.clone()
+                };
+                self.fill_from_outside(&wholesale, destination, &mut Vec::new());
             }
             sources
                 .iter()

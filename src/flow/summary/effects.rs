@@ -72,6 +72,16 @@ impl Frame<'_> {
                     });
                 }
             }
+            Action::Parse(_) if matches!(object.atoms(), [Atom::Code(_)]) => self.emit(Effect {
+                action: Action::Cast(Form::Unknown, None),
+                ..effect
+            }),
+            Action::Measure(..) | Action::Parse(_) => {
+                let subject = self.first_cell(subject);
+                if may_be(&subject, &is_source) {
+                    self.keep(Effect { subject, ..effect });
+                }
+            }
             Action::Lose(_) => {
                 let subject = self.frozen(subject);
                 if may_be(&subject, &|atom| {

@@ -15,7 +15,7 @@ use std::cell::RefCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::{Context, Nature};
-use super::effect::{Action, Effect};
+use super::effect::{Action, Effect, Reach};
 use super::sketch::{Kind, Operation, Sketch};
 use super::value::*;
 use crate::csharp::TypeId;
@@ -181,10 +181,10 @@ impl<'a> Frame<'a> {
                 });
                 Value::NOTHING
             }
-            Kind::Call(unit, inputs) => {
+            Kind::Call(unit, inputs, reach) => {
                 let inputs = |input| inputs.iter().position(|&given| given == input).map(operand);
                 let result;
-                (result, *outputs) = self.apply(*unit, &inputs, true);
+                (result, *outputs) = self.apply(*unit, &inputs, Some(*reach));
                 result
             }
             Kind::Output(at) => match outputs.iter().any(|output| output.0 == *at) {
@@ -279,17 +279,18 @@ impl<'a> Frame<'a> {
         self.apply(
             unit,
             &|input| (input == Input::This).then(|| this.clone()),
-            true,
+            Some(Reach::All),
         );
         self.run_commands();
     }
 
-    /// The result and the outputs of a call. An input that is not given may be anything.
+    /// The result and the outputs of a call. An input that is not given may be anything. With no
+    /// reach, it has no effects.
     fn apply(
         &mut self,
         unit: UnitId,
         inputs: &dyn Fn(Input) -> Option<Value>,
-        acts: bool,
+        reach: Option<Reach>,
     ) -> (Value, Vec<(usize, Value)>) {
         let Some(summary) = self.program.summaries.get(&unit) else {
             return Default::default();
@@ -300,7 +301,7 @@ impl<'a> Frame<'a> {
             objects: FxHashMap::default(),
         };
         let mut last_row = (Value::NOTHING, Value::NOTHING);
-        for effect in summary.effects.iter().filter(|_| acts) {
+        for (effect, reach) in summary.effects.iter().zip(reach.into_iter().cycle()) {
             if last_row.0 != effect.row {
                 last_row = (effect.row.clone(), self.substitute(&effect.row, &mut call));
             }
@@ -312,7 +313,7 @@ impl<'a> Frame<'a> {
             self.emit(Effect {
                 row: last_row.1.clone(),
                 caller: caller.or(effect.caller),
-                ..effect.causing(effect.action.clone(), subject, object)
+                ..effect.causing(effect.action.within(reach), subject, object)
             });
         }
         let outputs = summary
@@ -382,7 +383,7 @@ impl<'a> Frame<'a> {
             _ => None,
         };
         self.depth += 1;
-        let (result, _) = self.apply(unit, &inputs, acts);
+        let (result, _) = self.apply(unit, &inputs, acts.then_some(Reach::All));
         self.depth -= 1;
         result
     }

@@ -235,6 +235,12 @@ impl Frame<'_> {
             };
             self.emit(effect.causing(action, context.column_value(&test.column), value));
         }
+        for measure in &links.measures {
+            if let Some(value) = value_of(self, &measure.value) {
+                let action = Action::Measure(measure.unit.as_str().into(), measure.proves);
+                self.emit(effect.causing(action, value, Value::NOTHING));
+            }
+        }
         let unread = (!links.is_whole).then_some(BlindKind::UnknownSql);
         for (_, value) in sent
             .named

@@ -3,7 +3,7 @@
 use super::*;
 use crate::csharp::{Primitive, Type};
 use crate::flow::context::Nature;
-use crate::flow::text;
+use crate::flow::{documents, text};
 use crate::model::{Literal, same_name};
 
 /// How many steps may wait on one another. A longer way leads to something that may be anything.
@@ -44,7 +44,15 @@ impl Frame<'_> {
                 };
             }
             Shape::Step(Step::When(_)) if parts[2].is_nothing() => return Value::NOTHING,
-            Shape::Step(step) if !matches!(step, Step::When(_)) => step,
+            Shape::Step(Step::OrElse) if !parts[0].has_input() => {
+                return parts.swap_remove(usize::from(parts[0].is_nothing()));
+            }
+            Shape::Json(_) => {
+                let document = Atom::Built(shape, parts.into());
+                return documents::as_list(self.context.index, &document)
+                    .unwrap_or(document.into());
+            }
+            Shape::Step(step) if !matches!(step, Step::When(_) | Step::OrElse) => step,
             _ => return Atom::Built(shape, parts.into()).into(),
         };
         let subject = self.contents(&parts[0]);

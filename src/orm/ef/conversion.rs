@@ -30,6 +30,8 @@ pub enum Method<'i> {
     Value,
     /// What is stored for false, and for true.
     Truths(Value<'i>, Value<'i>),
+    /// The `Ticks` of a date or a span.
+    Ticks,
     Unknown,
 }
 

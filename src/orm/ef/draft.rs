@@ -71,6 +71,8 @@ pub struct TypeDraft<'i> {
     pub tableless: bool,
     pub json: bool,
     pub json_column: Option<String>,
+    /// Its key inside a document, if one is stated: `None` where that could not be evaluated.
+    pub json_name: Option<Option<String>>,
     /// Excluded from migrations.
     pub is_borrowed: bool,
     /// The properties that bound a temporal table's rows.
@@ -127,6 +129,8 @@ pub struct PropertyDraft<'i> {
     /// From `Property<T>("name")`, for a property that the class lacks.
     pub ty: Type,
     pub column: Name,
+    /// As in `TypeDraft`.
+    pub json_name: Option<Option<String>>,
     pub facets: Facets<'i>,
     /// Set by a rule or under an unknown condition, so that they yield to attributes.
     pub weak_facets: Facets<'i>,
@@ -353,6 +357,7 @@ impl PropertyDraft<'_> {
             .fill_from(&other.element_conversions);
         self.facets.fill_from(&other.facets);
         self.weak_facets.fill_from(&other.weak_facets);
+        self.json_name = self.json_name.take().or(other.json_name.clone());
         self.table = self.table.take().or(other.table.clone());
         self.comment = self.comment.take().or(other.comment.clone());
         self.location = self.location.take().or(other.location.clone());

@@ -5,7 +5,9 @@ use super::builder::Builder;
 use super::discovery::{Mapped, Role};
 use super::discriminator::discriminator;
 use super::draft::{Draft, PropertyDraft, Strategy};
+use super::encoding::encoding;
 use super::foreign_keys::ForeignKey;
+use super::json;
 use super::seeds::seeds;
 use super::stored_form::stored_form;
 use crate::orm::{Entity, EntityModel, Property, Reference, TableName};
@@ -32,8 +34,8 @@ fn entities_of<'i>(
     keys: &[ForeignKey<'i>],
 ) -> Vec<Entity<'i>> {
     let draft = &mut builder.host.draft;
-    let mut members = draft.members(id);
-    members.retain(|mapped| mapped.role == Role::Column);
+    let (members, others): (Vec<_>, Vec<_>) =
+        (draft.members(id).into_iter()).partition(|mapped| mapped.role == Role::Column);
     let (class, key) = (draft.class(id), draft.key(id));
     let mut own = Entity::new(class, draft.tables(id));
     own.shares_table = draft.table_owner(id) != id;
@@ -54,6 +56,10 @@ fn entities_of<'i>(
         entities[position].properties.push(property.clone());
         all.push(property);
     }
+    let documents = others
+        .iter()
+        .filter_map(|mapped| json::column(builder, id, mapped, keys));
+    entities[0].properties.extend(documents);
     entities[0].discriminator = discriminator(builder, id);
     entities[0].seeds = seeds(builder, id, &all);
     let draft = &builder.host.draft;
@@ -144,6 +150,7 @@ pub fn property<'i>(
     if mapped.ty.declared().is_some() {
         draft.inherit_conversion(id, &mapped.name, &mut configured, keys);
     }
+    let encoding = encoding(draft, &mapped.ty, &configured);
     let (form, list) = stored_form(builder, mapped.member, &mapped.ty, configured);
     Property {
         name: mapped.name.clone(),
@@ -152,6 +159,7 @@ pub fn property<'i>(
         ty: mapped.ty.clone(),
         form,
         list,
+        encoding,
         comment,
         location,
     }

@@ -65,6 +65,7 @@ pub fn property(index: &Index, member: &Member, ty: Type, column: String, form: 
         },
         ty,
         list: None,
+        encoding: None,
         comment: None,
         location: index.location(member.site),
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::value::{ColumnText, Source, Value};
 use super::{Name, convert};
-use crate::model::{self, SqlJoin, SqlLinks, SqlTest, SqlWrite};
+use crate::model::{self, SqlJoin, SqlLinks, SqlMeasure, SqlTest, SqlWrite};
 use crate::sources::Stored;
 
 #[derive(Serialize, Deserialize)]
@@ -31,6 +31,17 @@ pub struct Procedure {
     result_sets: Vec<Vec<ResultColumn>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     joins: Vec<Join>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    measures: Vec<Measure>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Measure {
+    value: Value,
+    unit: String,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    scaled: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -87,6 +98,11 @@ impl From<model::Procedure> for Procedure {
             right: ColumnText(join.right),
             when: (join.when).map(|(column, value)| (ColumnText(column), value.into())),
         };
+        let measure = |measure: SqlMeasure| Measure {
+            value: measure.value.into(),
+            unit: measure.unit,
+            scaled: !measure.proves,
+        };
         let links = procedure.links;
         Self {
             name: Name(procedure.name),
@@ -98,6 +114,7 @@ impl From<model::Procedure> for Procedure {
             outputs: (links.outputs.into_iter().map(|(name, v)| (name, v.into()))).collect(),
             result_sets: links.result_sets.into_iter().map(convert).collect(),
             joins: links.joins.into_iter().map(join).collect(),
+            measures: links.measures.into_iter().map(measure).collect(),
         }
     }
 }
@@ -120,6 +137,11 @@ impl From<Procedure> for model::Procedure {
             right: join.right.0,
             when: join.when.map(|(column, value)| (column.0, value.into())),
         };
+        let measure = |measure: Measure| SqlMeasure {
+            value: measure.value.into(),
+            unit: measure.unit,
+            proves: !measure.scaled,
+        };
         let outputs = procedure.outputs.into_iter();
         Self {
             name: procedure.name.0,
@@ -130,6 +152,7 @@ impl From<Procedure> for model::Procedure {
                 outputs: outputs.map(|(name, value)| (name, value.into())).collect(),
                 result_sets: procedure.result_sets.into_iter().map(convert).collect(),
                 joins: procedure.joins.into_iter().map(join).collect(),
+                measures: procedure.measures.into_iter().map(measure).collect(),
                 tables: procedure.tables.into_iter().map(|name| name.0).collect(),
                 is_whole: !procedure.partial,
             },

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::slots::{Slots, Sources};
 use crate::model::{
-    Column, Literal, ResultColumn, SqlJoin, SqlLinks, SqlSource, SqlTest, SqlValue, SqlWrite,
-    TypeFamily,
+    Column, Literal, ResultColumn, SqlJoin, SqlLinks, SqlMeasure, SqlSource, SqlTest, SqlValue,
+    SqlWrite, TypeFamily,
 };
 use crate::tsql::resolve::{Fact, Origin, Place, Resolver, Shape, Value, screened};
 
@@ -45,6 +45,13 @@ pub(super) fn summarise(resolver: &Resolver, results: &[Shape], defaults: &Defau
                 unless,
                 is_mask,
             } => (links.tests).extend(summary.test(subject, value, unless, *is_mask)),
+            Fact::Measured {
+                value,
+                unit,
+                proves,
+            } => {
+                links.measures.extend(summary.measure(value, unit, *proves));
+            }
             Fact::Joined(a, b, when) => links.joins.extend(join(*a, *b, when)),
         }
     }
@@ -105,6 +112,18 @@ impl Summary<'_> {
             let row = others.cloned().collect();
             writes.push(SqlWrite { column, value, row });
         }
+    }
+
+    /// Nothing is said of a value that may have been computed, or be anything.
+    fn measure(&self, value: &Value, unit: &str, proves: bool) -> Option<SqlMeasure> {
+        let mut sources = self.slots.sources(value);
+        sources.retain(|source| !matches!(source, SqlSource::Literal(_)));
+        let is_opaque = |s: &SqlSource| matches!(s, SqlSource::Computed | SqlSource::Unknown);
+        (!sources.is_empty() && !sources.iter().any(is_opaque)).then(|| SqlMeasure {
+            value: sources.into_iter().collect(),
+            unit: unit.to_owned(),
+            proves,
+        })
     }
 
     /// The one literal or parameter that a column of a written row has.

@@ -129,7 +129,13 @@ impl<'a> Resolver<'a> {
             let when = when.and_then(|(column, literal)| Some((place(column)?, literal.clone())));
             Some(Fact::Joined(place(&join.left)?, place(&join.right)?, when))
         });
-        self.facts.extend(writes.chain(tests).chain(joins));
+        let measures = links.measures.iter().map(|measure| Fact::Measured {
+            value: value(&measure.value),
+            unit: measure.unit.clone(),
+            proves: measure.proves,
+        });
+        self.facts
+            .extend(writes.chain(tests).chain(joins).chain(measures));
         let tables = links
             .tables
             .iter()

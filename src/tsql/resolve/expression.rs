@@ -75,6 +75,9 @@ impl<'a> Resolver<'a> {
                 if let Expr::Call(name, _) = expr {
                     self.trace_receiver(Node::of(expr), name);
                 }
+                if let Some(date) = self.date_add(expr) {
+                    return date;
+                }
                 let operands = expr.operands().into_iter().map(|child| self.value(child));
                 result_of(expr, operands.collect())
             }

@@ -8,6 +8,7 @@ mod calls;
 mod change;
 mod condition;
 mod expression;
+mod measure;
 mod names;
 mod scope;
 pub mod trace;
@@ -83,6 +84,12 @@ pub enum Fact<'a> {
         value: Value<'a>,
         unless: Vec<Literal>,
         is_mask: bool,
+    },
+    /// `DATEADD` takes the value as so many of this unit.
+    Measured {
+        value: Value<'a>,
+        unit: String,
+        proves: bool,
     },
     /// Every row of the result has these two equal, and the third equal to its constant.
     Joined(Place<'a>, Place<'a>, Option<(Place<'a>, Literal)>),

@@ -1,45 +1,57 @@
-//! How System.Text.Json and Json.NET write an enum, alone or in a list.
+//! The options of System.Text.Json and Json.NET, and what they write for an enum or a list of them.
 
 use crate::csharp::eval::value::{EnumValue, Item};
 use crate::csharp::eval::{Evaluator, Host, PackageCall, Value};
-use crate::csharp::{Call, Constant, Type, TypeId, TypeKind};
-use crate::model::Literal;
+use crate::csharp::json::{Casing, Contract, Converter, JsonLibrary, JsonOptions, Serializer};
+use crate::csharp::{Constant, ExprKind, Scope, StoredForm, Type, walk};
+use crate::model::{Literal, is_among, simple_name};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Library {
-    SystemTextJson,
-    JsonNet,
-}
-
-/// What one of the serialiser's converters does to an enum.
-#[derive(Clone, Copy)]
-enum Naming {
-    Number,
-    Name,
-    CamelCase,
-}
+/// The settings that change neither a key nor an enum.
+const HARMLESS: &str = "AllowDuplicateProperties AllowOutOfOrderMetadataProperties AllowTrailingCommas \
+    DefaultBufferSize DefaultIgnoreCondition DictionaryKeyPolicy Encoder IgnoreNullValues \
+    IndentCharacter IndentSize MaxDepth NewLine NumberHandling PreferredObjectCreationHandling \
+    ReadCommentHandling RespectNullableAnnotations RespectRequiredConstructorParameters \
+    UnknownTypeHandling UnmappedMemberHandling WriteIndented Binder CheckAdditionalContent \
+    ConstructorHandling Context Culture DateFormatHandling DateFormatString DateParseHandling \
+    DateTimeZoneHandling DefaultValueHandling EqualityComparer Error FloatFormatHandling \
+    FloatParseHandling Formatting MetadataPropertyHandling MissingMemberHandling NullValueHandling \
+    ObjectCreationHandling ReferenceLoopHandling SerializationBinder StringEscapeHandling TraceWriter \
+    TypeNameAssemblyFormat TypeNameAssemblyFormatHandling";
 
 impl<'i, H: Host<'i>> Evaluator<'i, H> {
-    pub(super) fn json_options(&mut self, ty: &Type, arguments: &[Value<'i>]) -> Value<'i> {
-        let converters = match arguments.first() {
-            None | Some(Value::Symbol(_)) => Vec::new(),
-            Some(copied) => copied.field("Converters").unwrap_or_default().items(),
-        };
+    /// `new` of either library's options.
+    pub(super) fn new_json_options(&mut self, ty: &Type, arguments: &[Value<'i>]) -> Value<'i> {
         let options = self.allocate(ty.clone(), true);
-        let field = ("Converters".to_owned(), self.list(converters));
-        options.fields.borrow_mut().extend([field]);
+        let mut fields = options.fields.borrow_mut();
+        let converters = match arguments.first() {
+            Some(web) if is_web(web) => {
+                let policy = Value::Symbol("JsonNamingPolicy.CamelCase".into());
+                fields.insert("PropertyNamingPolicy".to_owned(), policy);
+                fields.insert("PropertyNameCaseInsensitive".to_owned(), Value::bool(true));
+                Vec::new()
+            }
+            Some(copied @ Value::Object(object)) => {
+                fields.clone_from(&object.fields.borrow());
+                copied.field("Converters").unwrap_or_default().items()
+            }
+            Some(other) if !is_plain_option(other) => vec![Item::default()],
+            _ => Vec::new(),
+        };
+        fields.insert("Converters".to_owned(), self.list(converters));
+        drop(fields);
         Value::Object(options)
     }
 
     /// The JSON of an enum, a text or a number, or of a list of them.
     pub(super) fn serialize(&mut self, call: &PackageCall<'i>) -> Option<Value<'i>> {
-        let (value, options) = call.arguments.split_first()?;
+        let value = call.arguments.first()?;
         let mut write = |value: &Value<'i>| {
             let literal = match value {
                 Value::Constant(plain @ (Constant::Text(_) | Constant::Integer(..))) => {
                     plain.stored()
                 }
-                _ => self.json_literal(call.syntax, options, value),
+                Value::Enum(value) => self.json_literal(call, *value),
+                _ => None,
             };
             Some(match literal? {
                 Literal::Number(number) => number.to_string(),
@@ -55,137 +67,200 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         }))
     }
 
-    /// What a call of a serialiser, with these arguments after the first, writes for an enum.
-    pub(in crate::csharp::eval) fn json_literal(
-        &mut self,
-        call: &Call,
-        options: &[Value<'i>],
-        value: &Value<'i>,
-    ) -> Option<Literal> {
-        let &Value::Enum(EnumValue { ty, number, member }) = value else {
-            return None;
-        };
-        let library = match call.name.ends_with("Object") {
-            true => Library::JsonNet,
-            false => Library::SystemTextJson,
-        };
-        let naming = self.naming(library, options, ty)?;
-        if matches!(naming, Naming::Number) {
-            return number.map(Literal::Number);
+    fn json_literal(&mut self, call: &PackageCall<'i>, value: EnumValue) -> Option<Literal> {
+        match self.serializer(call)?.enum_form(self.index, value.ty) {
+            StoredForm::Value => value.number.map(Literal::Number),
+            StoredForm::Name => Some(Literal::Text(self.index[value.member?].name.clone())),
+            StoredForm::Converted(mut literals) => {
+                let members = self.index.code_list(value.ty)?.members;
+                literals.swap_remove(members.iter().position(|m| Some(m.id) == value.member)?)
+            }
+            StoredForm::Unknown => None,
         }
-        let member = &self.index[member?];
-        let (attribute, position, argument) = match library {
-            Library::SystemTextJson => ("JsonStringEnumMemberName", Some(0), "name"),
-            Library::JsonNet => ("EnumMember", None, "Value"),
-        };
-        Some(Literal::Text(match (member.attribute(attribute), naming) {
-            (Some(renamed), _) => self.index.attribute_text(renamed, position, argument)?,
-            (None, Naming::CamelCase) => camel_case(&member.name),
-            (None, _) => member.name.clone(),
-        }))
     }
 
-    /// System.Text.Json prefers the options to the enum's attribute, and Json.NET the reverse.
-    fn naming(&mut self, library: Library, options: &[Value<'i>], ty: TypeId) -> Option<Naming> {
-        let mut converters = Vec::new();
-        for option in options {
-            match (option, option.field("Converters")) {
-                (_, Some(listed)) => converters.extend(listed.items()),
-                (Value::Constant(_) | Value::Type(_), _) => {}
-                (Value::Symbol(name), _) if is_plain_option(name) => {}
-                (Value::Collection(_), _) => converters.extend(option.items()),
-                _ => converters.push(Item::certain(option.clone())),
-            }
-        }
-        let on_enum = self.converter_attribute(library, ty).map(Item::certain);
-        match library {
-            Library::SystemTextJson => converters.extend(on_enum),
-            Library::JsonNet if !self.index.mentioning("DefaultSettings").is_empty() => {
-                converters.splice(..0, on_enum);
-                converters.push(Item::default());
-            }
-            Library::JsonNet => drop(converters.splice(..0, on_enum)),
-        }
-        for converter in converters {
-            match self.converter_naming(&converter.value, ty)? {
-                Naming::Number => {}
-                naming => return converter.certain.then_some(naming),
-            }
-        }
-        Some(Naming::Number)
+    /// What a call writes with, if it is one of a serialiser.
+    pub fn serializer(&mut self, call: &PackageCall<'i>) -> Option<Serializer> {
+        let library = match call.name {
+            "Serialize" if call.target.is_symbol("JsonSerializer") => JsonLibrary::SystemTextJson,
+            "SerializeObject" if call.target.is_symbol("JsonConvert") => JsonLibrary::JsonNet,
+            _ => return None,
+        };
+        let options = self.json_options(call.arguments.get(1..)?);
+        let options = options.over(&self.json_defaults(library, call.scope));
+        Some(Serializer { library, options })
     }
 
-    /// The converter that the enum's `[JsonConverter]` names, if that is this library's.
-    fn converter_attribute(&mut self, library: Library, ty: TypeId) -> Option<Value<'i>> {
+    /// What a serialiser's arguments after the first come to.
+    pub fn json_options(&self, arguments: &[Value<'i>]) -> JsonOptions {
+        let mut options = JsonOptions::default();
+        for argument in arguments {
+            match argument {
+                _ if is_web(argument) => {
+                    options.contract = Some(Contract::Cased(Casing::Camel));
+                    options.ignores_case = true;
+                }
+                _ if is_plain_option(argument) => {}
+                Value::Object(object) if JsonOptions::is_type(&object.ty) => {
+                    for (name, value) in object.fields.borrow().iter() {
+                        self.set_json_option(&mut options, name, value);
+                    }
+                }
+                Value::Object(_) => options.converters.push(self.converter(argument)),
+                Value::Collection(_) => self.set_json_option(&mut options, "Converters", argument),
+                _ => return JsonOptions::unknown(),
+            }
+        }
+        options
+    }
+
+    /// What `JsonConvert.DefaultSettings` is in every program that can run this code.
+    pub fn json_defaults(&mut self, library: JsonLibrary, scope: Scope) -> JsonOptions {
         let index = self.index;
-        let attributes = index[ty].attributes.iter();
-        let mut converters = attributes.filter(|attribute| attribute.name == "JsonConverter");
-        converters.find_map(|attribute| {
-            let of_json_net =
-                index.comes_from(&attribute.ty, attribute.code.scope, "Newtonsoft.Json");
-            if of_json_net != (library == Library::JsonNet) {
-                return None;
+        let setters = match library {
+            JsonLibrary::JsonNet => index.mentioning("DefaultSettings"),
+            JsonLibrary::SystemTextJson => Vec::new(),
+        };
+        let mut found = Vec::new();
+        for code in setters.into_iter().flat_map(|id| &index[id].code) {
+            let (body, mut functions) = (index.body(code), Vec::new());
+            walk(&body.statements, &mut |expr| match &expr.kind {
+                ExprKind::Assign(_, place, function)
+                    if place.member().is_none()
+                        && place.member_name() == Some("DefaultSettings") =>
+                {
+                    functions.push(&**function);
+                }
+                _ => {}
+            });
+            for function in functions {
+                let settings = self.certainly(|this| {
+                    let function = this.value_in(body, function)?;
+                    this.invoke(&function, Vec::new())
+                });
+                let options = self.json_options(&[settings.unwrap_or_default()]);
+                found.push((code.scope, options));
             }
-            let Value::Object(made) = self.attribute(attribute) else {
-                return Some(Value::Unknown);
+        }
+        let mut all = Vec::new();
+        let projects = index.projects().iter().enumerate();
+        for (at, project) in projects.filter(|(_, project)| project.is_program) {
+            let sees = |scope| {
+                let own = index.project_id(scope);
+                own == at || (project.visible.as_ref()).is_none_or(|all| all.contains(&own))
             };
-            Some(match &made.package_arguments.borrow()[..] {
-                [Value::Type(converter)] => self.instantiate(converter.clone()).unwrap_or_default(),
-                _ => Value::Unknown,
-            })
-        })
+            let own = found.iter().filter(|(setter, _)| sees(*setter));
+            let own = Vec::from_iter(own.map(|(_, options)| options.clone()));
+            match (sees(scope), own.is_empty()) {
+                (false, _) => {}
+                (true, true) => all.push(JsonOptions::default()),
+                (true, false) => all.extend(own),
+            }
+        }
+        if all.is_empty() {
+            all.extend(found.into_iter().map(|(_, options)| options));
+        }
+        all.dedup();
+        match all.len() {
+            0 | 1 => all.pop().unwrap_or_default(),
+            _ => JsonOptions::unknown(),
+        }
     }
 
-    /// `Number` for a converter that leaves the enum alone.
-    fn converter_naming(&self, converter: &Value<'i>, ty: TypeId) -> Option<Naming> {
+    fn set_json_option(&self, options: &mut JsonOptions, name: &str, value: &Value<'i>) {
+        let is_on = value.as_bool() != Some(false);
+        let contract = match name {
+            "Converters" => {
+                let converters = value.items().into_iter().map(|item| {
+                    match (self.converter(&item.value), item.certain) {
+                        (Converter::EnumNames(subject, _), false) => {
+                            Converter::EnumNames(subject, None)
+                        }
+                        (converter, _) => converter,
+                    }
+                });
+                return options.converters.extend(converters);
+            }
+            _ if value.is_null() || is_among(HARMLESS, name) => return,
+            "IncludeFields" if value.is_known() => return options.includes_fields = is_on,
+            "IgnoreReadOnlyFields" => return options.skips_read_only_fields = is_on,
+            "IgnoreReadOnlyProperties" => return options.skips_read_only_properties = is_on,
+            "PropertyNameCaseInsensitive" => return options.ignores_case = is_on,
+            "ReferenceHandler" | "PreserveReferencesHandling" | "TypeNameHandling" => {
+                let keeps = ["IgnoreCycles", "None", "Objects"].map(|own| value.is_symbol(own));
+                return options.wraps_arrays |= !keeps.contains(&true);
+            }
+            "PropertyNamingPolicy" | "ContractResolver" => contract(value),
+            _ => None,
+        };
+        // The settings come in no order, and one that is unknown outweighs the rest.
+        options.contract = (options.contract).max(contract.or(Some(Contract::Unknown)));
+    }
+
+    fn converter(&self, converter: &Value<'i>) -> Converter {
         let Value::Object(object) = converter else {
-            return None;
+            return Converter::Unknown;
         };
-        let ancestry = self.index.ancestry(&object.ty);
-        let base = ancestry.iter().find(|ty| ty.external_name().is_some())?;
-        let is_other = |subject: &Type| match subject.declared() {
-            Some(other) => other != ty && self.index[other].kind != TypeKind::Interface,
-            None => subject.arguments().is_empty() && subject.external_name() != Some("Enum"),
-        };
-        if base.arguments().first().is_some_and(is_other) {
-            return Some(Naming::Number);
-        }
-        match object.ty.external_name()? {
-            "JsonStringEnumConverter" | "StringEnumConverter" => {}
-            name => return name.contains("DateTime").then_some(Naming::Number),
-        }
         let first = object.package_arguments.borrow().first().cloned();
         let named = ["NamingPolicy", "NamingStrategy", "CamelCaseText"].map(|n| converter.field(n));
         let only_named = converter.field("AllowIntegerValues").is_some();
         let policy = named.into_iter().flatten().next();
-        match policy.or(first.filter(|_| !only_named)) {
-            None => Some(Naming::Name),
-            Some(policy) if policy.is_null() || policy.as_bool() == Some(false) => {
-                Some(Naming::Name)
+        let casing = match policy.or(first.filter(|_| !only_named)) {
+            Some(policy) if policy.as_bool() == Some(true) => Some(Casing::Camel),
+            Some(policy) if !policy.is_null() && policy.as_bool().is_none() => {
+                match contract(&policy) {
+                    Some(Contract::Cased(casing)) => Some(casing),
+                    _ => None,
+                }
             }
-            Some(policy) => {
-                let camel = policy.is_symbol("JsonNamingPolicy.CamelCase")
-                    || policy.as_bool() == Some(true)
-                    || self.type_of(&policy).external_name() == Some("CamelCaseNamingStrategy");
-                camel.then_some(Naming::CamelCase)
+            _ => Some(Casing::AsWritten),
+        };
+        Converter::of_class(self.index, &object.ty, casing)
+    }
+}
+
+/// Of a naming policy, a naming strategy or a contract resolver.
+fn contract(value: &Value) -> Option<Contract> {
+    let object = match value {
+        Value::Symbol(name) if name.contains("JsonNamingPolicy.") => {
+            return Casing::named(simple_name(name)).map(Contract::Cased);
+        }
+        Value::Type(ty) => return Casing::named(ty.external_name()?).map(Contract::Cased),
+        Value::Object(object) => object,
+        _ => return None,
+    };
+    let strategy = value.field("NamingStrategy");
+    let others = object.fields.borrow().len() - usize::from(strategy.is_some());
+    match (object.ty.external_name()?, strategy) {
+        (name, _) if name.ends_with("Resolver") && others > 0 => None,
+        ("CamelCasePropertyNamesContractResolver" | "DefaultContractResolver", Some(strategy)) => {
+            contract(&strategy)
+        }
+        ("CamelCasePropertyNamesContractResolver", None) => Some(Contract::AllCased(Casing::Camel)),
+        ("DefaultContractResolver", None) => Some(Contract::Cased(Casing::AsWritten)),
+        (name, _) => {
+            let second = object.package_arguments.borrow().get(1).cloned();
+            let overrides = value.field("OverrideSpecifiedNames").or(second);
+            match overrides.map_or(Some(false), |own| own.as_bool())? {
+                true => Casing::named(name).map(Contract::AllCased),
+                false => Casing::named(name).map(Contract::Cased),
             }
         }
     }
 }
 
-/// Whether a package's constant is an argument that adds no converter.
-fn is_plain_option(name: &str) -> bool {
-    let mut parts = name.rsplit('.').skip(1);
-    matches!(parts.next(), Some("Formatting" | "JsonSerializerOptions"))
+fn is_web(value: &Value) -> bool {
+    value.is_symbol("JsonSerializerDefaults.Web") || value.is_symbol("JsonSerializerOptions.Web")
 }
 
-/// Both libraries lower a leading run of capitals, but for the one that starts the next word.
-fn camel_case(name: &str) -> String {
-    let capitals = name.chars().take_while(|c| c.is_uppercase()).count();
-    let lowered = match capitals {
-        2.. if capitals < name.chars().count() => capitals - 1,
-        _ => capitals,
+/// Whether an argument changes nothing that matters here.
+fn is_plain_option(value: &Value) -> bool {
+    let Value::Symbol(name) = value else {
+        return matches!(value, Value::Constant(_) | Value::Type(_));
     };
-    let start = name.chars().take(lowered).flat_map(char::to_lowercase);
-    start.chain(name.chars().skip(lowered)).collect()
+    let class = name.rsplit('.').nth(1).unwrap_or_default();
+    is_among(
+        "Formatting JsonSerializerOptions JsonSerializerDefaults",
+        class,
+    )
 }

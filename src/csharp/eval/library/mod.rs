@@ -159,7 +159,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
                 CollectionKind::Dictionary
             }
             "JsonSerializerOptions" | "JsonSerializerSettings" => {
-                return Some(self.json_options(ty, arguments));
+                return Some(self.new_json_options(ty, arguments));
             }
             _ => return None,
         };

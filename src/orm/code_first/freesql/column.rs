@@ -10,7 +10,7 @@ use crate::orm::code_first::table::{
     system_name,
 };
 use crate::orm::shared::members::{NAME, NUMBER, UNKNOWN_CONVERTER, instance_members, property};
-use crate::orm::{Form, Property};
+use crate::orm::{Encoding, Form, Property};
 
 const TYPES: &str = "Boolean=bit Byte=tinyint SByte=smallint Int16=smallint UInt16=int Int32=int \
     UInt32=bigint Int64=bigint UInt64=decimal(20,0) Single=real Double=float Decimal=decimal(10,2) \
@@ -109,8 +109,11 @@ impl<'i> Reader<'_, 'i> {
             };
             let mut columns = settings.texts("Name");
             columns.extend(columns.is_empty().then(|| member.name.clone()));
+            let is_json = (member.attribute("JsonMap").is_some() || settings.is_on("JsonMap"))
+                && default_type(index, &ty).is_none();
             let property = Property {
                 columns,
+                encoding: is_json.then_some(Encoding::SOME_JSON),
                 ..property(index, member, ty.clone(), String::new(), form)
             };
             table.push(property, column, key.contains(&at));

@@ -11,7 +11,7 @@ use crate::orm::code_first::table::{
 use crate::orm::shared::members::{
     NAME, NUMBER, UNKNOWN_CONVERTER, class_of, instance_members, property,
 };
-use crate::orm::{Entity, Form, Property};
+use crate::orm::{Encoding, Entity, Form, Property};
 use crate::tsql::builtin_types;
 
 const TYPES: &str = "Boolean=bit Byte=tinyint Int16=smallint UInt16=smallint Int32=int UInt32=int \
@@ -161,6 +161,7 @@ impl<'i> Reader<'_, 'i> {
                     let form = form(index, &ty, &settings, options);
                     table.entities[at].properties.push(Property {
                         columns: names,
+                        encoding: settings.is_on("IsJson").then_some(Encoding::SOME_JSON),
                         comment: settings.text("ColumnDescription"),
                         ..property(index, member, ty, String::new(), form)
                     });

@@ -81,6 +81,7 @@ fn of_converter<'i>(
     let method = match name {
         "EnumToStringConverter" => Method::Provider(Primitive::String),
         "EnumToNumberConverter" => Method::Provider(Primitive::Long),
+        _ if name.ends_with("ToTicksConverter") => Method::Ticks,
         "SmartEnumConverter" => Method::Value,
         "ValueConverter" => Method::Function(argument(0)),
         "BoolToStringConverter" | "BoolToTwoValuesConverter" => {

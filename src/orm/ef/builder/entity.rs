@@ -103,6 +103,7 @@ fn setting<'i>(builder: &mut Builder<'i>, id: DraftId, call: &PackageCall<'i>) -
         "ToView" | "SetViewName" => draft.view = table_name(call),
         "ToSqlQuery" | "ToFunction" => draft.tableless = !draft.table.is_set(),
         "ToJson" => (draft.json, draft.json_column) = (true, text),
+        "HasJsonPropertyName" | "SetJsonPropertyName" => draft.json_name = Some(text),
         "HasNoKey" => draft.keyless = true,
         "HasCheckConstraint" => draft
             .checks

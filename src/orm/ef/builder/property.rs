@@ -22,7 +22,7 @@ pub(super) fn call<'i>(
         let key = &mut builder.host.draft.types[*id].key;
         key.extend(key.is_empty().then(|| name.clone()));
     }
-    let is_setting = ["ColumnName", "Comment"]
+    let is_setting = ["ColumnName", "Comment", "JsonPropertyName"]
         .iter()
         .any(|s| call.name.ends_with(s));
     let (conversion, facets) = (conversions::set_by(builder, call), facets::stated(call));
@@ -44,6 +44,9 @@ pub(super) fn call<'i>(
         }
         (Some(conversion), _) => property.conversions.set(conversion, in_doubt),
         _ if call.name.ends_with("ColumnName") => property.column.set(&call.argument(0), force),
+        _ if call.name.ends_with("JsonPropertyName") => {
+            property.json_name = Some(text.filter(|_| !in_doubt));
+        }
         _ if call.name.ends_with("Comment") => property.comment = text,
         (_, Handle::Element(..)) => {}
         _ => {
