@@ -20,7 +20,7 @@ impl Context<'_> {
             .get(member, || self.index.implementations(member).into())
     }
 
-    /// `None` past the limit.
+    /// The methods whose code a call of `method` may run. `None` if there are over `MAX_BODIES`.
     pub fn bodies(&self, method: MemberId, receiver: &Type) -> Option<Vec<MemberId>> {
         let (declared, owner) = (&self.index[method], self.index[method].owner);
         if declared.modifiers.is_static || self.implementations(method).is_empty() {
@@ -103,7 +103,8 @@ impl Context<'_> {
     }
 }
 
-/// Packages' types are compared by their simple names.
+/// The type's arguments, or `None` if one is a type parameter or unknown. Packages' types are
+/// compared by their simple names.
 fn closed_arguments(ty: &Type) -> Option<Vec<Type>> {
     let closed = |argument: &Type| match argument.without_nullable() {
         Type::Parameter(_) | Type::Unknown => None,

@@ -42,7 +42,8 @@ impl Context<'_> {
         })
     }
 
-    /// What a command sends, where a type handler may have the last word.
+    /// The form in which a command sends it: that of its Dapper type handler, or else the plain
+    /// one.
     pub fn sent_form(&self, list: TypeId) -> Option<Form> {
         let by_base_class = || {
             let ancestors = self.index.ancestry(&self.index[list].own_type());

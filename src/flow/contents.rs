@@ -6,8 +6,8 @@ use super::value::{Atom, ColumnId};
 use crate::model::{Evidence, EvidenceKind};
 
 impl<'a> Gathered<'a> {
-    /// The columns that the subject is a copy of, and whether nothing else is mixed with them in a
-    /// member that many objects share.
+    /// The columns that the subject is a copy of, and whether that is sure. It is not if they come
+    /// through a member that also holds other values.
     pub fn columns_read(&self, effect: &Effect) -> (Vec<ColumnId>, bool) {
         let is_column = |atom: &Atom| matches!(atom, Atom::Column(_));
         let mut atoms = self.held(&effect.subject, effect);

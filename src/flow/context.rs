@@ -63,7 +63,7 @@ pub enum Nature {
     Amount,
 }
 
-/// Where a field or property keeps its value.
+/// Where a field or property keeps its value: in columns if it is mapped, and else in a `Node`.
 #[derive(Clone, Default)]
 pub struct Location {
     pub read: Value,
@@ -295,8 +295,9 @@ impl<'a> Context<'a> {
         id.of(self.schema).1
     }
 
-    /// `is_own` says that the receiver is `this`: a base class's code runs for every table that
-    /// inherits it, while other code may be working on any one of them.
+    /// `is_own` says that the receiver is `this`. In a base class, `this.Status = x` writes to
+    /// every table that inherits it. Elsewhere, `entity.Status = x` writes to just one of them, and
+    /// we cannot tell which.
     pub fn location(&self, member: MemberId, receiver: &Type, is_own: bool) -> Location {
         let receiver = receiver.declared().unwrap_or(self.index[member].owner);
         self.locations.get((member, receiver, is_own), || {

@@ -138,7 +138,7 @@ fn read(gathered: &Gathered, effect: &Effect, is_for_all_rows: bool) -> Vec<Read
     reads.collect()
 }
 
-/// A list of enums is the column's own list of values.
+/// A JSON array of enums as a code, so that its column is bound to that enum.
 pub fn as_list(index: &Index, document: &Atom) -> Option<Value> {
     let [ty] = &types(&document.parts()[0])[..] else {
         return None;

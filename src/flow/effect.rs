@@ -8,8 +8,9 @@ use super::value::{Blind, Form, Place, Value};
 pub enum Action {
     /// `subject = object`, where the subject is columns and members.
     Store,
-    /// `(object)subject`, where the subject is in this form, and is known to be below any bound.
-    /// To a class, it fills the members by name from the subject's rows.
+    /// `(object)subject`, with the form that the subject is in, and any bound that it is known to
+    /// be below: 5 in `if (n < 5) s = (State)n`. A cast to a class fills its members by name from
+    /// the subject's rows.
     Cast(Form, Option<i64>),
     /// A mapper fills the members of the object's type from those of the subject's.
     Pair,
@@ -94,6 +95,7 @@ impl Effect {
         }
     }
 
+    /// Whether it depends on an input, and so must be applied again at each call.
     pub fn is_open(&self) -> bool {
         self.subject.has_input() || self.object.has_input()
     }

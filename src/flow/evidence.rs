@@ -164,7 +164,8 @@ impl<'a> Gathered<'a> {
         ))
     }
 
-    /// A cast or a test counts for a column only if nothing in the value has another meaning.
+    /// Records a cast or a test for the column that its subject is a copy of. A subject that may
+    /// also be a computed value, or a code of another list, proves nothing.
     fn add_read(&mut self, effect: &'a Effect, subject: &Value, kind: UseKind, atoms: Vec<Atom>) {
         let list_of = |atom: &Atom| match atom {
             Atom::Code(code) => Some(code.list),
@@ -197,7 +198,8 @@ impl<'a> Gathered<'a> {
         }
     }
 
-    /// What is known of a member that is never read from a column is known of the one it is saved to.
+    /// The columns that a member is saved to. After `order.Status = form.Status`, a test of
+    /// `form.Status` counts for `Orders.Status`.
     pub(super) fn columns_filled_from(&self, member: Node) -> Vec<Atom> {
         let (mut pending, mut seen, mut columns) = (vec![member], FxHashSet::default(), Vec::new());
         while let Some(node) = pending.pop() {
@@ -339,7 +341,7 @@ impl<'a> Gathered<'a> {
         atoms
     }
 
-    /// The same, with amounts and documents told from whatever else is no code.
+    /// Like `atoms`, but amounts and documents are kept, where `atoms` makes them `Foreign`.
     pub(super) fn held(&self, value: &Value, effect: &Effect) -> Vec<Atom> {
         let key = (value.clone(), effect.is_by_sql);
         if let Some(known) = self.flattened.borrow().get(&key) {

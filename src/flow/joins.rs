@@ -45,8 +45,9 @@ pub(super) fn in_code(gathered: &Gathered) -> Vec<Equality> {
     in_linq.chain(in_sql).collect()
 }
 
-/// Adds a join for each column that is always set equal to the same table's primary key, or else
-/// one for each constant of the column that says which table it is.
+/// Adds a join for each column that queries always set equal to the same table's primary key. One
+/// that meets several tables gets a join for each constant that tells them apart, as in `ON
+/// n.OwnerId = o.Id AND n.OwnerType = 'Order'`.
 pub fn add(schema: &mut Schema, mut equalities: Vec<Equality>, columns: &Columns) {
     for procedure in &schema.procedures {
         let evidence = Evidence {

@@ -68,7 +68,8 @@ impl Sighting {
             .then_some(first)
     }
 
-    /// The list that it is evidence for.
+    /// Its only list, unless something else could explain the sighting. A write that spells out a
+    /// member always counts.
     fn vouches_for(&self) -> Option<usize> {
         let is_named = self.lists.iter().any(|list| list.1.is_some());
         let counts = match self.kind {
@@ -79,8 +80,9 @@ impl Sighting {
     }
 }
 
-/// Lists that give the same names to the same literals are one list. So is one that only
-/// lacks some of them, as an excerpt or a copy that has fallen behind does.
+/// The position of the list among the candidates, where it is added if it is new. Two lists are one
+/// if they give the same names to the same literals, or if one only lacks some members of the
+/// other. The longer is kept.
 pub fn position_of(candidates: &mut Vec<Candidate>, new: Candidate) -> usize {
     let is_behind = |short: &Binding, long: &Binding| {
         let is_in_long = |own: &BoundValue| {
@@ -371,8 +373,9 @@ impl Column {
         }
     }
 
-    /// Where no one list fits: the list for each constant of one other column, if that column is
-    /// known at every write and cast.
+    /// For a column whose list depends on another column: `Status` is an `OrderStatus` where `Kind
+    /// = 1`, and a `QuoteStatus` where `Kind = 2`. That other column must be known at every write
+    /// and cast.
     fn by_row(&self, id: ColumnId, schema: &Schema) -> Option<Vec<ConditionalBinding>> {
         let is_placed = |sighting: &&Sighting| match sighting.kind {
             UseKind::Write => {
@@ -439,6 +442,8 @@ impl Column {
     }
 }
 
+/// Whether the literal is no member's value. With flags, lists or an unknown form, that cannot be
+/// told.
 fn is_stray(literal: &Literal, binding: &Binding) -> bool {
     let is_combined =
         binding.list.is_some() || binding.flags || binding.storage == Storage::Unknown;

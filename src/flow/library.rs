@@ -77,7 +77,8 @@ pub struct Row {
     pub test: Option<[Operand; 2]>,
     pub join: Option<[Operand; 2]>,
     pub pair: Option<[Operand; 2]>,
-    /// The member that the first, a lambda, selects is given the second.
+    /// A selector and a value, as in `SetProperty(o => o.Status, value)`: the member is given the
+    /// value.
     pub store: Option<[Operand; 2]>,
     /// The unit that each operand is taken in.
     #[serde(default)]
@@ -237,7 +238,7 @@ pub enum Term {
     New,
     /// By position, unless it is given by this name.
     Argument(usize, Option<String>),
-    /// From this position on, each at its own.
+    /// The arguments from this position on, as the items of one array.
     Rest(usize),
     Last,
     FirstString,

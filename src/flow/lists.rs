@@ -40,7 +40,8 @@ struct Lists<'a> {
     column: ColumnId,
     uses: &'a [Use<'a>],
     candidates: Vec<Candidate>,
-    /// For each code without its member, its candidate, unless it is no code for this column.
+    /// The candidate for each list and form that has been met. `None` if this column cannot hold
+    /// it.
     found: BTreeMap<Code, Option<usize>>,
 }
 
@@ -168,7 +169,9 @@ impl Lists<'_> {
         })
     }
 
-    /// A class that looks like no list has one where several constants of one type meet a column.
+    /// Makes a list of the constants that meet the column, for a class that does not look like one,
+    /// such as a `Settings` with `Open = 1`, `Closed = 2` and `PageSize = 50`. They must have one
+    /// type, and the column must meet no real list.
     fn constants_in_use(&self, class: TypeId) -> Option<CodeList> {
         let context = self.gathered.context;
         let named: BTreeSet<_> = self
@@ -199,7 +202,8 @@ impl Lists<'_> {
         })
     }
 
-    /// Numbers that depend on an enum are its codes only if the column is also tested for them.
+    /// Whether the numbers are amounts that depend on an enum, as in `plan switch { Free => 5, Pro
+    /// => 50 }`. They are taken for codes only if the column is also tested for them, or cast.
     fn is_amount(&self, code: &Code, literals: &[Option<Literal>]) -> bool {
         let is_one = |atom: &Atom| match atom {
             Atom::Code(other) => other.form == code.form,

@@ -81,7 +81,7 @@ pub fn summarise(program: &mut Program, sketches: Vec<Sketch>) -> Vec<Effect> {
         .filter(|call| group_of[call.0] != group_of[call.1])
         .map(|call| group_of[call.1])
         .collect();
-    // A lambda comes last, since the code that it is given to may be what is entered.
+    // Lambdas come last, since entering the method that one is passed to may run it.
     let mut order: Vec<_> = (0..ids.len()).collect();
     order.sort_by_key(|&at| ids[at].is_lambda());
     for at in order {
@@ -91,7 +91,8 @@ pub fn summarise(program: &mut Program, sketches: Vec<Sketch>) -> Vec<Effect> {
     finished.concat()
 }
 
-/// The effects of what comes from outside: a request, or the inputs of a unit that nothing runs.
+/// The effects of a unit whose arguments come from outside: a controller's action, or a unit that
+/// no code runs.
 fn enter(program: &Program, unit: UnitId, is_run: bool) -> Vec<Effect> {
     let (context, member) = (program.context, &program.context.index[unit.0]);
     let place = Place {

@@ -73,7 +73,7 @@ pub fn formatted(format: &Atom, item: &mut dyn FnMut(i128) -> Value) -> Value {
     }
 }
 
-/// The items of text that is nothing but items and one separator, with that separator.
+/// The items and the separator of a text such as `a + "," + b` or `string.Join(",", items)`.
 pub fn as_list(text: &Atom) -> Option<(Vec<Value>, ListForm)> {
     fn flatten(value: &Value, items: &mut Vec<Value>, separators: &mut Vec<String>, count: usize) {
         match value.atoms() {
@@ -206,7 +206,8 @@ impl Writer<'_> {
             {
                 self.out.hole(&inner[0])
             }
-            // Clauses can all be there at once. Names or values between commas cannot be lined up.
+            // `string.Join(" AND ", conditions)` is written out with every condition. A list of
+            // names or values between commas is a hole, since their order is not known.
             Some(Atom::Built(Shape::Listed, parts))
                 if parts[1]
                     .literal()

@@ -15,7 +15,8 @@ const MAX_COPIES: usize = 4;
 #[derive(Clone)]
 pub struct Measurement {
     pub unit: String,
-    /// Without it, this can only contradict another.
+    /// False if it only suggests the unit, as `AddSeconds(x * 60)` does. It can still contradict
+    /// another.
     pub proves: bool,
     pub evidence: Evidence,
 }
@@ -51,7 +52,8 @@ pub fn judge(gathered: &Gathered, declared: &[(ColumnId, Measurement)]) -> Vec<(
     units.into_iter().collect()
 }
 
-/// `seconds since 1970 UTC` are seconds too.
+/// The unit that all agree on, if one of them proves it. `seconds` agrees with `seconds since 1970
+/// UTC`, and the longer is taken.
 fn agreed(measurements: &[Measurement]) -> Option<Unit> {
     let proofs = measurements.iter().filter(|own| own.proves);
     let best = proofs.min_by_key(|own| std::cmp::Reverse(own.unit.len()))?;
@@ -84,7 +86,8 @@ fn read(gathered: &Gathered) -> Vec<(ColumnId, Measurement)> {
     found
 }
 
-/// A column that is also given what has another meaning may be a measure of many things.
+/// The amounts that are written to columns. They prove no unit if the column is also given other
+/// kinds of value.
 fn written(gathered: &Gathered) -> Vec<(ColumnId, Measurement)> {
     let mut found = Vec::new();
     for &column in gathered.uses.keys() {

@@ -23,14 +23,15 @@ pub enum Atom {
     Literal(Arc<Literal>, Option<MemberId>),
     /// Anything, perhaps a code: a request, a control, a file.
     Outside,
-    /// The same, from something that could not be followed.
+    /// Like `Outside`, but from code that could not be followed.
     Unseen(Arc<Blind>),
     /// Something with its own meaning: `price * 2`, `lines.Count`
     Foreign,
-    /// The same, and so many of this unit: `span.TotalSeconds`
+    /// Like `Foreign`, but known to count this unit: `span.TotalSeconds`
     Amount(Arc<str>),
     /// A serialiser's options.
     Options(Arc<JsonOptions>),
+    /// Too many possibilities to keep.
     Limit,
     /// A copy of a column. There are several for a member that several tables inherit.
     Column(Arc<[ColumnId]>),
@@ -133,14 +134,17 @@ pub enum Step {
     Format,
     /// `(subject)value`
     As,
-    /// The third part, unless the subject is known to be the second (`false`), or not to be.
+    /// A value under a guard. The parts are an input, some constants and the value. `When(true)`
+    /// gives the value unless the input is known to be none of the constants, and `When(false)`
+    /// unless it is known to be one of them.
     When(bool),
     /// `subject ?? second`
     OrElse,
     /// `subject(items)`
     Invoke,
-    /// The result of this number, or else the next one.
+    /// The result set with the given number, or with none the next one, as `NextResult` gives.
     Result,
+    /// Which of how many parts of each row, as Dapper's `splitOn` cuts them.
     Split(usize, usize),
 }
 
@@ -185,7 +189,7 @@ pub struct Place {
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Blind {
-    /// `None` for a parameter that is read whole and meets no column.
+    /// `None` where the SQL was read whole, and the parameter meets no column in it.
     pub kind: Option<BlindKind>,
     pub subject: Option<String>,
     pub tables: Vec<ObjectName>,
@@ -379,7 +383,8 @@ impl Atom {
         matches!(self, Self::Input(_)) || self.parts().iter().any(Value::has_input)
     }
 
-    /// Such a blind spot names its place, so it cannot be reused at another.
+    /// Whether it is a blind spot at this place. A result that has one must not be cached for other
+    /// places.
     pub fn is_unseen_at(&self, place: Place) -> bool {
         matches!(self, Self::Unseen(blind) if blind.place == place)
     }

@@ -164,7 +164,7 @@ impl<'a> Sketcher<'a> {
         guessed
     }
 
-    /// What each parameter that the body can follow is given.
+    /// The argument, default or `params` array of each parameter whose type is followed.
     fn by_parameter(
         &mut self,
         method: &'a Member,
@@ -212,7 +212,8 @@ impl<'a> Sketcher<'a> {
         given
     }
 
-    /// A generic class that implements a generic interface mostly passes its arguments straight on.
+    /// The type arguments of the class that has this body. Behind an `IStore<Order>`, a `Store<T>`
+    /// is taken to be a `Store<Order>`.
     fn class_arguments(&self, body: MemberId, receiver: Option<&Type>) -> Vec<Type> {
         let owner = &self.index[self.index[body].owner];
         let Some(receiver) = receiver.filter(|_| !owner.type_parameters.is_empty()) else {
@@ -266,6 +267,8 @@ impl<'a> Sketcher<'a> {
         )
     }
 
+    /// Whether a text starts as SQL does, or names a procedure. Only its first two pieces are
+    /// looked at. A second piece costs 100 of the 200 levels, so that the search cannot branch far.
     pub(super) fn may_be_sql(&self, slot: Slot, method: &str, depth: usize) -> bool {
         let Operation { kind, operands, .. } = &self.draft.operations[slot];
         match kind {
@@ -356,7 +359,8 @@ impl<'a> Sketcher<'a> {
         slot
     }
 
-    /// A function as a value. One that follows none of its parameters is just its result.
+    /// A function as a value. A lambda that uses no parameter of a followed type is read in place,
+    /// and stands for its result.
     pub(super) fn function(&mut self, function: &'a Expr) -> Slot {
         let (parameters, body) = match &function.kind {
             ExprKind::Lambda(parameters, body) => (parameters, body),

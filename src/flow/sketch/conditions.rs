@@ -17,7 +17,7 @@ pub enum Guard {
     Only(Reach),
 }
 
-/// A value under test, and what it is a plain copy of, whatever its type.
+/// A value under test. In `(int)kind == 1`, the value is the number and the source is `kind`.
 #[derive(Clone, Copy)]
 pub struct Compared {
     value: Slot,
@@ -26,7 +26,7 @@ pub struct Compared {
 }
 
 impl<'a> Sketcher<'a> {
-    /// What is known where it holds, and where it fails.
+    /// What is known where the condition is true, and where it is false.
     pub(super) fn condition(&mut self, expr: &'a Expr) -> [Vec<Guard>; 2] {
         let mut known = self.comparison(expr);
         if sorts_texts(expr) {
@@ -302,7 +302,11 @@ impl<'a> Sketcher<'a> {
             .collect()
     }
 
-    /// A result, for the calls whose constant arguments let the code get here.
+    /// A result that only some calls get. Here `Name(2)` does not give `"A"`:
+    ///
+    /// ```text
+    /// string Name(int kind) { if (kind == 1) return "A"; … }
+    /// ```
     pub(super) fn when_guarded(&mut self, slot: Slot) -> Slot {
         let guards = self.equalities(true).into_iter().filter(|guard| guard.2);
         guards.fold(slot, |slot, (input, constant, holds)| {
@@ -310,7 +314,8 @@ impl<'a> Sketcher<'a> {
         })
     }
 
-    /// The same for what is stored or passed on. `id != -1` matters only to a test of `id`.
+    /// Like `when_guarded`, for a value that is stored, passed on or tested. A guard such as `id !=
+    /// -1` applies only where `id` itself is tested.
     pub(super) fn restricted(&mut self, slot: Slot, is_tested: bool) -> Slot {
         let guards = self
             .equalities(true)
@@ -324,6 +329,7 @@ impl<'a> Sketcher<'a> {
             })
     }
 
+    /// What the guards say of other columns: `Kind` is 1 under `if (order.Kind == 1)`.
     pub(super) fn guarded_row(&mut self) -> Slot {
         let guards = self.equalities(false).into_iter().filter(|guard| guard.2);
         let entries: Vec<_> = guards

@@ -31,6 +31,8 @@ impl<'a> Sketcher<'a> {
         Some(self.constant(Code { named, ..code }))
     }
 
+    /// The enum that the expression depends on: `state` in `ToCode(state)`, `state switch { … }` or
+    /// `Codes[state]`.
     fn coded_operand(&self, expr: &'a Expr) -> Option<&'a Expr> {
         let inner = match &expr.kind {
             ExprKind::Call(call) => {
@@ -121,8 +123,14 @@ impl<'a> Sketcher<'a> {
         })
     }
 
-    /// Reads a switch on an enum in which each section only gives one variable a literal, and
-    /// returns whether that is what it was.
+    /// Reads a switch that converts an enum by hand, and returns whether it was one:
+    ///
+    /// ```text
+    /// switch (state) {
+    ///     case State.Open: code = "O"; break;
+    ///     case State.Paid: code = "P"; break;
+    /// }
+    /// ```
     pub(super) fn assign_by_cases(&mut self, subject: &Expr, sections: &'a [Section]) -> bool {
         let Some((target, code)) = self.table_of_cases(subject, sections) else {
             return false;

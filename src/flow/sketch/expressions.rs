@@ -6,7 +6,8 @@ use crate::csharp::{Constant, Initializer, New, Operator, Primitive};
 use crate::flow::library::Usage;
 
 impl<'a> Sketcher<'a> {
-    /// Where its type says what an expression is, what it was made from does not matter.
+    /// An enum, a class or an amount is known by its type alone. Anything else is known by what it
+    /// was made from.
     pub(super) fn value(&mut self, expr: &'a Expr) -> Slot {
         let slot = self.untyped(expr);
         if matches!(
@@ -26,7 +27,8 @@ impl<'a> Sketcher<'a> {
         }
     }
 
-    /// Keeps the names of the members that are spelled out.
+    /// An expression whose type is a code list. `State.Paid` and `x ? State.Paid : State.Open` keep
+    /// their members.
     fn code_of(&mut self, expr: &Expr, list: TypeId, slot: Slot) -> Slot {
         if matches!(
             expr.kind,
@@ -191,7 +193,8 @@ impl<'a> Sketcher<'a> {
         }
     }
 
-    /// Bits that are set or cleared by name leave flags. Any other mask leaves a part of a number.
+    /// `x | Flags.Open` is still flags. With a bare number, as in `x & 0xFF`, the result has
+    /// another meaning.
     fn mask(&mut self, left: &'a Expr, right: &'a Expr) -> Slot {
         let both = [self.value(left), self.value(right)];
         if self.nature(&left.ty) == Nature::Amount {
@@ -316,8 +319,9 @@ impl<'a> Sketcher<'a> {
         }
     }
 
-    /// A date, a truth value or a fraction that is boxed stays one. Code that handles every type in
-    /// one place has such branches, and they say nothing about the codes that pass there.
+    /// The value as it is assigned or returned to this type. A date, a truth value or a fraction
+    /// that goes into an `object` is dropped: a helper for parameters of every type has a branch
+    /// for each, and those say nothing about the codes that pass through it.
     fn boxed(&self, slot: Slot, ty: &Type) -> Slot {
         let is_fraction = matches!(
             ty.primitive(),

@@ -47,7 +47,8 @@ impl<'a> Sketcher<'a> {
         (!reads).then_some(document)
     }
 
-    /// The type of a value as its own caller knows it, where that gives it as an `object`.
+    /// The type of the value that is written. For an `object` parameter, that is the type of each
+    /// caller's argument.
     pub(super) fn written_type(&mut self, value: &'a Expr) -> Slot {
         let is_boxed = |ty: &Type| ty.primitive() == Some(Primitive::Object);
         match &value.kind {
@@ -65,7 +66,7 @@ impl<'a> Sketcher<'a> {
         }
     }
 
-    /// A list of a type parameter waits for that, as an item.
+    /// The type as a value. `List<T>` is kept as an item of `T`, which each caller fills in.
     fn whole_type(&mut self, ty: &Type) -> Slot {
         match self.index.element_type(ty) {
             Some(item @ Type::Parameter(_)) if ty.declared().is_none() => {
@@ -76,7 +77,8 @@ impl<'a> Sketcher<'a> {
         }
     }
 
-    /// Options that a caller gives wait for it. Nothing stands for none.
+    /// The serialiser's options, or `NOTHING` if there are none. Options that are a parameter stay
+    /// an input.
     pub(super) fn json_options(&mut self, arguments: &[&'a Expr]) -> Slot {
         match arguments {
             [] => return NOTHING,

@@ -37,7 +37,8 @@ impl<'a> Sketcher<'a> {
         }
     }
 
-    /// Only a wrapper's properties are called. Any other is one node for all objects.
+    /// Whether the member that is being read gets its arguments from calls. Methods do, and the
+    /// properties of wrappers. Any other property is one `Node` for all objects.
     fn is_called(&self) -> bool {
         !self.member.holds_value() || self.context.is_wrapper(self.member.owner)
     }
@@ -104,7 +105,8 @@ impl<'a> Sketcher<'a> {
         self.effect(Action::Store, target, value);
     }
 
-    /// The setting that keeps a field for each object, where it matters which object has it.
+    /// A field is mostly one `Node` for all objects. This gives the setting of one that is kept for
+    /// each object instead: a command or the like, or a wrapper's text or dictionary.
     fn kept_apart(&self, place: &Value, owner: TypeId, ty: &Type) -> Option<Setting> {
         let [Atom::Member(node)] = place.atoms() else {
             return None;
@@ -176,7 +178,7 @@ impl<'a> Sketcher<'a> {
         }
     }
 
-    /// The bodies of an accessor that is called as a method is.
+    /// The accessors that are followed as calls: those of an indexer, or of a wrapper's property.
     fn accessors(&self, member: MemberId, receiver: &Type, role: Role) -> Vec<MemberId> {
         let declared = &self.index[member];
         if declared.kind != MemberKind::Indexer && self.nature(receiver) != Nature::Holder {

@@ -54,18 +54,20 @@ pub enum Kind {
     Unseen(BlindKind, Box<str>),
     Union,
     Build(Shape),
-    /// A guard on what goes into an effect or a call, which matters only for an input.
+    /// `Step::When` for a value that is stored or passed on. It is dropped unless that value
+    /// depends on an input.
     Restrict(bool),
     /// A new handle, with its first items.
     Object,
-    /// On a subject and an object, in a row.
+    /// Its operands are the subject, the object and the row of an `Effect`.
     Effect(Box<Action>),
     /// An operand for each input.
     Call(UnitId, Box<[Input]>, Reach),
     /// What the last call left in this `out` parameter, or else the operand.
     Output(usize),
-    /// On a call's result, its SQL, the arguments after that, and the type that it reads. It acts
-    /// unless this body runs the SQL that it has at this position.
+    /// A call that is given SQL, and is taken to run it: `db.Fetch<Order>("SELECT …", id)`. The
+    /// operands are its result, the SQL, the later arguments and the type that it reads. It does
+    /// nothing if the named unit is seen to run the argument at this position itself.
     Guess(Option<(UnitId, usize)>),
     /// The result, or what an `out` parameter is left with.
     Return(Option<usize>),
@@ -98,7 +100,7 @@ struct Sketcher<'a> {
     role: Role,
     found: Sketches,
     draft: Draft,
-    /// Lambdas that have a name are read where they are used.
+    /// Local functions, and lambdas that are kept in a local. Each is read where it is used.
     functions: FxHashMap<LocalId, &'a Expr>,
     inlined: Vec<&'a Expr>,
     line: u32,
@@ -301,7 +303,7 @@ impl<'a> Sketcher<'a> {
         self.build(Shape::Step(step), parts)
     }
 
-    /// Each at its position.
+    /// The slots as the items of an array.
     fn items(&mut self, slots: &[Slot]) -> Slot {
         let items = slots
             .iter()

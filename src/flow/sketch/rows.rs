@@ -458,7 +458,8 @@ impl<'a> Sketcher<'a> {
             .map_or(slot, |then| self.then(then, slot, derived, used))
     }
 
-    /// Each type but the last takes a part of the row, and the function is given them all.
+    /// Dapper's `Query<Order, Customer, TResult>(sql, (o, c) => …)`: each type but the last takes a
+    /// part of the row, and the function is given them all.
     fn split(&mut self, rows: Slot, names: &Operand, used: &mut Use<'a>) -> Slot {
         let (names, count) = (
             self.operand(names, used),

@@ -130,7 +130,7 @@ impl<'a> Sketcher<'a> {
         self.merge(ends)
     }
 
-    /// `None` if it never ends.
+    /// What the branch assigns. `None` if it always returns or throws.
     fn branch(&mut self, guards: &[Guard], statements: &'a [Stmt]) -> Option<Changes> {
         let mark = self.draft.trail.len();
         let goes_on = self.under(guards, |this| this.statements(statements));
@@ -165,7 +165,9 @@ impl<'a> Sketcher<'a> {
             .collect()
     }
 
-    /// Text that branches add to stays one text, with a choice at its end.
+    /// Joins what the branches assign, and returns whether any of them goes on. After `if (a) sql
+    /// += x; else sql += y;`, `sql` is its old text followed by a choice of `x` or `y`, so that
+    /// many such conditions do not multiply.
     fn merge(&mut self, ends: Vec<Changes>) -> bool {
         let mut changed: FxHashMap<Variable, Vec<Slot>> = FxHashMap::default();
         for &(variable, slot) in ends.iter().flatten() {

@@ -25,7 +25,7 @@ impl<'a> Sketcher<'a> {
         }
     }
 
-    /// An amount keeps its unit, and nothing else is left of what it was.
+    /// What rounding leaves of a value: an amount keeps its unit, and anything else is `FOREIGN`.
     pub(super) fn rounded(&self, slot: Slot) -> Slot {
         let Operation { kind, operands, .. } = &self.draft.operations[slot];
         match (kind, self.known(slot)) {

@@ -192,7 +192,8 @@ impl Frame<'_> {
     }
 
     pub(super) fn keep_open(&mut self, effect: Effect) {
-        // To put and to run come in turns, and only a repeat within one turn adds nothing.
+        // An effect that repeats an earlier one is dropped. But order matters to a command: in put,
+        // run, put, run, the second put and the second run are both kept.
         let is_turned = |at: usize| match effect.action {
             Action::Put => self.open[at..]
                 .iter()

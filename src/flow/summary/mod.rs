@@ -59,7 +59,7 @@ pub struct Frame<'a> {
     pub read: Vec<Node>,
     /// Each item has the number of commands that had been run when it was put there.
     objects: Vec<Vec<(usize, Atom)>>,
-    /// It has the fields of the objects that are not followed.
+    /// One object that holds the fields of all those that are not followed.
     shared_object: Option<usize>,
     runs: usize,
     open: Vec<Effect>,
@@ -86,7 +86,7 @@ pub struct Members {
 struct Call<'s> {
     summary: &'s Summary,
     inputs: &'s dyn Fn(Input) -> Option<Value>,
-    /// For the summary's objects, those that this call makes.
+    /// For each object of the summary, the copy that this call has made in the caller's frame.
     objects: FxHashMap<usize, usize>,
 }
 
@@ -211,7 +211,8 @@ impl<'a> Frame<'a> {
 
     fn finish(mut self, mut summary: Summary) -> (Summary, Vec<Effect>) {
         self.run_commands();
-        // A list is only its items to a caller. A command, a table or a wrapper may be filled further.
+        // A returned list is reduced to its items. A command, a data table, a dictionary or a
+        // wrapper stays an object, since the caller may go on to fill it.
         let returned = &self.context.index[self.place.member].ty;
         if self.context.nature(returned) != Nature::Holder
             && !returned

@@ -1,7 +1,12 @@
 //! Objects that code fills step by step: commands, parameters, tables, lists and wrappers.
 //!
-//! An item joins those that were put since the last command ran, and replaces its older namesakes.
-//! So a command that is given a second text is a new command from there on.
+//! Items with one name are alternatives if no command ran between them. Otherwise the later
+//! replaces the earlier:
+//!
+//! ```text
+//! cmd.CommandText = a; cmd.ExecuteNonQuery();  // runs a
+//! cmd.CommandText = b; cmd.ExecuteNonQuery();  // runs b, and not a
+//! ```
 
 use super::*;
 
@@ -207,7 +212,7 @@ impl Frame<'_> {
         })
     }
 
-    /// `None` while only a caller knows.
+    /// The object that keeps the subject's fields. `None` while the subject depends on an input.
     pub(super) fn owner_of_fields(&mut self, subject: &Atom) -> Option<usize> {
         match subject {
             Atom::Handle(object) => Some(*object),
@@ -235,6 +240,7 @@ impl Frame<'_> {
     }
 }
 
+/// Of the items with one name, keeps those that were put after the most runs.
 fn latest(items: Vec<(usize, Atom)>) -> Vec<Atom> {
     fn name(item: &Atom) -> Option<(Shape, Option<&Value>)> {
         match item {

@@ -9,7 +9,8 @@ use crate::model::{Literal, same_name};
 /// How many steps may wait on one another. A longer way leads to something that may be anything.
 const MAX_WAITING_STEPS: usize = 4;
 const MAX_NESTED_ITEMS: usize = 4;
-/// For one effect. Caches and tables of settings hold each other, and every way through them differs.
+/// How many steps one effect may take through what members hold. Caches and tables of settings hold
+/// each other, so the ways through them have no end.
 pub const MAX_STEPS_ON_MEMBERS: usize = 2048;
 
 /// A name or a position, as far as it is known.
@@ -126,7 +127,7 @@ impl Frame<'_> {
         result
     }
 
-    /// `None` while it has to wait.
+    /// What the step makes of one atom. `None` while its key or its SQL is not yet known.
     fn step(&mut self, step: Step, subject: &Atom, operand: &Value) -> Option<Value> {
         Some(match (step, subject) {
             (Step::Part, _) => return self.part(subject, operand),
