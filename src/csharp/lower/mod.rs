@@ -9,6 +9,7 @@ mod extensions;
 mod literals;
 mod package_calls;
 mod patterns;
+mod precedence;
 mod statements;
 
 use rustc_hash::FxHashMap;

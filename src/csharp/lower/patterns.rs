@@ -19,6 +19,7 @@ impl Lowerer<'_> {
 
     fn known_pattern(&mut self, node: Node, subject: &Type) -> Option<Pattern> {
         Some(match node.kind() {
+            _ if precedence::is_misread(node) => self.regrouped(node, subject)?,
             kind @ ("and_pattern" | "or_pattern") => {
                 let left = Box::new(self.pattern(node.field("left")?, subject));
                 let right = Box::new(match has_overrun(&left) {
@@ -103,7 +104,7 @@ impl Lowerer<'_> {
 
 /// The grammar reads `a is null && b is X or Y` as `a is (null && b is X) or Y`. Whatever follows
 /// such a constant is a test of something else.
-fn has_overrun(pattern: &Pattern) -> bool {
+pub fn has_overrun(pattern: &Pattern) -> bool {
     match pattern {
         Pattern::Constant(value) => matches!(value.kind, ExprKind::Other(_)),
         Pattern::Relational(_, value) => value.ty == Type::BOOL,
