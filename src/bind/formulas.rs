@@ -15,8 +15,7 @@ const MAX_SQL_CHARS: usize = 400;
 /// A member with such a word serves the program, and is no term of the business.
 const PLUMBING: &str = "hash serialize dependent transient";
 /// The same for a text, which is then for a page, a log or a store.
-const PRESENTATION: &str =
-    "string url uri link href path css html icon image cache key audit debug debugger log message";
+const PRESENTATION: &str = "string url uri link href path css style color bg hint html icon image cache key audit debug debugger log message";
 
 /// A member that may be a formula of an entity.
 #[derive(Clone, Copy)]
@@ -234,7 +233,11 @@ fn formula<'i>(mapped: Mapped<'i, '_>, entity: usize, candidate: Candidate<'i>) 
             .condition(&Condition::all([rows, condition]))?
     } else {
         let (term, kind) = with_names(index, value, ty)?.scalar()?;
-        let is_known = !matches!(kind, Kind::Opaque | Kind::Length);
+        let is_known = match kind {
+            Kind::Opaque | Kind::Length => false,
+            Kind::Coded(_) => index.is_enum(ty),
+            _ => true,
+        };
         (is_known && term.reads_a_row() && !is_alias(&term)).then_some(())?;
         translator.printer().term(&match rows {
             Condition::Always(true) => term,

@@ -4,7 +4,7 @@
 //! are one answer, and `not` gives the condition that holds for exactly the other rows.
 
 use super::term::{Source, Term};
-use crate::csharp::Operator;
+use crate::csharp::{Constant, Operator};
 use crate::model::Literal;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -56,6 +56,10 @@ impl Condition {
     pub fn compare(left: &Term, operator: Operator, right: &Term) -> Self {
         match (left, right) {
             (Term::Null, _) | (_, Term::Null) => Self::Always(false),
+            (Term::Literal(Literal::Number(a)), Term::Literal(Literal::Number(b))) => {
+                let holds = Constant::int(*a).binary(operator, &Constant::int(*b));
+                Self::Always(holds == Some(Constant::Bool(true)))
+            }
             _ if !left.reads_a_row() && right.reads_a_row() => {
                 Self::compare(right, mirrored(operator), left)
             }
@@ -236,6 +240,11 @@ impl Condition {
             }
             (Self::Null(term, is_null), _) if fact.rejects(term) => !is_null,
             (_, Self::Null(term, true)) if self.rejects(term) => false,
+            (Self::Within(source, any, true), Self::Within(same, _, true))
+                if source == same && **any == Self::Always(true) =>
+            {
+                true
+            }
             (Self::In(term, listed, holds), Self::In(same, known, true)) if term == same => {
                 let mut answers = known.iter().map(|own| listed.contains(own) == *holds);
                 let first = answers.next()?;

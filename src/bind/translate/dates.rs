@@ -33,11 +33,15 @@ pub fn now(ty: &str, name: &str) -> Option<Value> {
     })
 }
 
-/// Beside an instant, either clock is the present one. No other date says what its zone is.
+/// Beside an instant, either clock is the present one. No column says what its zone is.
 pub fn beside((term, kind): (Term, Kind), other: &Kind) -> (Term, Kind) {
-    match *other == Kind::Instant && [clock("GETDATE"), clock("GETUTCDATE")].contains(&term) {
-        true => (clock("SYSDATETIMEOFFSET"), Kind::Instant),
-        false => (term, kind),
+    match &term {
+        _ if *other != Kind::Instant => (term, kind),
+        Term::Call("GETDATE" | "GETUTCDATE", _) => (clock("SYSDATETIMEOFFSET"), Kind::Instant),
+        Term::Cast(utc, "datetime2") if let Term::Call("SWITCHOFFSET", parts) = &**utc => {
+            (parts[0].clone(), Kind::Instant)
+        }
+        _ => (term, kind),
     }
 }
 
@@ -58,8 +62,14 @@ pub fn property(value: &Value, name: &str) -> Option<Value> {
     if let Value::Span(from, to) = value {
         return length(from, to, name);
     }
-    let (term, kind @ (Kind::Day | Kind::Time)) = value.scalar()? else {
-        return None;
+    let (term, kind) = match value.scalar()? {
+        (instant, Kind::Instant) if name == "UtcDateTime" => {
+            let zone = Term::Literal(Literal::Text("+00:00".to_owned()));
+            let utc = Term::Call("SWITCHOFFSET", vec![instant, zone]);
+            return Some(Value::Scalar(utc.cast("datetime2"), Kind::Time));
+        }
+        date @ (_, Kind::Day | Kind::Time) => date,
+        _ => return None,
     };
     let function = match name {
         "Date" if kind == Kind::Day => return Some(Value::Scalar(term, kind)),

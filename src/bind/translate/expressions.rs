@@ -98,7 +98,7 @@ impl Translator<'_, '_> {
                 let is_member = self.index[member.owner].kind == TypeKind::Enum;
                 is_member.then(|| Value::Constant(Constant::Text(member.name.clone())))
             }
-            (Type::Parameter(_) | Type::Primitive(Primitive::Object), _) => None,
+            (ty, _) if may_be_enum(ty) => None,
             (_, value) => Some(value),
         };
         parts.into_iter().map(part).collect()
@@ -159,7 +159,8 @@ impl Translator<'_, '_> {
                 })
             }
             Operator::Add if (is_text(&a) || is_text(&b)) && !is_sum_of_chars => {
-                let is_printed = |side: &Expr| self.index.is_enum(&side.ty);
+                let is_printed =
+                    |side: &Expr| self.index.is_enum(&side.ty) || may_be_enum(&side.ty);
                 match is_printed(left) || is_printed(right) {
                     true => text::concat(&self.printed([left, right], frame)?),
                     false => text::concat(&[a, b]),
@@ -167,6 +168,9 @@ impl Translator<'_, '_> {
             }
             Operator::Add if matches!(b, Value::Duration(..)) => dates::add(&a, &b),
             Operator::Subtract if let Some(value) = dates::subtract(&a, &b) => Some(value),
+            Operator::Multiply if [left, right].iter().any(|side| numbers::is_wide(&side.ty)) => {
+                numbers::wide_product(a, b)
+            }
             _ => numbers::binary(&a, operator, &b),
         }
     }
@@ -254,6 +258,10 @@ impl Translator<'_, '_> {
             Pattern::Other => return None,
         })
     }
+}
+
+fn may_be_enum(ty: &Type) -> bool {
+    matches!(ty, Type::Parameter(_) | Type::Primitive(Primitive::Object))
 }
 
 pub(super) fn within_limit(value: Value) -> Option<Value> {

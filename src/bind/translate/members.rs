@@ -177,14 +177,14 @@ impl<'a> Translator<'a, '_> {
             depth: Some(depth + 1).filter(|depth| *depth <= MAX_DEPTH)?,
             ..Frame::default()
         };
-        let value = self.value(self.definition(member)?, &mut frame)?;
+        let value = self
+            .value(self.definition(member)?, &mut frame)?
+            .held_as(&member.ty)?;
         // A clock that is read once stands still.
         let mut has_clock = false;
         value.walk(&mut |term| has_clock |= matches!(term, Term::Call(_, all) if all.is_empty()));
         let is_settled = !value.is_fixed() || index.member_constant(member.id).is_some();
-        value
-            .held_as(&member.ty)
-            .filter(|_| !has_clock && is_settled)
+        (is_settled && !has_clock).then_some(value)
     }
 
     /// The one expression that a member returns, or is given and keeps.

@@ -96,6 +96,32 @@ pub fn binary(left: &Value, operator: Operator, right: &Value) -> Option<Value> 
     ))
 }
 
+/// Whether C# multiplies by this type with more room than an `int` has.
+pub fn is_wide(ty: &Type) -> bool {
+    matches!(ty.primitive(), Some(Primitive::Long | Primitive::ULong))
+        || Numeric::of(ty).is_some_and(|own| own != Numeric::Integer)
+}
+
+/// SQL Server would overflow in `Gigabytes * 1073741824`, since it takes both for an `int`.
+pub fn wide_product(mut left: Value, mut right: Value) -> Option<Value> {
+    let is_cast = |term: &Term| matches!(term, Term::Cast(_, "bigint"));
+    if [&left, &right]
+        .iter()
+        .all(|side| whole(side).is_some_and(|term| !is_cast(&term)))
+    {
+        let side = if whole(&left)?.reads_a_row() {
+            &mut left
+        } else {
+            &mut right
+        };
+        let (term, numeric, _) = number(side)?;
+        if term.reads_a_row() {
+            *side = Value::Scalar(term.cast("bigint"), Kind::Number(numeric, Held::Integer));
+        }
+    }
+    binary(&left, Operator::Multiply, &right)
+}
+
 /// A cast to a whole number, which drops the fraction.
 pub fn truncated(value: Value, to: Primitive) -> Option<Value> {
     let name = match to {
