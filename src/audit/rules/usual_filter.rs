@@ -11,7 +11,7 @@ use crate::sources::toml_string;
 
 const MIN_QUERIES: usize = 5;
 const MIN_PERCENT: usize = 80;
-/// One method's habit says little of the table.
+/// Methods, procedures and views, of which most must apply it too: one may repeat a subquery often.
 const MIN_AUTHORS: usize = 3;
 /// Of the queries that apply it, and again of those that do not.
 const MAX_PLACES: usize = 3;
@@ -72,10 +72,13 @@ impl<'a> Count<'a> {
     }
 
     fn is_usual(&self) -> bool {
-        let authors = BTreeSet::from_iter(self.with.iter().map(|read| &read.symbol));
+        let authors =
+            |reads: &[&TableRead]| BTreeSet::from_iter(reads.iter().map(|read| &read.symbol)).len();
+        let is_most = |with: usize, without: usize| with * 100 >= (with + without) * MIN_PERCENT;
         self.with.len() >= MIN_QUERIES
-            && self.with.len() * 100 >= self.total() * MIN_PERCENT
-            && authors.len() >= MIN_AUTHORS
+            && is_most(self.with.len(), self.without.len())
+            && authors(&self.with) >= MIN_AUTHORS
+            && is_most(authors(&self.with), authors(&self.without))
     }
 }
 

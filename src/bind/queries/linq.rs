@@ -362,11 +362,12 @@ impl Reader<'_, '_> {
                 Stmt::ForEach(row, source, _) => rows.push((*row, self.run(source))),
                 Stmt::Expr(condition) => {
                     self.expr(condition);
-                    for (at, &(row, query)) in rows.iter().enumerate() {
-                        let later = Vec::from_iter(rows[at + 1..].iter().map(|own| own.0));
+                    for &(row, query) in &rows {
+                        let others =
+                            Vec::from_iter(rows.iter().map(|own| own.0).filter(|own| *own != row));
                         query
                             .into_iter()
-                            .for_each(|query| self.require(query, row, condition, &later));
+                            .for_each(|query| self.require(query, row, condition, &others));
                     }
                 }
                 Stmt::Yield(Expr {
@@ -384,8 +385,8 @@ impl Reader<'_, '_> {
         selected
     }
 
-    /// `later` are the rows that are joined to this one, and so give it no key.
-    fn require(&mut self, query: QueryId, row: LocalId, condition: &Expr, later: &[LocalId]) {
+    /// `joined` are the other rows of the query. A key that equals one of theirs is not given.
+    fn require(&mut self, query: QueryId, row: LocalId, condition: &Expr, joined: &[LocalId]) {
         let (mapped, query) = (self.mapped, &mut self.queries[query]);
         let (placed, is_optional) = (&mapped.placed[query.entity], self.branches > query.branches);
         let translated = |part| {
@@ -414,7 +415,7 @@ impl Reader<'_, '_> {
                 }
                 _ => Vec::new(),
             };
-            if !is_optional && !uses(part, later) {
+            if !is_optional && !uses(part, joined) {
                 query
                     .demands
                     .fixed

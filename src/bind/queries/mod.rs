@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::translate::{Condition, Mapped, Printer, Term};
 use super::{entity_models, mapping};
 use crate::csharp::{Index, Member, on_deep_stack};
-use crate::model::{ColumnTest, Schema, Table, TableRead};
+use crate::model::{ColumnTest, Schema, TableRead};
 use crate::schema::ModuleText;
 
 pub fn table_reads(
@@ -86,8 +86,9 @@ impl Demands {
 
     /// `None` for a fetch by key: whoever has the key wants that row, in whatever state it is.
     fn tests(&self, schema: &Schema) -> Option<Vec<ColumnTest>> {
-        let Table { primary_key, .. } = &schema.tables[self.table];
-        if !primary_key.is_empty() && primary_key.iter().all(|part| self.fixed.contains(part)) {
+        let table = &schema.tables[self.table];
+        let mut keys = [&table.primary_key].into_iter().chain(&table.unique_keys);
+        if keys.any(|key| !key.is_empty() && key.iter().all(|part| self.fixed.contains(part))) {
             return None;
         }
         let printer = Printer::new(schema, self.table);

@@ -150,18 +150,12 @@ impl<'a> Reader<'a> {
             },
             _ => None,
         };
-        let is_joined = |expr: &Expr| match expr {
-            Expr::Column(parts) => (from.items.iter().skip(1)).any(|other| {
-                parts.len() == 1 || same_name(&parts[parts.len() - 2], other.exposed_name())
-            }),
-            _ => false,
-        };
         let mut demands = Demands::on(position);
-        for part in from.conditions.iter().flat_map(Expr::conjuncts) {
+        for part in from.conditions.iter().flat_map(required) {
             if let Some((left, [right, ..])) = part.membership() {
-                // The first table's key, where the others are joined to it, is not given.
                 let sides = [(left, right), (right, left)].into_iter();
-                let given = sides.filter(|(_, other)| item > 0 || !is_joined(other));
+                let given = sides
+                    .filter(|(_, other)| !matches!(other, Expr::Column(_) | Expr::Subquery(_)));
                 demands
                     .fixed
                     .extend(given.filter_map(|(own, _)| Some(column(own)?.name.clone())));
@@ -184,6 +178,20 @@ impl<'a> Reader<'a> {
             tests: demands.tests(self.schema)?,
         })
     }
+}
+
+/// The conjuncts, and with each OR what all of its choices require.
+fn required(condition: &Expr) -> Vec<&Expr> {
+    let mut parts = condition.conjuncts();
+    for part in parts.clone() {
+        if let [first, rest @ ..] = &part.disjuncts()[..]
+            && !rest.is_empty()
+        {
+            let is_shared = |own: &&Expr| rest.iter().all(|other| other.conjuncts().contains(own));
+            parts.extend(first.conjuncts().into_iter().filter(is_shared));
+        }
+    }
+    parts
 }
 
 /// Where a test of columns against constants is true, or else false.

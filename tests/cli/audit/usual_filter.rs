@@ -75,7 +75,6 @@ fn linq_is_followed_and_fetches_writes_and_optional_tests_do_not_count() {
         object Top() => db.Posts.Where(p => p.Score > 9).ToList();
         object One(int id) => db.Posts.Single(p => p.Id == id);
         object Some(int[] ids) => db.Posts.Where(p => ids.Contains(p.Id)).ToList();
-        object Voted() => (from v in db.Votes join p in db.Posts on v.PostId equals p.Id select p).ToList();
         void Add(Post post) => db.Posts.Add(post);
         object Either(bool all) => db.Posts.Where(p => all || !p.Gone).ToList();
         object Maybe(bool all) { var q = posts.Table; if (!all) q = q.Live(); return q.ToList(); }";
@@ -93,7 +92,8 @@ fn sql_counts_wherever_it_is_and_however_it_is_spelled() {
         object B(int least) => Run($"select Id from dbo.Posts where Score > {least} and (Pinned is null or Pinned <> 1)");
         object C() => db.Posts.Where(p => p.Pinned != true).ToList();"#;
     let modules = "
-        CREATE VIEW Loose AS SELECT Id FROM Posts WHERE ISNULL(Pinned, 0) <> 1
+        CREATE VIEW Loose AS SELECT Id FROM Posts
+            WHERE Score = 1 AND ISNULL(Pinned, 0) <> 1 OR Id < 9 AND ISNULL(Pinned, 0) <> 1
         GO
         CREATE PROCEDURE Tally @id int AS
             IF EXISTS (SELECT 1 FROM Posts WHERE Pinned = 'false' OR Pinned IS NULL)
@@ -102,7 +102,7 @@ fn sql_counts_wherever_it_is_and_however_it_is_spelled() {
             UPDATE Posts SET Score = 0";
     assert_eq!(
         message(methods, modules).unwrap(),
-        "5 of 5 queries read only the rows where (Pinned = 0 OR Pinned IS NULL)"
+        "5 of 6 queries read only the rows where (Pinned = 0 OR Pinned IS NULL)"
     );
 }
 
@@ -111,6 +111,16 @@ fn a_condition_that_many_queries_lack_is_not_usual() {
     let lacking =
         "int F() => db.Posts.Count(); object G() => db.Posts.Where(p => p.Gone).ToList();";
     assert_eq!(message(&format!("{APPLYING}{lacking}"), ""), None);
+}
+
+#[test]
+fn a_few_views_that_repeat_a_subquery_make_no_habit() {
+    let count = "(SELECT COUNT(*) FROM Posts WHERE Score = 7)";
+    let view =
+        |name| format!("CREATE VIEW {name} AS SELECT {count} + {count} + {count} AS N\nGO\n");
+    let views = ["A", "B", "C"].map(view).concat();
+    assert!(message("", &views).unwrap().starts_with("9 of 9 queries"));
+    assert_eq!(message("int F() => db.Posts.Count();", &views), None);
 }
 
 #[test]
