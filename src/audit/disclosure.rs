@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use super::Subject;
 use crate::model::{
-    Binding, Column, Dead, Descriptions, Literal, Location, Table, ValueListOrigin, slashed,
+    Binding, Column, Dead, Descriptions, Evidence, EvidenceKind, Label, Literal, Location, Routine,
+    Table, ValueListOrigin, slashed,
 };
 use crate::render::literal;
 use crate::tsql::{Lexer, TokenKind};
@@ -79,6 +80,9 @@ pub fn disclosed(subject: &Subject, files: &Files) -> Vec<Disclosed> {
             .iter()
             .for_each(|column| list.column(table, column));
     }
+    for routine in &subject.model.routines {
+        list.routine(routine);
+    }
     for unbound in &subject.model.unbound_enums {
         let place = subject
             .definition(&unbound.id)
@@ -144,10 +148,18 @@ impl List<'_> {
                 Kind::Literal,
                 &name,
                 with_text(&filter.sql),
-                "code",
+                origin_of(&filter.evidence),
                 &filter.evidence.location,
             );
         }
+        for formula in &table.meaning.formulas {
+            let (sql, place) = (with_text([&formula.sql]), &formula.evidence.location);
+            self.add(Kind::Literal, &name, sql, "code", place);
+        }
+        let current = table.meaning.history.iter().flat_map(|own| &own.current);
+        self.add(Kind::Literal, &name, with_text(current), "schema", &place);
+        self.labels(&name, &table.meaning.labels);
+        self.synonyms(&name, &table.meaning.synonyms);
     }
 
     fn column(&mut self, table: &Table, column: &Column) {
@@ -218,9 +230,44 @@ impl List<'_> {
                 &place,
             );
         }
-        meaning
-            .bindings()
-            .for_each(|(_, binding)| self.binding(binding));
+        self.labels(&name, &meaning.labels);
+        self.synonyms(&name, &meaning.synonyms);
+        let in_json = meaning
+            .document
+            .iter()
+            .flat_map(|json| json.bindings().map(|own| own.1));
+        for binding in meaning.bindings().map(|own| own.1).chain(in_json) {
+            self.binding(binding);
+        }
+    }
+
+    fn routine(&mut self, routine: &Routine) {
+        let name = routine.name.to_string();
+        let of_fields = routine.fields().flat_map(|field| &field.description);
+        let descriptions = routine.description.iter().chain(of_fields).cloned();
+        self.add(Kind::Comment, &name, descriptions, "schema", &None);
+        let defaults = with_text(routine.fields().flat_map(|field| &field.default));
+        self.add(Kind::Literal, &name, defaults, "schema", &None);
+    }
+
+    fn labels(&mut self, subject: &str, labels: &[Label]) {
+        for Label { text, evidence, .. } in labels {
+            // A seeded label is listed with the rows of its table.
+            if evidence.kind != EvidenceKind::Lookup {
+                self.add(
+                    Kind::Comment,
+                    subject,
+                    [text.clone()],
+                    "code",
+                    &evidence.location,
+                );
+            }
+        }
+    }
+
+    fn synonyms(&mut self, subject: &str, synonyms: &[String]) {
+        let notes = self.files.notes.map(Location::file);
+        self.add(Kind::Comment, subject, synonyms.to_vec(), "notes", &notes);
     }
 
     fn binding(&mut self, binding: &Binding) {
@@ -245,6 +292,7 @@ impl List<'_> {
         );
         for value in &binding.values {
             let name = format!("{}.{}", binding.id, value.name);
+            self.labels(&name, &value.labels);
             self.add(
                 Kind::Comment,
                 &name,
@@ -324,6 +372,13 @@ impl List<'_> {
             file: place.as_ref().map(|place| slashed(&place.file)),
             line: place.as_ref().and_then(|place| place.line),
         }));
+    }
+}
+
+fn origin_of(evidence: &Evidence) -> &'static str {
+    match evidence.kind {
+        EvidenceKind::Note => "notes",
+        _ => "code",
     }
 }
 

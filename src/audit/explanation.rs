@@ -7,17 +7,17 @@ use super::traces::obstacle;
 use super::{SourceLines, Subject};
 use crate::config::DescriptionLength;
 use crate::model::{
-    Binding, Claim, Column, Descriptions, Evidence, EvidenceKind, ForeignKey, Location, Outcome,
-    Rank, RowCondition, Table, TableKind, ValueListOrigin, slashed,
+    Binding, Claim, Column, Descriptions, Evidence, EvidenceKind, ForeignKey, Location, ObjectName,
+    Outcome, Rank, RowCondition, Table, TableKind, ValueListOrigin, slashed,
 };
-use crate::render::{Gloss, conditional, literal, literals};
+use crate::render::{Gloss, Statement, conditional, literal, literals};
 
 #[derive(Serialize)]
 pub struct TableExplanation {
     pub table: String,
     pub is_view: bool,
     pub descriptions: Vec<Description>,
-    /// Row filters, and joins that the schema does not declare.
+    /// Row filters, joins that the schema does not declare, labels, formulas and whose history it is.
     pub reasons: Vec<Reason>,
     pub columns: Vec<ColumnExplanation>,
 }
@@ -117,11 +117,15 @@ impl TableExplanation {
             );
             lines.reason(conditional(join.when.as_ref(), statement), [&join.evidence])
         });
+        let tables = |name: &ObjectName| subject.model.tables.iter().find(|t| t.name == *name);
+        let statements = Statement::of_table(table, &tables)
+            .into_iter()
+            .map(|own| lines.reason(own.text, own.evidence));
         Self {
             table: table.name.to_string(),
             is_view: table.kind == TableKind::View,
             descriptions: descriptions(&table.description, &table.meaning.descriptions),
-            reasons: filters.chain(joins).collect(),
+            reasons: filters.chain(joins).chain(statements).collect(),
             columns: (table.columns.iter())
                 .map(|column| ColumnExplanation::new(subject, lines, table, column))
                 .collect(),
@@ -206,6 +210,8 @@ impl Inquiry<'_> {
         } else if !column.allowed_values.is_empty() {
             reasons.push(lines.reason("Has values from a CHECK constraint".to_owned(), []));
         }
+        let statements = Statement::of_column(table, column).into_iter();
+        reasons.extend(statements.map(|own| lines.reason(own.text, own.evidence)));
         let is_own = |key: &ForeignKey| key.columns.contains(&column.name);
         for key in table.foreign_keys.iter().filter(|key| is_own(key)) {
             reasons.push(lines.reason(format!("Joins {}, by a foreign key", target(key)), []));

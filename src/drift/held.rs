@@ -110,6 +110,18 @@ impl<'a> Held<'a> {
         held
     }
 
+    /// What a key of a JSON document holds.
+    pub fn of_binding(binding: &'a Binding) -> Self {
+        let mut held = Self {
+            binding: Some(binding),
+            is_own: true,
+            codes: Codes::default(),
+            shown: Codes::default(),
+        };
+        held.add_members(binding);
+        held
+    }
+
     /// The two sides under names that can be compared.
     ///
     /// Noted values that have only now been tied to an enum have just the notes' names in common.

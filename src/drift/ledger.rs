@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::held::{Code, Held, Name, Place, conditions, key, plain, selector};
 use super::lineage::successions;
 use super::noted_names::follow_members;
-use super::{Change, ChangeKind};
+use super::{Change, ChangeKind, contents};
 use crate::model::{ColumnName, FormerValue, Ledger, Literal, Model, RowCondition, StaleNote};
 use crate::render::{literal, sha256};
 
@@ -91,7 +91,9 @@ fn next_ledger(old: Place, new: Place) -> Ledger {
         return Ledger::default();
     }
     let before = &old.column.meaning.ledger;
-    let (mut former_values, mut has_changed) = (Vec::new(), false);
+    let of_contents = contents::compare(old.column, new.column);
+    let mut has_changed = of_contents.iter().any(|(kind, _)| kind.is_grave());
+    let mut former_values = Vec::new();
     for when in conditions(old, new) {
         let (was, is) = (Held::of(old, when), Held::of(new, when));
         let (old_codes, new_codes) = was.comparable(&is);

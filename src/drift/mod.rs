@@ -5,6 +5,7 @@
 //! [`outdated_files`] sets a fresh build beside a folder.
 
 mod acceptance;
+mod contents;
 mod files;
 mod held;
 mod ledger;
@@ -21,8 +22,8 @@ pub use files::{OutdatedFile, changed_settings, outdated_files};
 pub use ledger::{continue_from, lost_entries};
 use lineage::Succession;
 
-use crate::model::{Column, ForeignKey, Model, ObjectName, Table, TableKind, UnboundEnum};
-use crate::render::{conditional, joined_description};
+use crate::model::{Column, ForeignKey, Model, ObjectName, Routine, Table, TableKind, UnboundEnum};
+use crate::render::{Statement, conditional, joined_description};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Change {
@@ -57,6 +58,7 @@ pub enum ChangeKind {
     KeyChanged,
     FilterChanged,
     QueryChanged,
+    RoutineChanged,
     DescriptionChanged,
     FactsChanged,
     UnboundEnumChanged,
@@ -108,11 +110,14 @@ impl Change {
 pub fn compare(old: &Model, new: &Model) -> Vec<Change> {
     let mut changes: Vec<_> = of_notes(old, new)
         .into_iter()
+        .chain(of_routines(old, new))
         .chain(of_unbound_enums(old, new))
         .map(Change::general)
         .collect();
     for pair in lineage::successions(old, new) {
-        let differences = values::compare(pair.old, pair.new).into_iter();
+        let differences = values::compare(pair.old, pair.new)
+            .into_iter()
+            .chain(contents::compare(pair.old.column, pair.new.column));
         changes.extend(differences.map(|difference| Change::between(&pair, difference)));
     }
     for pair in paired(&old.tables, &new.tables, |table| table.name.to_string()) {
@@ -197,6 +202,28 @@ fn of_notes(old: &Model, new: &Model) -> Vec<Difference> {
     differences
 }
 
+fn of_routines(old: &Model, new: &Model) -> Vec<Difference> {
+    // What decides whether one is shown is in no artifact.
+    let published = |routine: &Routine| Routine {
+        reach: Default::default(),
+        ..routine.clone()
+    };
+    let difference = |pair| {
+        let (routine, event): (&Routine, _) = match pair {
+            Pair::Removed(routine) => (routine, "removed"),
+            Pair::Added(routine) => (routine, "added"),
+            Pair::Kept(old, new) if published(old) != published(new) => (new, "changed"),
+            Pair::Kept(..) => return None,
+        };
+        Some((
+            ChangeKind::RoutineChanged,
+            format!("{} {event}", routine.name),
+        ))
+    };
+    let pairs = paired(&old.routines, &new.routines, |own| own.name.to_string());
+    pairs.into_iter().filter_map(difference).collect()
+}
+
 /// No row is known to hold one of these, so no change to one is grave.
 fn of_unbound_enums(old: &Model, new: &Model) -> Vec<Difference> {
     let (old, new) = (by_id(&old.unbound_enums), by_id(&new.unbound_enums));
@@ -248,10 +275,27 @@ fn of_table(old: &Table, new: &Table) -> Vec<Difference> {
         &filters(new),
     ));
     differences.extend(of_text("description", &description(old), &description(new)));
+    let said = |table: &Table| {
+        said(
+            Statement::of_table(table, &|_| None),
+            &table.meaning.synonyms,
+        )
+    };
+    differences.extend(of_sets(
+        ChangeKind::DescriptionChanged,
+        &said(old),
+        &said(new),
+    ));
     if old.meaning.min_rows != new.meaning.min_rows {
         differences.push((ChangeKind::FactsChanged, "profiled size changed".to_owned()));
     }
     differences
+}
+
+fn said(statements: Vec<Statement>, synonyms: &[String]) -> BTreeSet<String> {
+    let statements = statements.into_iter().map(|own| format!("`{}`", own.text));
+    let synonyms = synonyms.iter().map(|word| format!("synonym \"{word}\""));
+    statements.chain(synonyms).collect()
 }
 
 fn keys(table: &Table) -> BTreeSet<String> {
@@ -308,7 +352,16 @@ fn of_columns(old_table: &Table, table: &Table) -> Vec<Change> {
                 let message = format!("column added: {}", new.definition());
                 (new, vec![(ChangeKind::ColumnAdded, message)])
             }
-            Pair::Kept(old, new) => (new, of_column(old, new)),
+            Pair::Kept(old, new) => {
+                let [was, is] = [(old_table, old), (table, new)].map(|(table, column)| {
+                    said(
+                        Statement::of_column(table, column),
+                        &column.meaning.synonyms,
+                    )
+                });
+                let of_statements = of_sets(ChangeKind::DescriptionChanged, &was, &is);
+                (new, [of_column(old, new), of_statements].concat())
+            }
         };
         changes.extend(
             differences

@@ -41,6 +41,10 @@ pub fn compare<'a>(old: Place<'a>, new: Place<'a>) -> Vec<Difference> {
     conditions(old, new).into_iter().flat_map(of_rows).collect()
 }
 
+pub fn without_ledger(old: &Held, new: &Held) -> Vec<Difference> {
+    of_held(old, new, &Past::default())
+}
+
 fn of_held(old: &Held, new: &Held, past: &Past) -> Vec<Difference> {
     let of_list = of_lost_names(old, new).or_else(|| of_bindings(old.binding, new.binding));
     let is_other_enum =
