@@ -26,6 +26,7 @@ mod library_rows;
 mod limits;
 mod lint;
 mod live;
+mod meanings;
 mod migrations;
 mod noted_filters;
 mod noted_names;
