@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::roles::{Role, roles};
 use super::words::stems;
-use crate::model::{ObjectName, Table, TableKind, words};
+use crate::model::{ObjectName, Table, TableKind, TypeFamily, words};
 
 /// What a join costs. A route is the cheapest chain of them.
 const OWNED: u32 = 10;
@@ -179,7 +179,12 @@ fn keys(tables: &[Table], roles: &[Role]) -> Vec<Vec<Key>> {
             let mut starts = (0..name.len()).take(if has_role { name.len() } else { 1 });
             let parent =
                 starts.find_map(|at| by_name.get(&(&table.name.schema, name[at..].concat())))?;
-            Some(Key {
+            // `IsGiftCard` and a country's name in text are no keys.
+            let target = &tables[*parent];
+            let key = target.columns.iter().find(|c| target.is_sole_key(&c.name));
+            let fits = key.is_none_or(|key| key.family() == column.family());
+            let is_flag = column.family() == Some(TypeFamily::Bit);
+            (!is_flag && (ending.is_some() || fits)).then(|| Key {
                 columns: vec![column.name.clone()],
                 parent: *parent,
                 is_guessed: true,

@@ -116,7 +116,12 @@ pub fn find_table_or_column<'a>(
 
 /// The names of a text that holds nothing else, as a person types them: `Users, dbo.Orders`.
 fn plain_list<'a>(tables: &[Table], text: &'a str) -> Option<Vec<&'a str>> {
-    let is_known = |name: &str| !candidates(tables, name).is_empty();
+    // What comes before `dbo.Orders` would pass for the name of a database, whatever it is.
+    let is_known = |name: &str| {
+        let words = split_outside_brackets(name, |c| c.is_whitespace() || ",;".contains(c));
+        (words.len() == 1 || split_name(name).is_none_or(|parts| parts.len() <= 2))
+            && !candidates(tables, name).is_empty()
+    };
     if is_known(text) {
         return Some(vec![text]);
     }

@@ -15,7 +15,11 @@ use crate::model::Table;
 const MAX_JOINS: usize = 5;
 /// Routes that cost little more than the best are added too, while they take no more tables than this.
 const MAX_ADDED_FOR_ONE: usize = 4;
-const NEARLY_AS_GOOD: f32 = 1.2;
+const NEARLY_AS_GOOD: f32 = 1.1;
+/// So is a dearer one through much wider tables: customers meet products in orders, and not only
+/// in reviews.
+const MAX_DETOUR: u32 = 2;
+const MIN_WIDE_COLUMNS: usize = 12;
 
 /// What it costs to pass through a table, beside the two joins.
 const ALONG_A_CHAIN: i32 = -10;
@@ -120,12 +124,6 @@ impl Reach {
         if self.shared_parent(table).is_some() {
             routes.retain(|route| route.peaks() == 0);
         }
-        if let Some(&best) = routes.first() {
-            routes.retain(|route| {
-                route.cost as f32 <= best.cost as f32 * NEARLY_AS_GOOD
-                    && route.peaks() <= best.peaks()
-            });
-        }
         routes
     }
 
@@ -182,7 +180,7 @@ pub fn connect(graph: &JoinGraph, tables: &[Table], given: &[usize]) -> Connecti
             connection.unjoined.push((waiting[0], parent));
             (waiting[0], Vec::new())
         });
-        for route in fitting(routes, tables) {
+        for route in fitting(&routes, graph, tables) {
             for between in route.between().rev() {
                 if !joined.contains(&between) {
                     joined.push(between);
@@ -205,20 +203,33 @@ pub fn connect(graph: &JoinGraph, tables: &[Table], given: &[usize]) -> Connecti
     connection
 }
 
-/// The best route, and the others that there is room for. Wider tables are likelier to be meant.
-fn fitting<'a>(mut routes: Vec<&'a Route>, tables: &[Table]) -> Vec<&'a Route> {
-    let width =
-        |route: &&Route| -> usize { route.between().map(|t| tables[t].columns.len()).sum() };
-    if let Some((_, others)) = routes.split_first_mut() {
-        others.sort_by_key(|route| Reverse(width(route)));
-    }
-    let (mut taken, mut kept) = (FxHashSet::default(), Vec::new());
-    for route in routes {
-        let new = route
-            .between()
-            .filter(|table| !taken.contains(table))
-            .count();
-        if kept.is_empty() || new > 0 && taken.len() + new <= MAX_ADDED_FOR_ONE {
+/// The best route, and the rivals that there is room for, widest first.
+fn fitting<'a>(routes: &[&'a Route], graph: &JoinGraph, tables: &[Table]) -> Vec<&'a Route> {
+    let Some((&best, others)) = routes.split_first() else {
+        return Vec::new();
+    };
+    let width = |route: &Route| {
+        let widths = route.between().map(|at| tables[at].columns.len());
+        widths.min().unwrap_or(0)
+    };
+    let is_rival = |route: &&Route| {
+        let is_close = route.cost as f32 <= best.cost as f32 * NEARLY_AS_GOOD
+            && route.steps.len() <= best.steps.len()
+            && route.peaks() <= best.peaks();
+        let mut links = route.steps.iter().map(|step| &graph.links[step.link]);
+        let is_main = route.cost <= best.cost * MAX_DETOUR
+            && width(route) >= MIN_WIDE_COLUMNS.max(2 * width(best))
+            && route.peaks() == 0
+            && !best.is_chain(graph)
+            && links.all(|link| !link.is_guessed && !link.is_audit);
+        is_close || is_main
+    };
+    let mut rivals = Vec::from_iter(others.iter().copied().filter(is_rival));
+    rivals.sort_by_key(|route| Reverse(width(route)));
+    let (mut taken, mut kept) = (FxHashSet::from_iter(best.between()), vec![best]);
+    for route in rivals {
+        let new = route.between().filter(|at| !taken.contains(at)).count();
+        if new > 0 && taken.len() + new <= MAX_ADDED_FOR_ONE {
             taken.extend(route.between());
             kept.push(route);
         }

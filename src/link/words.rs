@@ -119,6 +119,11 @@ fn forms(word: &str, language: Algorithm) -> Vec<String> {
         _ => MIN_STEM_CHARS,
     };
     forms.extend((stem.chars().count() >= shortest).then_some(stem));
+    // Its stemmer leaves the ending on a short word.
+    if language == Algorithm::Arabic {
+        let roots = ["ات", "ون", "ين", "ة"].map(|ending| word.strip_suffix(ending));
+        forms.extend(roots.into_iter().flatten().map(unaccented));
+    }
     // A vowel comes and goes: `скидок` and `скидка`, `писем` and `письмо`.
     if language == Algorithm::Russian {
         let mut letters = Vec::from_iter(word.chars());

@@ -86,7 +86,7 @@ fn no_route_crosses_a_hub() {
 #[test]
 fn a_join_that_only_a_name_suggests_is_said_to_be_so() {
     let project = built(
-        "CREATE TABLE Clients (Id int PRIMARY KEY); CREATE TABLE Cards (Id int, AccountId int);
+        "CREATE TABLE Clients (Id int PRIMARY KEY); CREATE TABLE Cards (Id int, AccountId int, IsClient bit);
          CREATE TABLE Accounts (Id int PRIMARY KEY, ClientId int REFERENCES Clients)",
     );
     let run = project.run("select Clients Cards").succeeds();
@@ -95,4 +95,16 @@ fn a_join_that_only_a_name_suggests_is_said_to_be_so() {
         &run.stderr,
         "only its name suggests that dbo.Cards.AccountId points to dbo.Accounts",
     );
+}
+
+#[test]
+fn a_route_through_wide_tables_is_added_beside_a_shorter_one() {
+    let filler = String::from_iter((0..12).map(|n| format!(", C{n} int")));
+    let project = built(&format!(
+        "CREATE TABLE Guests (Id int PRIMARY KEY); CREATE TABLE Rooms (Id int PRIMARY KEY);
+         CREATE TABLE GuestRooms (G int NOT NULL REFERENCES Guests, R int NOT NULL REFERENCES Rooms);
+         CREATE TABLE Stays (G int NOT NULL REFERENCES Guests, R int NOT NULL REFERENCES Rooms {filler});
+         CREATE TABLE Notes (G int NOT NULL REFERENCES Guests, R int NOT NULL REFERENCES Rooms)"
+    ));
+    assert_eq!(added(&project, "Guests Rooms"), "GuestRooms Stays");
 }

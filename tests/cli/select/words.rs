@@ -42,6 +42,7 @@ fn synonyms_are_found_in_any_form_and_script() {
         ("ile jest zamówień", "dbo.Orders"),
         ("昨天有多少订单？", "dbo.Orders"),
         ("주문은 몇 개입니까", "dbo.Orders"),
+        ("عدد الطلبات", "dbo.Orders"),
         ("что пишут в отзывах", "dbo.Reviews"),
         ("die letzten Ruckmeldungen", "dbo.Reviews"),
         ("昨日のレビューの数", "dbo.Reviews"),
