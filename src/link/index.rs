@@ -58,6 +58,15 @@ impl WordIndex {
                 index.add(at, kind, content(text));
             }
         }
+        // A text that shows a table lists the routines that read it.
+        for routine in &model.routines {
+            let tables = &model.tables;
+            for at in (0..tables.len()).filter(|&at| routine.reads.contains(&tables[at].name)) {
+                for text in routine.description.iter().chain([&routine.name.name]) {
+                    index.add(at, Kind::Routine, content(text));
+                }
+            }
+        }
         // `BillingAddressId` says that an address may be asked for as "billing".
         for link in &graph.links {
             let names = [link.child, link.parent].map(|at| &graph.roles[at].stems);

@@ -16,6 +16,8 @@ pub enum Kind {
     Description,
     Value,
     ValueAlias,
+    /// The name or description of a routine that reads the table.
+    Routine,
 }
 
 impl Kind {
@@ -26,6 +28,7 @@ impl Kind {
             Self::LookupRow => 0.7,
             Self::ColumnName | Self::Value | Self::ValueAlias => 0.65,
             Self::Description => 0.6,
+            Self::Routine => 0.4,
             Self::SchemaName => 0.3,
         }
     }
@@ -35,7 +38,7 @@ impl Kind {
         match self {
             Self::TableName | Self::TableAlias => 0.5,
             // A list of permissions or events has nearly every word of the schema in some row.
-            Self::LookupRow | Self::Value | Self::ValueAlias => 0.1,
+            Self::LookupRow | Self::Value | Self::ValueAlias | Self::Routine => 0.1,
             _ => 0.4,
         }
     }

@@ -208,13 +208,19 @@ impl Toolbox {
             .enumerate()
         {
             if at == 0 {
-                writeln!(reply, "Routines that may help. Read them with {DESCRIBE}.")?;
+                writeln!(
+                    reply,
+                    "Routines that may help. {DESCRIBE} lists each with the tables that it reads."
+                )?;
             }
             let about = routine
                 .description
                 .as_deref()
                 .map(|text| format!(" -- {text}"));
-            let line = format!("{}{}", routine.name, about.unwrap_or_default());
+            let reads = Vec::from_iter(routine.reads.iter().map(ToString::to_string)).join(", ");
+            let reads = if reads.is_empty() { "no table" } else { &reads };
+            let about = about.unwrap_or_default();
+            let line = format!("{} (reads {reads}){about}", routine.name);
             writeln!(reply, "{}", render::one_line(&line))?;
         }
         let selection = self.linker.by_question(model, query, SEARCH_LIMIT);

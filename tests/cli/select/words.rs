@@ -129,3 +129,16 @@ fn a_history_table_follows_its_owner_when_the_past_is_asked_for() {
         assert_eq!(*tables, json!(["dbo.Leases", second]), "{question}");
     }
 }
+
+#[test]
+fn a_function_leads_to_the_tables_that_it_reads() {
+    let project = built(
+        "CREATE TABLE Vans (Id int); CREATE TABLE Trips (Km int)\nGO\n\
+         CREATE FUNCTION dbo.Mileage() RETURNS int AS BEGIN RETURN (SELECT SUM(Km) FROM Trips) END",
+    );
+    let tables = &picked(&project, "our mileage", 3)["tables"];
+    assert_eq!(*tables, json!(["dbo.Trips"]));
+    let mut client = Client::of(project.command("serve"));
+    let found = client.call("db_search", json!({ "query": "mileage" }));
+    assert_contains(&found.unwrap(), "dbo.Mileage (reads dbo.Trips)");
+}
