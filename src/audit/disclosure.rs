@@ -252,16 +252,14 @@ impl List<'_> {
 
     fn labels(&mut self, subject: &str, labels: &[Label]) {
         for Label { text, evidence, .. } in labels {
-            // A seeded label is listed with the rows of its table.
-            if evidence.kind != EvidenceKind::Lookup {
-                self.add(
-                    Kind::Comment,
-                    subject,
-                    [text.clone()],
-                    "code",
-                    &evidence.location,
-                );
-            }
+            let mut rows = (self.subject.model.tables.iter()).flat_map(|table| &table.lookup_rows);
+            let (kind, origin) = match evidence.kind {
+                // It is listed with the rows of its table.
+                EvidenceKind::Lookup if rows.any(|row| row.name == *text) => continue,
+                EvidenceKind::Lookup => (Kind::Row, "seed"),
+                _ => (Kind::Comment, "code"),
+            };
+            self.add(kind, subject, [text.clone()], origin, &evidence.location);
         }
     }
 
