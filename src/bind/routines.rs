@@ -62,12 +62,14 @@ fn withhold(routines: &mut Vec<Routine>, hidden: &BTreeSet<ColumnName>, tables: 
             .fields()
             .map(|field| field.name.trim_start_matches('@'));
         let mut own = own.chain([&*routine.name.name]);
+        let tied = routine.fields().flat_map(|field| &field.column);
+        let mut columns = routine.reach.columns.iter().chain(tied);
         !routine.reach.is_open
             && !routine
                 .reads
                 .iter()
                 .any(|name| hidden_tables.contains(name))
-            && !routine.reach.columns.iter().any(|own| hidden.contains(own))
+            && !columns.any(|own| hidden.contains(own))
             && !own.any(|name| folded.contains(&name.to_lowercase()))
     });
     for text in routines.iter_mut().flat_map(Routine::descriptions_mut) {

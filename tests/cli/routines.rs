@@ -99,6 +99,15 @@ fn procedures_are_listed_on_request_and_a_snapshot_gives_the_same() {
 }
 
 #[test]
+fn a_procedure_that_fills_a_hidden_column_by_position_is_not_listed() {
+    let project = project();
+    let hire = "\nGO\nCREATE PROCEDURE Hire @sum money AS INSERT Staff VALUES (1, 'A', @sum)";
+    project.append("db.sql", hire);
+    let flags = "--schema db.sql --procedures --notes column.toml";
+    assert_eq!(offered(&project, flags), "Find Heads Marked Pure");
+}
+
+#[test]
 fn a_fragment_lists_few_of_the_functions_that_need_other_tables() {
     let function = |at| {
         let from = if at < 15 { "A" } else { "A, B" };
