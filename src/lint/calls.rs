@@ -5,7 +5,7 @@ use super::subject::place;
 use crate::model::{DEFAULT_SCHEMA, Model, Routine, RoutineKind};
 use crate::tsql::ast::Relation;
 use crate::tsql::trace::Node;
-use crate::tsql::{Name, Shape, Value, is_builtin_scalar_function, is_builtin_table_function};
+use crate::tsql::{Name, Shape, is_builtin_scalar_function, is_builtin_table_function};
 
 pub struct Call<'m> {
     pub name: Name,
@@ -65,22 +65,5 @@ fn function<'m>(model: &'m Model, name: &Name) -> Option<&'m Routine> {
 
 /// The columns of a listed table-valued function.
 pub fn rows<'m>(model: &'m Model, name: &Name) -> Option<Shape<'m>> {
-    let function = function(model, name).filter(|own| own.kind == RoutineKind::Table)?;
-    let fields = function.results.iter().map(|field| {
-        let source = field.column.as_ref().and_then(|name| place(model, name));
-        let value = match source.filter(|source| source.column.sql_type == field.sql_type) {
-            Some(source) => Value::of_column(source.table, source.column),
-            None => Value::unknown(),
-        };
-        let value = Value {
-            sql_type: field.sql_type.as_deref().map(Into::into),
-            nullable: true,
-            ..value
-        };
-        (field.name.clone(), value)
-    });
-    Some(Shape {
-        fields: fields.collect(),
-        gap: function.has_more_columns.then_some(0),
-    })
+    Shape::of_function(function(model, name)?, |column| place(model, column))
 }

@@ -36,7 +36,9 @@ pub use parser::{
     parse_queries,
 };
 pub use reach::{CATALOG_FUNCTIONS, Mentions};
-pub use resolve::{Names, Origin, Place, Shape, Value, find_table, query_columns, trace};
+pub use resolve::{
+    Names, Origin, Place, Shape, Value, find_table, function_columns, query_columns, trace,
+};
 pub use secrets::{has_secret_literal, has_secret_token};
 pub use types::{TypeUse, builtin_types, is_case_sensitive};
 pub use view_text::ViewText;

@@ -15,6 +15,7 @@ pub mod trace;
 mod value;
 mod variables;
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 pub use names::{Names, find_table};
@@ -25,7 +26,7 @@ use super::Name;
 use super::ast::{
     Cte, Expr, FromClause, FromItem, Query, Relation, Select, SelectItem, TableElement,
 };
-use crate::model::{Column, Literal, Table, same_name};
+use crate::model::{Column, ColumnName, Literal, Routine, RoutineKind, Table, same_name};
 use scope::{Bound, Columns};
 use trace::{Node, Trace};
 
@@ -101,7 +102,19 @@ pub fn query_columns<'a>(
     names: &[String],
     tables: Tables<'a>,
 ) -> (Vec<Column>, bool) {
-    let shape = Resolver::new(tables).query(query).renamed(names);
+    columns_of(Resolver::new(tables).query(query).renamed(names))
+}
+
+/// The same for an inline function, which may select from the functions that are described already.
+pub fn function_columns(query: &Query, names: Names) -> (Vec<Column>, bool) {
+    let mut resolver = Resolver::new(move |name| names.table(name));
+    resolver.functions = Some(Box::new(move |name: &Name| {
+        Shape::of_function(names.routine(name)?, |column| names.place(column))
+    }));
+    columns_of(resolver.query(query))
+}
+
+fn columns_of(shape: Shape) -> (Vec<Column>, bool) {
     let complete = shape.gap.is_none();
     let named = shape
         .fields
@@ -130,6 +143,30 @@ impl<'a> Shape<'a> {
             fields: Vec::new(),
             gap: Some(0),
         }
+    }
+
+    /// The columns of a table-valued function. `place` finds the column that one passes through.
+    pub fn of_function(
+        function: &'a Routine,
+        place: impl Fn(&ColumnName) -> Option<Place<'a>>,
+    ) -> Option<Self> {
+        let fields = function.results.iter().map(|field| {
+            let source = field.column.as_ref().and_then(&place);
+            let value = match source.filter(|source| source.column.sql_type == field.sql_type) {
+                Some(source) => Value::of_column(source.table, source.column),
+                None => Value::unknown(),
+            };
+            let value = Value {
+                sql_type: field.sql_type.as_deref().map(Cow::Borrowed),
+                nullable: true,
+                ..value
+            };
+            (field.name.clone(), value)
+        });
+        (function.kind == RoutineKind::Table).then(|| Self {
+            fields: fields.collect(),
+            gap: function.has_more_columns.then_some(0),
+        })
     }
 
     fn of_names<'n>(names: impl Iterator<Item = &'n String>) -> Self {

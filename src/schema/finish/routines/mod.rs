@@ -26,6 +26,9 @@ const TOOL_PREFIXES: &str = "fn_diagramobjects sp_alterdiagram sp_creatediagram 
 /// Whatever names one of these is a tool's, or a test.
 const TOOL_WORDS: [&str; 3] = ["tsqlt", "sysdiagrams", "dtproperties"];
 
+/// How many calls deep the columns of an inline function are followed.
+const MAX_CALL_DEPTH: usize = 8;
+
 /// A longer default is prose or data.
 const MAX_DEFAULT_CHARS: usize = 60;
 
@@ -48,12 +51,12 @@ pub fn resolve(
     };
     let results: Vec<Result<_, SyntaxError>> = texts.par_iter().map(read).collect();
     let mut bodies = FxHashMap::default();
+    let mut modules = FxHashMap::default();
     for (module, result) in texts.into_iter().zip(results) {
         match result {
             Ok((_, mentions)) if TOOL_WORDS.iter().any(|w| mentions.words.contains(*w)) => {}
-            Ok((mut routine, mentions)) => {
-                describe(&mut routine, notes);
-                withhold_secrets(&mut routine, module, warnings);
+            Ok((routine, mentions)) => {
+                modules.insert(&module.name, module);
                 bodies.insert(routine.name.clone(), mentions);
                 schema.routines.push(routine);
             }
@@ -71,7 +74,44 @@ pub fn resolve(
     }
     schema.routines.sort_by_cached_key(|own| own.name.folded());
     mark_namesakes(&mut schema.routines);
+    let calls_others = |module: &&ModuleText| {
+        !bodies[&module.name].calls.is_empty() && Parser::is_inline_function(&module.text)
+    };
+    let callers = Vec::from_iter(modules.values().copied().filter(calls_others));
+    follow_calls(schema, &callers, notes);
     reach::resolve(schema, &bodies);
+    for routine in &mut schema.routines {
+        if let Some(&module) = modules.get(&routine.name) {
+            describe(routine, notes);
+            withhold_secrets(routine, module, warnings);
+        }
+    }
+}
+
+/// Each round carries columns up one more call, to the inline functions that select from others.
+fn follow_calls(schema: &mut Schema, callers: &[&ModuleText], notes: &RoutineNotes) {
+    for _ in 0..MAX_CALL_DEPTH {
+        let reread = callers.iter().filter_map(|module| {
+            let (header, body) = Parser::routine(&module.text).ok()?;
+            let new = signature::read(module, &header, body, &notes.aliases, schema);
+            let at = schema
+                .routines
+                .iter()
+                .position(|own| own.name == new.name)?;
+            let old = &schema.routines[at];
+            let differs =
+                old.results != new.results || old.has_more_columns != new.has_more_columns;
+            differs.then_some((at, new))
+        });
+        let reread: Vec<(usize, Routine)> = reread.collect();
+        if reread.is_empty() {
+            return;
+        }
+        for (at, new) in reread {
+            schema.routines[at].results = new.results;
+            schema.routines[at].has_more_columns = new.has_more_columns;
+        }
+    }
 }
 
 fn is_of_tool(name: &ObjectName) -> bool {

@@ -8,7 +8,7 @@ use crate::model::{
 };
 use crate::schema::ModuleText;
 use crate::tsql::ast::{DataType, Declaration, Returns, RoutineHeader, TableElement};
-use crate::tsql::{Name, Names, Parser, TypeUse, query_columns, quote_name, read_function_body};
+use crate::tsql::{Name, Names, Parser, TypeUse, function_columns, quote_name, read_function_body};
 
 /// `aliases` has the base type of each alias type, by its folded name.
 pub fn read(
@@ -94,8 +94,7 @@ fn inline_columns(module: &ModuleText, names: Names) -> (Vec<RoutineField>, bool
     let Ok((_, query)) = Parser::inline_function(&module.text) else {
         return (Vec::new(), true);
     };
-    let tables = |name: &Name| names.table(name);
-    let (columns, is_complete) = query_columns(&query, &[], &tables);
+    let (columns, is_complete) = function_columns(&query, names);
     let fields = columns.into_iter().map(|column| RoutineField {
         name: column.name,
         sql_type: column.sql_type,
