@@ -8,7 +8,7 @@ use crate::model::{
     Binding, Column, DeclaredMember, EvidenceKind, Label, Literal, Location, ObjectName, Reasoning,
     Table, UnboundEnum, Warning, WarningId, Withheld, cut_before, holds_secret, names_secret,
 };
-use crate::tsql::has_secret_literal;
+use crate::tsql::{Lexer, has_secret_literal};
 
 pub fn withhold(
     tables: &mut [Table],
@@ -69,11 +69,16 @@ impl Screen<'_> {
             );
         }
         let formulas = &mut table.meaning.formulas;
-        for formula in formulas.extract_if(.., |formula| {
-            has_secret_literal(&formula.sql, names_secret(&formula.name))
-        }) {
+        for formula in formulas.extract_if(.., |formula| has_secret_literal(&formula.sql, false)) {
             self.report(true, formula.evidence.location, &formula.evidence.symbol);
         }
+        // `IsApiKey => Type == "apikey"` is most likely harmless, so it is not worth a warning.
+        formulas.retain(|formula| {
+            let mut names = Lexer::new(&formula.sql).filter(|token| token.is_name());
+            let is_for_secret =
+                names_secret(&formula.name) || names.any(|name| names_secret(&name.value()));
+            !has_secret_literal(&formula.sql, is_for_secret)
+        });
         self.labels(&mut table.meaning.labels, &name.to_string());
         for column in &mut table.columns {
             self.column(&name, column);

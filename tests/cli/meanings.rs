@@ -139,3 +139,24 @@ fn other_changes_are_listed_and_pass() {
         assert_contains(&report, change);
     }
 }
+
+#[test]
+fn a_formula_gives_no_secret_away() {
+    let project = built("");
+    project.edit(
+        "db.sql",
+        "Options nvarchar",
+        "Pin varchar(9) NOT NULL, Options nvarchar",
+    );
+    let members = r#"public string Pin { get; set; }
+        public bool IsMaster => Pin == "sesame";
+        public string DefaultPassword => Owner + "tuesday";
+        public bool IsLong"#;
+    project.edit("src/Job.cs", "public bool IsLong", members);
+    project.run("build --strict").succeeds();
+    let model = project.read("out/schema.json");
+    assert!(
+        !model.contains("sesame") && !model.contains("tuesday"),
+        "{model}"
+    );
+}
