@@ -116,7 +116,12 @@ mod tests {
 
     #[test]
     fn every_package_parses_and_is_not_the_applications() {
-        let lines = PACKAGES.iter().flat_map(|(_, text)| text.lines());
+        let texts = Vec::from_iter(
+            PACKAGES
+                .iter()
+                .map(|(package, text)| declarations_of(package, text)),
+        );
+        let lines = texts.iter().flat_map(|text| text.lines());
         let namespaces = lines.filter_map(|line| line.strip_prefix("namespace "));
         let usings = namespaces.map(|name| format!("using {};", name.trim_end_matches(';')));
         let index = Index::from_source(&usings.collect::<String>());

@@ -101,7 +101,8 @@ fn procedures_are_listed_on_request_and_a_snapshot_gives_the_same() {
 #[test]
 fn a_procedure_that_fills_a_hidden_column_by_position_is_not_listed() {
     let project = project();
-    let hire = "\nGO\nCREATE PROCEDURE Hire @sum money AS INSERT Staff VALUES (1, 'A', @sum)";
+    let hire = "\nGO\nCREATE PROCEDURE Hire @sum money AS
+        INSERT Staff VALUES (1, 'A', @sum, DEFAULT, DEFAULT)";
     project.append("db.sql", hire);
     let flags = "--schema db.sql --procedures --notes column.toml";
     assert_eq!(offered(&project, flags), "Find Heads Marked Pure");

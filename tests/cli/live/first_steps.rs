@@ -65,6 +65,7 @@ fn every_command_of_the_page_runs_as_it_says() {
                 .unwrap_or((arguments, "0"));
             let arguments =
                 arguments.replace("localhost:8080", &format!("127.0.0.1:{}", model.port));
+            let arguments = arguments.replace("NAME", "m");
             let run = Run::of(project.command(&arguments).env("SHOP_DB", &stage.reader));
             assert_eq!(run.code, code.parse().ok(), "{line}: {run:#?}");
             printed += &run.stdout;
