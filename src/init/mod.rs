@@ -3,6 +3,7 @@
 //! Every possible schema source is really read, and compared with what the code uses. Connection
 //! strings are known by their names alone, so no password can be copied.
 
+mod candidates;
 mod draft;
 mod reader;
 mod scripts;
@@ -73,7 +74,7 @@ pub fn survey(root: &Path, encodings: Encodings) -> Result<Survey> {
         options: &options,
     };
     let (code, index) = reader.code();
-    let (mut candidates, unreadable) = reader.sources(index.as_ref())?;
+    let (mut candidates, unreadable) = candidates::find(&reader, index.as_ref())?;
     let mut bases = index
         .iter()
         .flat_map(|index| index.types())

@@ -1,17 +1,14 @@
-//! Finds a repository's C#, and reads everything in it that may be a schema.
+//! Finds a repository's C#, and reads the sources at given paths in it.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-
-use rayon::prelude::*;
+use std::path::Path;
 
 use anyhow::Result;
 
-use super::scripts;
 use crate::csharp::Index;
-use crate::model::{WarningId, is_among};
+use crate::model::is_among;
 use crate::schema::{self, Candidate, ReadOptions};
-use crate::sources::{self, CodeOptions, SourceFile, written_by};
+use crate::sources::{self, CodeOptions, SourceFile};
 
 /// Such a folder at the top is left out of `code`, unless it has most of it.
 const SAMPLE_FOLDERS: &str = "sample samples example examples demo demos benchmarks templates";
@@ -20,9 +17,6 @@ pub struct Reader<'i> {
     pub root: &'i Path,
     pub options: &'i ReadOptions,
 }
-
-/// A path, and why it could not be read.
-type Unreadable = (String, String);
 
 impl<'i> Reader<'i> {
     /// The top-level folders that hold the application's C#, and that with its migrations.
@@ -57,57 +51,6 @@ impl<'i> Reader<'i> {
         )
     }
 
-    pub fn sources(
-        &self,
-        index: Option<&'i Index>,
-    ) -> Result<(Vec<Candidate<'i>>, Vec<Unreadable>)> {
-        let files = schema::list_files(self.root, &mut Vec::new());
-        let singles: Vec<&PathBuf> = files.par_iter().filter(|file| stands_alone(file)).collect();
-        let projects = singles.iter().filter(|file| schema::is_project(file));
-        let project_folders: Vec<_> = projects.filter_map(|file| file.parent()).collect();
-        let loose: Vec<&Path> = (files.iter().map(PathBuf::as_path))
-            .filter(|file| {
-                !project_folders
-                    .iter()
-                    .any(|folder| file.starts_with(folder))
-            })
-            .collect();
-
-        let (mut found, mut unreadable) = (Vec::new(), Vec::new());
-        let read: Vec<_> = singles.par_iter().map(|file| self.read(&[file])).collect();
-        for (file, result) in singles.iter().zip(read) {
-            match result {
-                Ok(candidate) => found.push(candidate),
-                Err(error) => {
-                    // What follows the cause is advice about --schema.
-                    let message = format!("{error:#}").replace(&*file.to_string_lossy(), "it");
-                    let cause = message.split(';').next().unwrap_or_default();
-                    unreadable.push((self.relative(file), cause.to_owned()));
-                }
-            }
-        }
-        found.extend(scripts::candidates(self, &loose, &project_folders));
-        if let Some(index) = index {
-            found.extend(schema::in_code(index, self.options, self.root)?);
-        }
-        for empty in found.iter().filter(|candidate| !candidate.has_statements()) {
-            let mut reasons = empty
-                .warnings
-                .iter()
-                .filter(|own| own.id == WarningId::UnreadSource);
-            unreadable.extend(
-                reasons
-                    .next()
-                    .map(|why| (self.relative(&empty.paths[0]), why.message.clone())),
-            );
-        }
-        for warning in schema::unread_sources(&files, index, self.root) {
-            let place = warning.location.map(|place| self.relative(&place.file));
-            unreadable.push((place.unwrap_or_default(), warning.message));
-        }
-        Ok((found, unreadable))
-    }
-
     pub fn read(&self, paths: &[&Path]) -> Result<Candidate<'i>> {
         schema::of_paths(paths, self.options)
     }
@@ -118,17 +61,4 @@ impl<'i> Reader<'i> {
             below => below,
         }
     }
-}
-
-fn stands_alone(file: &Path) -> bool {
-    let name = file
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase();
-    schema::is_project(file)
-        || schema::is_package(file)
-        || schema::is_designed(file)
-        || name.ends_with("modelsnapshot.cs")
-        || name.ends_with(".json") && schema::head(file).contains(&written_by("pull"))
 }

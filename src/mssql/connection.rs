@@ -154,7 +154,8 @@ async fn open(settings: &ConnectionString, server: &Address) -> Result<TcpStream
     socket.map_err(|error| Failure::unreachable(server, &error))
 }
 
-/// tiberius must be told before it connects, so the server is asked on a connection of its own.
+/// Whose certificate to accept. That may depend on whether the server requires encryption. tiberius
+/// must know before it connects, so the server is asked on a separate connection.
 async fn trust<'a>(settings: &'a ConnectionString, server: &Address) -> Result<&'a Trust, Failure> {
     if settings.trust != Trust::AnyoneUnlessRequired {
         return Ok(&settings.trust);
@@ -229,7 +230,8 @@ fn login_config(
     Ok(config)
 }
 
-/// JDBC takes the certificate's own `*.domain` for its name. TLS libraries want a host under it.
+/// The name to check the certificate against. JDBC strings give a wildcard such as
+/// `*.database.windows.net`, and TLS libraries need a host under that domain.
 fn certificate_name(settings: &ConnectionString, server: &Address) -> String {
     let name = settings.certificate_name.as_ref().unwrap_or(&server.host);
     let Some(domain) = name.strip_prefix('*') else {

@@ -21,7 +21,8 @@ const LOCK_TIMEOUT: u32 = 1222;
 pub struct Failure {
     pub kind: FailureKind,
     pub(super) transient: bool,
-    /// A mistake in the connection string at first, but also what a failover looks like.
+    /// The server or the database is out of reach. On a first connection that suggests a wrong
+    /// connection string. On a later one it suggests a failover, and is retried.
     is_outage: bool,
     message: String,
     /// What the server said of a query that it rejected, with the line.

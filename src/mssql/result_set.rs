@@ -6,9 +6,9 @@ use super::cell::{Cell, MAX_EXACT_MONEY, is_money};
 
 /// `FOR XML` and `FOR JSON` send one text as many rows, in a column whose name ends so.
 const DOCUMENT_MARK: &str = "_F52E2B61-18A1-11d1-B105-00805F49916B";
-/// What parts a cell from the next, so that empty cells count too.
+/// The bytes counted for the separator after each cell, so that empty cells count too.
 const CELL_OVERHEAD: usize = 1;
-/// Only text and binary values are longer.
+/// No value is cut shorter than this, so numbers, dates and GUIDs stay whole.
 const MIN_CUT_BYTES: usize = 48;
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -41,7 +41,7 @@ pub enum Truncation {
     Rows,
     /// The next row would pass the limit of bytes.
     Bytes,
-    /// The first row alone does, so its long values are cut and end in `…`.
+    /// The first row alone passes the limit of bytes, so its long values are cut and end in `…`.
     Values,
 }
 

@@ -5,7 +5,7 @@ use roxmltree::Node;
 use rustc_hash::FxHashMap;
 
 use super::shared::members::{NUMBER, class_of, find_member, instance_members, property, sharing};
-use super::shared::xml::{MAX_NESTING, children, descendants, documents, location};
+use super::shared::xml::{MAX_NESTING, documents, location};
 use super::{
     Condition, Discriminator, DiscriminatorValue, Entity, EntityModel, Property, QueryFilter,
     TableName,
@@ -13,6 +13,7 @@ use super::{
 use crate::csharp::{Index, TypeId, TypeKind};
 use crate::model::{Literal, simple_name};
 use crate::sources::SourceFile;
+use crate::sources::xml::{children, descendants};
 
 pub fn models(index: &Index) -> Vec<EntityModel<'_>> {
     let documents = documents(index, ".edmx");

@@ -55,7 +55,7 @@ pub enum Nature {
     Model,
 }
 
-/// Later statements can still change a catalog.
+/// What the source gave: stated tables, or a catalog that later statements can still change.
 pub(super) enum Part {
     Draft(Box<Draft>),
     Catalog(Box<Catalog>),
@@ -130,7 +130,8 @@ impl<'i> Candidate<'i> {
     pub(super) fn supplies(&self, later: &Self) -> usize {
         let has = |name: &&ObjectName| match &self.part {
             Part::Catalog(catalog) => catalog.get(name).is_some(),
-            // Of the sources that state their tables, only a snapshot has a history to continue.
+            // Of the sources that state their tables, only an EF Core model snapshot can be
+            // continued, and only by migrations.
             Part::Draft(draft) => {
                 [self, later]
                     .iter()

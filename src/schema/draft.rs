@@ -124,7 +124,7 @@ impl Draft {
                 self.borrowed.retain(|other| *other != name);
                 std::mem::swap(&mut self.tables[at], &mut table);
             } else if !is_borrowed
-                && let Some(difference) = super::finish::difference(&self.tables[at], &table)
+                && let Some(difference) = super::normal::difference(&self.tables[at], &table)
             {
                 conflicts.push((table.name.clone(), difference));
             }

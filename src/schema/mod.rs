@@ -13,7 +13,9 @@ mod ef_snapshot;
 mod files;
 mod finish;
 mod live;
-mod path;
+mod local;
+mod normal;
+mod paths;
 mod script;
 pub mod snapshot;
 mod source;
@@ -31,11 +33,10 @@ pub use choice::{Evidence, Fit, Other, choose, is_aside};
 pub use designer::is_designed;
 pub use draft::{Draft, ModuleText};
 pub use ef_snapshot::mapped_classes;
-pub use files::{
-    has_extension, is_package, is_project, list as list_files, relative as relative_path,
-};
+pub use files::{is_package, is_project, list as list_files};
 pub use finish::{LeftOut, MAX_VIEW_DEPTH, Selection, wildcards, withhold_from_views};
-pub use path::{in_code, of_paths};
+pub use local::{in_code, of_paths};
+pub use paths::{has_extension, relative as relative_path};
 pub use source::Source;
 pub use unread::{head, unread_sources};
 
@@ -171,11 +172,11 @@ fn read_drafts<'a>(
     application: Option<&Index>,
     warnings: &mut Vec<Warning>,
 ) -> Result<Vec<(&'a Source, Draft)>> {
-    let code = path::Code::new(options, application, sources);
+    let code = local::Code::new(options, application, sources);
     let mut parts: Vec<(&Source, Candidate)> = Vec::new();
     for source in sources {
         let found = match source {
-            Source::Path(path) => path::read(path, &code, !parts.is_empty(), warnings)?,
+            Source::Path(path) => local::read(path, &code, !parts.is_empty(), warnings)?,
             _ => {
                 let draft = live::read(&source.server()?.context("no server is named")?, warnings)?;
                 vec![Candidate::of_server(draft)]

@@ -7,8 +7,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::code::{common_folder, is_within};
-use super::files::has_extension;
+use super::paths::{common_folder, has_extension, is_within};
 use crate::csharp::{Index, TypeDef};
 use crate::model::{Location, Warning, WarningId};
 

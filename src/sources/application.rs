@@ -53,14 +53,13 @@ pub struct Contents<'a> {
     pub is_asked_for: bool,
 }
 
-/// One for each project. The last of both lists stands for the files outside every project.
+/// Which part each project is. The last entry of both lists stands for the files outside every
+/// project.
 pub fn parts(projects: &[Project], contents: &[Contents]) -> Vec<Part> {
     let all = || 0..projects.len() - 1;
     let reach = |from: &dyn Fn(usize) -> bool| reached(projects, all().filter(|&at| from(at)));
 
-    let is_program = |at: usize| {
-        projects[at].is_program && !projects[at].says_it_is_test() && !projects[at].has_test_name
-    };
+    let is_program = |at: usize| projects[at].is_real_program();
     let in_programs = reach(&is_program);
     let is_test: Vec<bool> = all()
         .map(|at| {
@@ -72,8 +71,9 @@ pub fn parts(projects: &[Project], contents: &[Contents]) -> Vec<Part> {
 
     let in_tests = reach(&|at| is_test[at]);
     let loose_code = &contents[projects.len() - 1].code;
+    let is_only_in_tests = |at: usize| in_tests[at] && !in_programs[at];
     let knows_every_user = all().any(is_program)
-        && all().all(|at| in_tests[at] && !in_programs[at] || !projects[at].has_unknown_reference);
+        && all().all(|at| is_only_in_tests(at) || !projects[at].has_unknown_reference);
     let may_be_loaded = |at: usize| {
         let (project, contents) = (&projects[at], &contents[at]);
         !knows_every_user
@@ -102,7 +102,8 @@ pub fn parts(projects: &[Project], contents: &[Contents]) -> Vec<Part> {
     all().map(part).chain([Part::Application]).collect()
 }
 
-/// A project that refers to no other has nothing to test but its own code.
+/// Whether enough of its files have tests. One that refers to no other project can only be testing
+/// its own code, so it is no test project.
 fn is_mostly_tests(project: &Project, contents: &Contents) -> bool {
     if project.referenced.is_empty() && !project.has_unknown_reference {
         return false;

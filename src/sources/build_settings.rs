@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::frameworks::{Framework, is_framework_symbol};
 
-/// A property that names itself twice doubles with each definition.
+/// Stops `<A>$(A)$(A)</A>` from doubling without end.
 const MAX_VALUE_BYTES: usize = 4096;
 
 #[derive(Debug, Default)]

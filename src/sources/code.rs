@@ -27,7 +27,7 @@ pub struct CodeOptions {
     pub include_tests: bool,
     /// Also reads the migrations that have no model snapshot to speak for them.
     pub include_migrations: bool,
-    /// Those whose translations are wanted.
+    /// The languages whose translations are wanted.
     pub languages: Vec<String>,
 }
 
@@ -45,7 +45,7 @@ pub struct Codebase {
     /// `.resx` and the like, which are read only if they are needed.
     pub texts: Vec<TextFile>,
     pub languages: Vec<String>,
-    /// The folders of those that `include_migrations` would have added.
+    /// The folders of the migrations that `include_migrations` would have added.
     pub unread_migrations: Vec<PathBuf>,
     /// Whether the code of a test class among the files counts.
     pub include_tests: bool,
@@ -205,7 +205,8 @@ fn wanted_files<'a>(
             }
             _ => false,
         };
-        // Each project that links to a file compiles it. What is outside them, all of them see.
+        // A file that is reached by several paths is read once for each project, and then not again
+        // as a file outside every project.
         let is_new = seen.insert((&file.real, project));
         seen.insert((&file.real, outside));
         let is_test = projects[project].says_it_is_test() && !options.include_tests;

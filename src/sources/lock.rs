@@ -11,7 +11,8 @@ use super::busy::patiently;
 /// A file of its own, since on Windows nobody else can read a locked one.
 const LOCK: &str = ".schemagloss-lock";
 
-/// Its file does not outlive it. A file system that has no locks is no reason to refuse.
+/// The lock on a folder. Dropping it deletes its file. Where the file system has no locks, the
+/// program goes on without one.
 pub struct Lock {
     path: PathBuf,
     _held: Handle,

@@ -19,6 +19,7 @@ mod text;
 mod texts;
 mod toml;
 mod walk;
+pub mod xml;
 
 pub use application::TEST_ATTRIBUTES;
 pub use build_settings::{BuildSettings, Definition};

@@ -52,7 +52,8 @@ pub struct Project {
     pub is_program: bool,
     pub(super) has_test_name: bool,
     pub(super) has_test_framework: bool,
-    /// It has one as classic projects do, where no runner marks those that are tests.
+    /// The test framework is a `<Reference>` or in `packages.config`. Such classic projects have no
+    /// runner package that marks them as tests.
     pub(super) has_classic_test_framework: bool,
     pub(super) links: Links,
     /// The `.projitems` of the shared projects that it imports.
@@ -162,7 +163,7 @@ impl Project {
                 _ => {}
             }
         }
-        // Wildcards and escapes make the list say less than it seems to.
+        // A list with wildcards, escapes or properties may name any file, so it is not used.
         self.listed_files.take_if(|listed| {
             listed
                 .iter()
@@ -260,6 +261,11 @@ impl Project {
             && !self.removed_files.iter().any(|glob| glob.is_match(file))
     }
 
+    /// An executable or a web application that is not there to run tests.
+    pub(super) fn is_real_program(&self) -> bool {
+        self.is_program && !self.says_it_is_test() && !self.has_test_name
+    }
+
     pub(super) fn says_it_is_test(&self) -> bool {
         self.stated_as_test.unwrap_or(self.has_test_runner)
     }
@@ -288,8 +294,7 @@ pub(super) fn link(projects: &mut [Project], files: &[&Path]) {
         projects[at].referenced = found.into_iter().flatten().collect();
     }
     // A library with tests of its own beside its code is still a part of the program that uses it.
-    let is_program = |own: &Project| own.is_program && !own.says_it_is_test() && !own.has_test_name;
-    let programs = (0..projects.len()).filter(|&at| is_program(&projects[at]));
+    let programs = (0..projects.len()).filter(|&at| projects[at].is_real_program());
     let used = reached(projects, programs);
     for (project, is_used) in projects.iter_mut().zip(used) {
         project.has_test_runner &= !is_used || project.has_test_name;

@@ -504,6 +504,13 @@ impl TableElement {
 }
 
 impl FromItem {
+    pub fn table(&self) -> Option<&Name> {
+        match &self.relation {
+            Relation::Table(name) => Some(name),
+            _ => None,
+        }
+    }
+
     /// The name that qualifies its columns.
     pub fn exposed_name(&self) -> &str {
         match (&self.alias, &self.relation) {

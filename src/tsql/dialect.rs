@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::{Lexer, Token, TokenKind};
 use crate::model::{is_among, words};
 
-/// The start of a text tells as much as the whole.
+/// Reading stops after this many marks or bytes, since the start of a text tells its engine.
 const ENOUGH_MARKS: usize = 24;
 const ENOUGH_BYTES: usize = 1 << 18;
 const UNKNOWN_ENGINE: &str = "another engine";
@@ -89,6 +89,7 @@ pub fn other_engine(text: &str, place: &str) -> Option<&'static str> {
         .max_by_key(|&at| count(Owner::Engine(at)))
         .filter(|&at| count(Owner::Engine(at)) > 0);
     let foreign = count(Owner::Foreign) + marked.map_or(0, |at| count(Owner::Engine(at)));
+    // One mark that belongs to no engine in particular is taken for a mistake in T-SQL.
     let is_slip = foreign == 1 && marked.is_none();
     if !is_slip && foreign > count(Owner::SqlServer) + count(Owner::Family) {
         let engine = marked.map(|at| &DIALECTS.engines[at]).or(named);
@@ -120,8 +121,9 @@ fn engine_at(place: &str) -> Option<&'static Engine> {
         .find_map(|name| owner(&name))?
 }
 
-/// The runs of words that may label a file or a folder, longest first. In a migration's name, such
-/// as `012_import_from_oracle`, only what stands between dots is a label.
+/// The words in a file's or folder's name that may name an engine, longest first: `CreateMySql`
+/// gives `createmysql`, `mysql` and so on. A numbered name such as `012_import_from_oracle` is
+/// split only at its dots, so it is not taken for Oracle's.
 fn labels(name: &str) -> Vec<String> {
     let mut labels = Vec::new();
     for part in name.split('.') {

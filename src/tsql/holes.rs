@@ -13,7 +13,8 @@ use crate::model::{Schema, same_name};
 
 /// Stands for any SQL.
 pub const HOLE: &str = "@@hole";
-/// Stands for it while text is being computed: one character, which `UPPER` and `REPLACE` leave whole.
+/// Stands for a hole while text is being computed. It is one character, so that `UPPER` and
+/// `REPLACE` leave it whole.
 pub const GAP: &str = "\u{1}";
 /// Text is not built beyond this. It stops `SET @s = @s + @s` from doubling without end.
 pub const MAX_TEXT_BYTES: usize = 1 << 20;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::names::is_reserved;
+use super::reserved::is_reserved;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TokenKind {

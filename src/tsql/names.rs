@@ -1,51 +1,9 @@
-//! Reserved words, and reading and writing names.
+//! Reading and writing names.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
-use rustc_hash::FxHashSet;
-
+use super::reserved::{RESERVED_ON_PAPER, is_reserved};
 use crate::model::{DEFAULT_SCHEMA, ObjectName, Table, is_among, same_name};
-
-const RESERVED: &str = "\
-    ADD ALL ALTER AND ANY AS ASC AUTHORIZATION BACKUP BEGIN BETWEEN BREAK BROWSE BULK BY CASCADE \
-    CASE CHECK CHECKPOINT CLOSE CLUSTERED COALESCE COLLATE COLUMN COMMIT COMPUTE CONSTRAINT \
-    CONTAINS CONTAINSTABLE CONTINUE CONVERT CREATE CROSS CURRENT CURRENT_DATE CURRENT_TIME \
-    CURRENT_TIMESTAMP CURRENT_USER CURSOR DATABASE DBCC DEALLOCATE DECLARE DEFAULT DELETE DENY \
-    DESC DISTINCT DISTRIBUTED DOUBLE DROP ELSE END ERRLVL ESCAPE EXCEPT EXEC EXECUTE EXISTS EXIT \
-    EXTERNAL FETCH FILE FILLFACTOR FOR FOREIGN FREETEXT FREETEXTTABLE FROM FULL FUNCTION GOTO \
-    GRANT GROUP HAVING HOLDLOCK IDENTITY IDENTITY_INSERT IDENTITYCOL IF IN INDEX INNER INSERT \
-    INTERSECT INTO IS JOIN KEY KILL LEFT LIKE LINENO MERGE NATIONAL NOCHECK NONCLUSTERED NOT NULL \
-    NULLIF OF OFF OFFSETS ON OPEN OPENDATASOURCE OPENQUERY OPENROWSET OPENXML OPTION OR ORDER \
-    OUTER OVER PERCENT PIVOT PLAN PRIMARY PRINT PROC PROCEDURE PUBLIC RAISERROR READ READTEXT \
-    RECONFIGURE REFERENCES REPLICATION RESTORE RESTRICT RETURN REVERT REVOKE RIGHT ROLLBACK \
-    ROWCOUNT ROWGUIDCOL RULE SAVE SCHEMA SELECT SEMANTICKEYPHRASETABLE \
-    SEMANTICSIMILARITYDETAILSTABLE SEMANTICSIMILARITYTABLE SESSION_USER SET SETUSER SHUTDOWN SOME \
-    STATISTICS SYSTEM_USER TABLE TABLESAMPLE TEXTSIZE THEN TO TOP TRAN TRANSACTION TRIGGER \
-    TRUNCATE TRY_CONVERT TSEQUAL UNION UNIQUE UNPIVOT UPDATE UPDATETEXT USE USER VALUES VARYING \
-    VIEW WAITFOR WHEN WHERE WHILE WITH WRITETEXT";
-
-/// Documented as reserved, yet real scripts use them as plain names: read as names, written quoted.
-const RESERVED_ON_PAPER: [&str; 6] = [
-    "DISK",
-    "DUMP",
-    "LOAD",
-    "PRECISION",
-    "SECURITYAUDIT",
-    "WITHIN",
-];
-
-pub(super) fn is_reserved(word: &str) -> bool {
-    static WORDS: LazyLock<FxHashSet<&[u8]>> =
-        LazyLock::new(|| RESERVED.split(' ').map(str::as_bytes).collect());
-    let mut buffer = [0; 32];
-    let Some(upper) = buffer.get_mut(..word.len()) else {
-        return false;
-    };
-    upper.copy_from_slice(word.as_bytes());
-    upper.make_ascii_uppercase();
-    WORDS.contains(&*upper)
-}
 
 /// Puts a name in brackets where T-SQL needs them.
 pub fn quote_name(name: &str) -> Cow<'_, str> {
@@ -126,6 +84,10 @@ impl Name {
     pub fn parse(text: &str) -> Option<Self> {
         let parts = split_name(text).filter(|parts| parts.len() <= 4)?;
         Some(Self::from_parts(parts)).filter(|name| !name.name.is_empty())
+    }
+
+    pub fn of_object(object: &ObjectName) -> Self {
+        Self::from_parts(vec![object.schema.clone(), object.name.clone()])
     }
 
     pub fn from_parts(mut parts: Vec<String>) -> Self {

@@ -66,11 +66,12 @@ impl Mentions {
                 expects_source = starts || (*is_in_from && token.is_any(&[",", "("]));
             }
             // `OPENQUERY(…)` and its kin are reserved words.
-            found.has_dynamic_sql |= (is_source
+            let opens_rowset = is_source
                 && token.kind == TokenKind::Keyword
                 && !token.is_any(&["SELECT", "VALUES", "OPENXML"])
-                && next.is_some_and(|next| next.is("(")))
-                || (token.is_any(&["EXEC", "EXECUTE"]) && is_dynamic(&tokens[at + 1..]));
+                && next.is_some_and(|next| next.is("("));
+            let executes_text = token.is_any(&["EXEC", "EXECUTE"]) && is_dynamic(&tokens[at + 1..]);
+            found.has_dynamic_sql |= opens_rowset || executes_text;
             found.has_star |= takes_in_columns(&tokens[..at], token, next);
             at += 1;
         }

@@ -115,7 +115,8 @@ impl<'a> ViewText<'a> {
         self.without(|part| part.is_item && part.is_outermost && self.is_plain(part))
     }
 
-    /// Without the items that have no bearing on which rows there are.
+    /// Without the items that have no bearing on which rows there are. An aggregate with no GROUP
+    /// BY stays, and so does a subquery's item that is its only one or that a condition names.
     pub fn without_items(&self) -> String {
         let conditions = self.parts().into_iter().filter(|part| !part.is_item);
         let name = |at: usize| self.tokens[at].value().to_lowercase();

@@ -1,4 +1,7 @@
 //! Sorts scripts into groups, by the folders that they are in and the tables that they name.
+//!
+//! A group's *home* is the folder of its database: `db` for both `db/Tables/Orders.sql` and
+//! `db/1.2/Upgrade.sql`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -32,7 +35,8 @@ pub struct Layout<'s, 'a> {
 pub struct Group<'a> {
     pub home: &'a Path,
     pub units: Vec<Unit<'a>>,
-    /// Naming the home takes in no other group, and not the whole repository.
+    /// The home can stand for the group in `schema`: it holds no other script or project, and is
+    /// not the top of the repository.
     pub has_folder: bool,
 }
 
@@ -56,7 +60,8 @@ impl<'s, 'a> Layout<'s, 'a> {
                 homes[at] = Some(own_homes[at]);
             }
         }
-        // Procedures and rows go where their tables are: one by one in a home, or else by folder.
+        // The other scripts, such as procedures and rows, join the group that has their tables.
+        // Those directly in a home are placed one by one, and the rest a folder at a time.
         let mut bundles = BTreeMap::<&Path, Vec<usize>>::new();
         for (at, script) in scripts
             .iter()
@@ -167,7 +172,8 @@ fn joined<'a>(top: &'a Path, scripts: &[&Unit<'a>]) -> Unit<'a> {
     }
 }
 
-/// The group around it, unless one beside it has more of the tables that it names.
+/// The home of the group that these scripts join: the nearest one above them, unless one beside
+/// them creates more of the tables that they name.
 fn group_for<'a>(
     root: &Path,
     bundle: &Unit,
@@ -182,7 +188,8 @@ fn group_for<'a>(
         .map(|(home, _)| *home);
     // The top of a repository has queries and tools that are no part of the schema.
     let around = around.filter(|home| {
-        *home != root || own_home == root || bundle.outline.has_modules && supplied(home) > 0
+        let uses_its_tables = || bundle.outline.has_modules && supplied(home) > 0;
+        *home != root || own_home == root || uses_its_tables()
     });
     let is_near = |home: &&Path| {
         let mut near = home.ancestors().skip(1).take(2);

@@ -61,7 +61,7 @@ pub fn candidates<'i>(
         .par_iter()
         .filter_map(|file| saved_as_text(reader, file));
     found.par_extend(texts);
-    // With a script for SQL Server at hand, the others are no news.
+    // Scripts for other engines are mentioned only if none for SQL Server has a table.
     if found.iter().all(|found| found.table_count() == 0) {
         let unread = |((_, engine), paths): ((_, &str), Vec<&Path>)| {
             scripts::of_other_engine(engine, &paths)
@@ -92,7 +92,8 @@ fn read<'i>(reader: &Reader<'i>, plan: &Plan) -> Vec<Candidate<'i>> {
     found.databases.iter().filter_map(of_database).collect()
 }
 
-/// Modules share their site's database, so all are one candidate, but for copies of one another.
+/// One candidate for each DNN module, and one for all of them, since they share their site's
+/// database. That one leaves out a module that repeats another's tables.
 fn dnn_modules<'i>(reader: &Reader<'i>, scripts: &[PathBuf]) -> Vec<Candidate<'i>> {
     let folders = BTreeSet::from_iter(scripts.iter().filter_map(|script| script.parent()));
     let is_outermost = |own: &&&Path| !own.ancestors().skip(1).any(|above| folders.contains(above));

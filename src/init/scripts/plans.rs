@@ -1,4 +1,7 @@
 //! The ways to read one group of scripts: for each database in it, and for each full script.
+//!
+//! A *full* script creates the whole database. With `Install.sql` beside `Upgrade_1.1.sql`, the
+//! plan leaves out the upgrade if `Install.sql` has its columns already.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -17,7 +20,8 @@ const MAX_VERSIONS: usize = 4;
 
 pub struct Plan<'a> {
     pub paths: Vec<&'a Path>,
-    /// The folder, which will have next year's scripts too. It is taken if it reads as well.
+    /// The whole folder, which will also take in scripts that are added later. It is preferred to
+    /// `paths` if it gives as many tables and no more warnings.
     pub whole: Option<Vec<&'a Path>>,
     tables: BTreeSet<ObjectName>,
 }
@@ -71,7 +75,8 @@ impl<'p, 'a> Planner<'p, 'a> {
         }
     }
 
-    /// Scripts that each fill a database of their own. Any other mixture is left to the replay.
+    /// Splits the scripts by the database that their `USE` names, if those that create tables name
+    /// several. A script that names several itself is left to the replay.
     fn by_database(&self, units: Vec<&'p Unit<'a>>) -> Vec<Vec<&'p Unit<'a>>> {
         let database = |unit: &'p Unit<'a>| {
             let mut names = unit
@@ -125,7 +130,7 @@ impl<'p, 'a> Planner<'p, 'a> {
     fn plans(&self, units: &[&Unit<'a>]) -> Vec<Plan<'a>> {
         let is_numbered = |at: usize| is_numbered(&self.place(units[at]));
         let size = |at: &usize| units[*at].outline.created.len();
-        let complete = (0..units.len()).filter(|&at| stands_alone(units[at]));
+        let complete = (0..units.len()).filter(|&at| units[at].outline.stands_alone());
         let has_tool = units.iter().any(|unit| is_tool_part(unit.path));
         let Some(fullest) = complete.clone().max_by_key(size).filter(|_| !has_tool) else {
             return vec![self.plan(units)];
@@ -136,9 +141,10 @@ impl<'p, 'a> Planner<'p, 'a> {
         let changes = |at: usize| {
             is_numbered(at) && !versions.contains(&at) && !units[at].outline.changed.is_empty()
         };
-        if versions.iter().all(|&at| is_numbered(at))
-            && (versions.len() == 1 || (0..units.len()).any(changes) && rebuilds(units, &versions))
-        {
+        let is_rebuilt_in_turn = || (0..units.len()).any(changes) && rebuilds(units, &versions);
+        let is_one_history = versions.iter().all(|&at| is_numbered(at))
+            && (versions.len() == 1 || is_rebuilt_in_turn());
+        if is_one_history {
             return vec![self.plan(units)];
         }
         let mut plans = Vec::new();
@@ -155,7 +161,8 @@ impl<'p, 'a> Planner<'p, 'a> {
             }
             plans.push(plan);
             if full == fullest {
-                // The choice puts such an upgrade after the full script, if the code gains by it.
+                // An upgrade that adds columns which the full script lacks is a plan of its own.
+                // `schema::choose` runs it after the full script if the code then fits better.
                 let has_news = |unit: &&Unit| {
                     let (known, all) = columns_known(unit, units[full]);
                     known < all
@@ -247,13 +254,7 @@ impl<'p, 'a> Planner<'p, 'a> {
     }
 }
 
-/// Whether it creates tables, and changes next to none that it does not create.
-fn stands_alone(unit: &Unit) -> bool {
-    let outline = &unit.outline;
-    outline.changed.difference(&outline.created).count() * 4 < outline.created.len()
-}
-
-/// Whether each later version makes way for the tables that it makes again.
+/// Whether each full script after the first also drops or changes tables, as a migration would.
 fn rebuilds(units: &[&Unit], versions: &[usize]) -> bool {
     let mut later = versions[1..].iter().map(|&at| &units[at].outline);
     later.all(|own| !own.dropped.is_empty() || !own.changed.is_empty())

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Error, Result, anyhow, ensure};
 
-use super::syntax::Setting;
+use super::syntax::{Setting, squash};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Keyword {
@@ -165,12 +165,6 @@ pub fn mentions_keyword(text: &str) -> bool {
             .is_some_and(|(name, _)| find(name).is_some())
     };
     text.split(';').any(starts_with_keyword) || mentions_secret(text)
-}
-
-/// Drivers differ in the case, spaces and underscores of the same word.
-pub fn squash(text: &str) -> String {
-    let kept = text.chars().filter(|&c| c != '_' && !c.is_whitespace());
-    kept.flat_map(char::to_lowercase).collect()
 }
 
 fn all_names() -> impl Iterator<Item = (Keyword, &'static str)> {

@@ -4,7 +4,6 @@ use anyhow::{Context, Result, ensure};
 use percent_encoding::percent_decode_str;
 
 use super::Address;
-use super::keywords::squash;
 
 const URL_PREFIXES: [&str; 3] = ["jdbc:sqlserver://", "sqlserver://", "mssql://"];
 
@@ -184,4 +183,10 @@ fn decode(text: &str) -> Result<String> {
     let decoded = percent_decode_str(text).decode_utf8().ok();
     let decoded = decoded.context("the URL's escapes are not UTF-8; write `%` itself as %25")?;
     Ok(decoded.into_owned())
+}
+
+/// Drivers differ in the case, spaces and underscores of the same word.
+pub fn squash(text: &str) -> String {
+    let kept = text.chars().filter(|&c| c != '_' && !c.is_whitespace());
+    kept.flat_map(char::to_lowercase).collect()
 }

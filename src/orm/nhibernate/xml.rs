@@ -8,8 +8,9 @@ use crate::csharp::{Index, Type, TypeId};
 use crate::model::Literal;
 use crate::orm::Form;
 use crate::orm::shared::members::{NUMBER, find_member};
-use crate::orm::shared::xml::{MAX_NESTING, children, documents, location};
+use crate::orm::shared::xml::{MAX_NESTING, documents, location};
 use crate::sources::SourceFile;
+use crate::sources::xml::children;
 
 pub fn read(index: &Index) -> Vec<ClassMap> {
     let mut maps = Vec::new();

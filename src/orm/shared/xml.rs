@@ -29,16 +29,6 @@ pub fn documents<'i>(index: &'i Index, ending: &str) -> Vec<(&'i SourceFile, Doc
     parsed.collect()
 }
 
-/// The child elements of this name, in any namespace.
-pub fn children<'a, 'i>(node: Node<'a, 'i>, name: &str) -> impl Iterator<Item = Node<'a, 'i>> {
-    node.children().filter(move |n| n.tag_name().name() == name)
-}
-
-pub fn descendants<'a, 'i>(node: Node<'a, 'i>, name: &str) -> impl Iterator<Item = Node<'a, 'i>> {
-    node.descendants()
-        .filter(move |n| n.tag_name().name() == name)
-}
-
 pub fn location(file: &SourceFile, node: Node) -> Location {
     let line = node.document().text_pos_at(node.range().start).row;
     Location::line(file.path.clone(), line)

@@ -2,7 +2,7 @@
 
 use super::{Catalog, Constraint, Object, ObjectId, Refusal, Value, is_same_column};
 use crate::model::{Column, Location, ObjectName, PeriodBound, Table, TypeFamily, same_name};
-use crate::schema::finish::difference;
+use crate::schema::normal::difference;
 use crate::tsql::ast::{
     self, Alteration, ColumnDefinition, ConstraintKind, Expr, ObjectKind, TableElement, Versioning,
 };
@@ -147,8 +147,9 @@ impl Catalog {
         Ok(())
     }
 
-    /// The first `existing` columns are older than the statement. One statement can add both `P`
-    /// and `p` only under a case-sensitive collation, which may be the server's.
+    /// Does nothing if the table has the column. `existing` counts the columns from before this
+    /// statement. If one statement adds both `P` and `p`, both are kept: the server's collation
+    /// must be case-sensitive, even if no script says so.
     fn add_column(
         &mut self,
         name: &ObjectName,

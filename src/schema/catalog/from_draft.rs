@@ -51,8 +51,7 @@ impl Catalog {
         let unique = table.unique_keys.iter();
         let unique = unique.map(|key| (ConstraintKind::Unique, key.clone()));
         let foreign = table.foreign_keys.iter().map(|key| {
-            let to = &key.referenced_table;
-            let to = Name::from_parts(vec![to.schema.clone(), to.name.clone()]);
+            let to = Name::of_object(&key.referenced_table);
             let kind = ConstraintKind::ForeignKey(to, key.referenced_columns.clone());
             (kind, key.columns.clone())
         });

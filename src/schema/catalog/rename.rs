@@ -89,7 +89,7 @@ impl Catalog {
                 .filter(|_| object.kind != ObjectKind::Synonym);
             let targets = keys.chain(attached).chain(&mut object.policy.filtered);
             for target in targets.filter(|target| target.stands_for(old)) {
-                *target = Name::from_parts(vec![new.schema.clone(), new.name.clone()]);
+                *target = Name::of_object(&new);
             }
         });
         Ok(())

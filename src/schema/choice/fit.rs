@@ -14,7 +14,8 @@ use crate::orm::{Entity, EntityModel, is_split};
 const OWN_PERCENT: usize = 20;
 /// With less than this percentage of the mapped members, a schema fits badly.
 const MAPPED_PERCENT: usize = 85;
-/// The same for the tables in statements that also name one which is there.
+/// It also fits badly with less than this percentage of the tables in SQL text, counting only the
+/// missing ones that are joined to a table which it has.
 const JOINED_PERCENT: usize = 80;
 /// Fewer missing members, or tables in SQL text, than this prove nothing.
 const MIN_MISSING: usize = 4;
@@ -172,8 +173,9 @@ impl Need {
         }
     }
 
-    /// Conventions from a package can rename what we work out, so a snapshot's word counts too,
-    /// and failing that a table that is named like the class and has most of its members.
+    /// The class's table: the one that the ORM's rules give, or else the one that a model snapshot
+    /// states, or else one that is named like the class and has most of its members. A package's
+    /// conventions can rename what we work out.
     fn table<'s>(&self, shape: &'s Shape) -> Option<(ObjectName, &'s Columns)> {
         let mut named = self.tables.iter();
         let stated = || {
@@ -249,8 +251,9 @@ impl Fit {
         }
     }
 
-    /// Mapped classes decide where the schema is theirs. Otherwise it must explain more of the code
-    /// than it leaves open, since SQL text also names the tables of other databases and engines.
+    /// Whether the schema is out of date or another database's. If a model belongs to this
+    /// database, its members decide. Otherwise the schema must explain more of the code than it
+    /// leaves unexplained, since SQL text also names the tables of other databases and engines.
     pub fn is_bad(&self) -> bool {
         let lacks_members = self.members.falls_short(MAPPED_PERCENT);
         let in_joins = Share {
@@ -260,7 +263,8 @@ impl Fit {
         if in_joins.falls_short(JOINED_PERCENT) || !self.models.is_empty() && lacks_members {
             return true;
         }
-        // Procedures speak for the tables that nothing else does.
+        // Each procedure that the code calls explains one of the tables that no SQL text or class
+        // does.
         let unspoken = self
             .tables
             .saturating_sub(self.queried.found.max(self.namesakes));

@@ -17,7 +17,7 @@ use rayon::prelude::*;
 pub use evidence::Evidence;
 pub use fit::Fit;
 
-use super::{Candidate, Nature, files};
+use super::{Candidate, Nature, paths};
 use crate::model::{is_among, words};
 use crate::tsql::engine_named;
 use fit::is_plug_in;
@@ -28,7 +28,8 @@ const ASIDE_WORDS: &str = "test tests testing sample samples example examples de
     fixtures backup backups old archive obsolete";
 /// Readings whose scores are within this percentage of each other are told apart by their kind.
 const TIE_PERCENT: usize = 99;
-/// The same for what was pulled from the server, which the code may be a little ahead of.
+/// What was pulled from the server ties at this lower percentage, since the code may be a little
+/// ahead of it.
 const PULLED_PERCENT: usize = 80;
 
 #[derive(Default)]
@@ -117,8 +118,9 @@ pub fn choose<'i>(
 }
 
 impl Choice<'_> {
-    /// No schema is better than one that has nothing of what the code needs. With `has_model`, the
-    /// code has a model, though perhaps none that could be read.
+    /// Takes the choice back if the code needs tables and uses none of these: a wrong schema is
+    /// worse than none. With `has_model`, the code has a model, though perhaps none that could be
+    /// read.
     pub fn drop_if_unused(&mut self, has_model: bool) {
         if self.is_used || !(has_model || self.fit.is_bad()) {
             return;
@@ -161,7 +163,8 @@ fn rank(all: &mut [Rated]) {
     });
 }
 
-/// Of the readings of the first database that are as good as the first, the most trustworthy.
+/// The source to take. Of those that give the same database as the first and score about as well,
+/// it is the most trustworthy kind.
 fn best_reading(ranked: &[Rated]) -> usize {
     let first = &ranked[0];
     // A stale dump can lead by its procedures, though it lacks what the classes map.
@@ -192,9 +195,10 @@ impl Judge<'_, '_> {
     fn rate<'i>(&self, candidate: Candidate<'i>) -> Rated<'i> {
         let shape = Shape::of(&candidate);
         let fit = self.evidence.fit(&shape);
-        let mut places = (candidate.paths.iter()).map(|path| files::relative(self.root, path));
+        let mut places = (candidate.paths.iter()).map(|path| paths::relative(self.root, path));
         let score = match self.evidence.score(&shape, &fit) {
-            // The context's classes are in a package.
+            // The code has the context, but its classes are in a package, so a quarter of the
+            // columns are taken to be used.
             0 if self.evidence.has_context_of(&candidate) => shape.column_count().div_ceil(4),
             score => score,
         };
@@ -259,19 +263,17 @@ impl Judge<'_, '_> {
             && chosen
                 .iter()
                 .any(|part| part.context == other.candidate.context);
-        !other.is_aside
-            && !has_its_context
-            && (shares_connection && shape.percent_of(&other.shape) < 100
-                || !is_rival
-                    && other.score > 0
-                    && (leads(&other.shape, shape)
-                        || leads(shape, &other.shape)
-                        || completes_a_model()))
+        let adds_on_same_connection = || shares_connection && shape.percent_of(&other.shape) < 100;
+        let is_tied_by_keys = || leads(&other.shape, shape) || leads(shape, &other.shape);
+        let is_used_part =
+            || !is_rival && other.score > 0 && (is_tied_by_keys() || completes_a_model());
+        !other.is_aside && !has_its_context && (adds_on_same_connection() || is_used_part())
     }
 }
 
 impl Rated<'_> {
-    /// A model fits by its very making, so it counts for less than a record of a database.
+    /// The score, halved for a sample or a plug-in, and halved for a model. A model is made from
+    /// the classes, so that it fits them proves little.
     fn weight(&self) -> usize {
         let halvings = [
             self.is_aside || self.is_plug_in,
@@ -280,10 +282,12 @@ impl Rated<'_> {
         (self.score * 4) >> halvings.into_iter().filter(|&is_halved| is_halved).count()
     }
 
-    /// An upgrade for an old version also changes a baseline's tables, but gives the code nothing.
+    /// Whether `later` after `base`, which is this one, is better than either alone. An upgrade for
+    /// an old version also changes the base's tables, but adds nothing that the code uses.
     fn improves(&self, base: &Self, later: &Self) -> bool {
-        let is_own_history = later.candidate.kind.nature == Nature::Migrations
-            || base.score == 0 && self.candidate.warnings.len() <= base.candidate.warnings.len();
+        let runs_cleanly = self.candidate.warnings.len() <= base.candidate.warnings.len();
+        let is_own_history =
+            later.candidate.kind.nature == Nature::Migrations || (base.score == 0 && runs_cleanly);
         let best = base.score.max(later.score);
         !later.is_aside && (self.score > best || self.score == best && is_own_history)
     }
@@ -292,6 +296,7 @@ impl Rated<'_> {
     fn outranks(&self, other: &Self) -> bool {
         let (own, theirs) = (&self.candidate, &other.candidate);
         let is_its_record = own.context.is_some() && own.context == theirs.context;
+        // How much of a model's columns this must have to make the model needless.
         let percent = match (theirs.kind.nature, own.kind.nature) {
             _ if own.is_model() || self.is_aside => return false,
             (Nature::Model | Nature::CreatingModel, _) if is_its_record => 0,

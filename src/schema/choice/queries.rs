@@ -121,13 +121,14 @@ fn table_after(tokens: &[Token], at: usize) -> Option<TableName> {
         }
     }
     let name = Name::from_parts(parts);
-    let is_system =
-        name.name.starts_with("sys") && name.schema.is_none() && !name.name.starts_with("sys_")
-            || name
-                .schema
-                .as_deref()
-                .is_some_and(|own| is_among("sys information_schema", own))
-            || name.database.as_deref().is_some_and(is_system_database);
+    let is_old_system_view =
+        name.name.starts_with("sys") && name.schema.is_none() && !name.name.starts_with("sys_");
+    let is_system = is_old_system_view
+        || name
+            .schema
+            .as_deref()
+            .is_some_and(|own| is_among("sys information_schema", own))
+        || name.database.as_deref().is_some_and(is_system_database);
     let is_local = name.is_temporary() || name.schema.is_none() && is_alias(tokens, &name.name);
     (!is_system && !is_local).then(|| TableName::new(name.schema, name.name))
 }

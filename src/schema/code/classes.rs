@@ -4,13 +4,13 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::{Reader, Search, common_folder};
+use super::{Reader, Search};
 use crate::csharp::{Index, Scope, TypeId};
 use crate::model::{Location, ObjectName, Origin, Table, Warning, WarningId, sort_distinct};
 use crate::orm::{
     ClassModel, ClassTable, Doubt, Library, PULL, Presence, is_split, nhibernate_tables,
 };
-use crate::schema::path::project_folder;
+use crate::schema::paths::{common_folder, project_folder};
 use crate::schema::{Candidate, Draft, Kind, Nature};
 
 /// A warning names this many tables.
@@ -52,7 +52,8 @@ pub const XPO: Reader = Reader {
     },
 };
 
-/// It is as often used on tables that something else makes, and its classes then tell too little.
+/// OrmLite is often used on tables that something else makes, and its classes then tell too little.
+/// So only a model that creates its tables counts.
 pub const ORMLITE: Reader = Reader {
     marks: &["ServiceStack", "CreateTable"],
     is_model: true,
@@ -216,8 +217,9 @@ fn left_out(own: &ClassTable, is_creating: bool) -> Option<Doubt> {
     ))
 }
 
-/// What gives these tables again, with those that are added later: the code that creates them, or
-/// else the projects that declare them. `None` when the source has none.
+/// The path to give `--schema` for these tables, which will also cover classes that are added
+/// later: the code that creates them, or else the projects that declare them. `None` if all of the
+/// classes are in packages.
 fn path(index: &Index, tables: &[ClassTable], by_creators: bool) -> Option<PathBuf> {
     let own = tables
         .iter()

@@ -8,14 +8,14 @@ mod ef_model;
 mod migrations;
 mod strings;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::paths::is_within;
 use super::{Candidate, ReadOptions};
 use crate::csharp::{Index, Scope, on_deep_stack};
-use crate::sources::real_path;
 
 pub struct Reader {
     /// A source of this kind has a C# file with one of these texts. Without one, nothing is parsed.
@@ -61,25 +61,5 @@ impl<'i> Search<'i> {
     /// Whether this code is in the file or folder that is searched.
     pub fn covers(&self, scope: Scope) -> bool {
         is_within(self.index.path(scope), self.within)
-    }
-}
-
-pub fn is_within(path: &Path, folder: &Path) -> bool {
-    let real = |path: &Path| real_path(path).ok();
-    path.starts_with(folder)
-        || (real(path).zip(real(folder))).is_some_and(|(path, folder)| path.starts_with(folder))
-}
-
-/// The deepest folder that holds all of these files.
-pub fn common_folder<'p>(files: impl IntoIterator<Item = &'p Path>) -> PathBuf {
-    let mut files = files.into_iter();
-    let mut folder = files.next().and_then(Path::parent).unwrap_or(Path::new(""));
-    for file in files {
-        let mut above = folder.ancestors();
-        folder = (above.find(|above| file.starts_with(above))).unwrap_or(Path::new(""));
-    }
-    match folder.as_os_str().is_empty() {
-        true => PathBuf::from("."),
-        false => folder.to_owned(),
     }
 }

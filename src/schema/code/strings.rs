@@ -7,12 +7,13 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 
-use super::{Reader, Search, common_folder};
+use super::{Reader, Search};
 use crate::csharp::eval::{Evaluator, Host, PackageCall, Value};
 use crate::csharp::{Body, Expr, ExprKind, Index, Member, MemberId, Operator, Scope, Type, walk};
 use crate::model::{Location, Warning, WarningId, is_among, slashed, sort_distinct, words};
 use crate::schema::catalog::Catalog;
 use crate::schema::files::order::version_key;
+use crate::schema::paths::common_folder;
 use crate::schema::script::Replay;
 use crate::schema::{Candidate, Kind, Nature};
 use crate::tsql::ast::{Alteration, Definition, ObjectKind, Statement};
@@ -203,7 +204,8 @@ fn starts_as_sql(text: &str) -> bool {
         .is_some_and(|first| first.is_any(FIRST_WORDS))
 }
 
-/// What only switches a constraint off for a while is a part of the application's work.
+/// Whether the text creates or changes a lasting object. Switching a constraint or a trigger on or
+/// off does not count.
 fn defines(text: &str) -> bool {
     let mut parser = Parser::new(text);
     let mut statements = std::iter::from_fn(|| parser.next_statement());

@@ -7,7 +7,8 @@ use roxmltree::Node;
 
 use super::{Storage, other_provider};
 use crate::model::{Column, ForeignKey, ObjectName, Table};
-use crate::schema::files::xml::{self, children};
+use crate::schema::files::xml;
+use crate::sources::xml::{children, descendants};
 use crate::tsql::Name;
 
 pub fn read(text: &str, path: &Path) -> Result<Storage> {
@@ -26,7 +27,8 @@ fn table(node: Node, all: &[Node]) -> Option<Table> {
         name: name(node)?,
         ..Table::default()
     };
-    for element in inside(node, "Column") {
+    // A derived class is written inside its base, so its columns are nested deeper.
+    for element in descendants(node, "Column") {
         let Some(column) = column(element).filter(|own| table.column(&own.name).is_none()) else {
             continue;
         };
@@ -34,11 +36,11 @@ fn table(node: Node, all: &[Node]) -> Option<Table> {
         (table.primary_key).extend(is_key.then(|| column.name.clone()));
         table.columns.push(column);
     }
-    let keys = inside(node, "Association").filter(|own| is_set(*own, "IsForeignKey"));
+    let keys = descendants(node, "Association").filter(|own| is_set(*own, "IsForeignKey"));
     let keys = keys.filter_map(|association| {
         let class = association.attribute("Type");
         let has_class =
-            |other: &&Node| inside(**other, "Type").any(|ty| ty.attribute("Name") == class);
+            |other: &&Node| descendants(**other, "Type").any(|ty| ty.attribute("Name") == class);
         let other = *all.iter().find(has_class)?;
         Some(ForeignKey {
             columns: columns_of(node, association.attribute("ThisKey")?)?,
@@ -55,11 +57,6 @@ fn name(table: Node) -> Option<ObjectName> {
     let written = table.attribute("Name")?;
     let plain = || Name::from_parts(vec![written.to_owned()]);
     Some(Name::parse(written).unwrap_or_else(plain).object())
-}
-
-/// A derived class is written inside its base.
-fn inside<'a, 'i>(table: Node<'a, 'i>, kind: &str) -> impl Iterator<Item = Node<'a, 'i>> {
-    (table.descendants()).filter(move |node| node.tag_name().name() == kind)
 }
 
 /// `DbType` is as in a script: `Int NOT NULL IDENTITY`.
@@ -90,7 +87,7 @@ fn columns_of(table: Node, members: &str) -> Option<Vec<String>> {
     let column = |member: &str| {
         let is_it =
             |own: &Node| own.attribute("Member").or(own.attribute("Name")) == Some(member.trim());
-        column_name(inside(table, "Column").find(is_it)?)
+        column_name(descendants(table, "Column").find(is_it)?)
     };
     members.split(',').map(column).collect()
 }

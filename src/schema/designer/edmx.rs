@@ -10,7 +10,8 @@ use super::{Facets, Storage, other_provider};
 use crate::model::{
     Column, DEFAULT_SCHEMA, ForeignKey, ObjectName, Table, TableKind, TypeFamily, simple_name,
 };
-use crate::schema::files::xml::{self, children};
+use crate::schema::files::xml;
+use crate::sources::xml::children;
 
 pub fn read(text: &str, path: &Path) -> Result<Storage> {
     let document = xml::parse(text.trim_start_matches(['\u{FEFF}', ' ', '\n']), path)?;

@@ -10,7 +10,7 @@ use anyhow::Result;
 
 pub use edmx::read as read_edmx;
 
-use super::files::has_extension;
+use super::paths::has_extension;
 use super::{Candidate, Draft, Kind, Nature, ReadOptions};
 use crate::model::{Location, Table, Warning, WarningId};
 use crate::sources::read_text;

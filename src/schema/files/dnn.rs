@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::paths::{has_extension, parent, stem};
 use crate::model::{Location, Warning, WarningId};
+use crate::schema::paths::{has_extension, parent, stem};
 use crate::sources::{read_text, real_path};
 
 /// How far above its scripts a manifest may be, as in `Providers/DataProviders/SqlDataProvider`.

@@ -8,18 +8,20 @@ use rustc_hash::FxHashSet;
 
 use super::order::{self, Stage};
 use super::undoing::{self, Tables, Verdict};
-use super::{SCRIPTS, dnn, has_extension, load_in_turn, relative};
+use super::{SCRIPTS, dnn, load_in_turn};
 use crate::model::{Location, ObjectName, Warning, WarningId};
 use crate::schema::catalog::Catalog;
-use crate::schema::finish::difference;
+use crate::schema::normal::difference;
+use crate::schema::paths::{has_extension, relative};
 use crate::schema::script::{Replay, Script};
 use crate::schema::{Candidate, Draft, ReadOptions};
 use crate::tsql::{Outline, engine_named, may_define, other_engine};
 
-/// A longer script that only has rows is known by its start, where the rows are not wanted.
+/// Of a script that defines nothing, only this much is outlined. With `skips_data`, a longer one is
+/// not run.
 const DATA_HEAD_BYTES: usize = 1 << 16;
 const EXTENSIONS: [&str; 4] = ["sql", "sqldataprovider", "tsql", "mssql"];
-/// Other kinds of file have these too.
+/// Other kinds of file have these extensions too, so one counts only if it defines something.
 const SHARED_EXTENSIONS: [&str; 8] = ["ddl", "tab", "viw", "prc", "udf", "trg", "kci", "fky"];
 
 pub fn is_script(path: &Path) -> bool {

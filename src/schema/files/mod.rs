@@ -5,7 +5,6 @@ pub(super) mod dnn;
 mod folder;
 pub(super) mod loose;
 pub(super) mod order;
-mod paths;
 mod project;
 pub(super) mod undoing;
 pub(super) mod xml;
@@ -19,11 +18,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 pub use folder::list;
-pub use paths::{has_extension, locate, parent, relative};
 pub use project::is_project;
 
 use super::catalog::Catalog;
 use super::draft::lower_level;
+use super::paths::{has_extension, parent};
 use super::script::{DATABASE_VARIABLE, Replay, Script};
 use super::{Candidate, Kind, Nature, ReadOptions};
 use crate::model::{Location, Warning, WarningId, same_name};

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::paths::{parent, relative, stem};
 use crate::model::{is_among, same_name};
 use crate::schema::ReadOptions;
+use crate::schema::paths::{parent, relative, stem};
 use crate::tsql::Outline;
 
 const ROLLBACK_WORDS: [&str; 4] = ["down", "rollback", "rollbacks", "undo"];
@@ -14,7 +14,8 @@ const ROLLBACK_WORDS: [&str; 4] = ["down", "rollback", "rollbacks", "undo"];
 const TOOL_FOLDERS: &str = "dropdatabase createdatabase beforemigration alterdatabase \
     runaftercreatedatabase runbeforeup up runfirstafterup functions views sprocs triggers indexes \
     runafterotheranytimescripts permissions aftermigration";
-/// Their token for the environment, which a script such as `x.ENV.TEST.sql` needs.
+/// The variable in which those tools are given the environment. `x.ENV.TEST.sql` runs only if it is
+/// `TEST`.
 const ENVIRONMENT_VARIABLE: &str = "EnvironmentName";
 
 /// When a script can run, where its name does not say.
@@ -34,7 +35,7 @@ impl Stage {
         }
         let outline = outline();
         match outline.changed.difference(&outline.created).count() {
-            others if others * 4 < outline.created.len() => Self::Tables,
+            _ if outline.stands_alone() => Self::Tables,
             0 if outline.has_types && outline.used.is_empty() => Self::Types,
             0 => Self::Rest,
             _ => Self::Changes,

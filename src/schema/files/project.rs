@@ -8,10 +8,10 @@ use anyhow::Result;
 use globset::GlobBuilder;
 use roxmltree::Node;
 
-use super::paths::{has_extension, locate, parent, relative};
 use super::{folder, xml};
 use crate::model::{Location, Warning, WarningId};
 use crate::schema::finish::glob_text;
+use crate::schema::paths::{has_extension, locate, parent, relative};
 use crate::sources::{Encoding, read_text};
 use crate::tsql::is_case_sensitive;
 

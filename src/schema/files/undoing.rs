@@ -11,7 +11,7 @@ use crate::tsql::{Lexer, mentions};
 
 const VERBS: &str =
     "drop uninstall teardown tear destroy remove delete clean cleanup clear reset wipe";
-/// Beside a verb, these name nothing in particular.
+/// Words that leave a name such as `DropAllTables` as general as `Drop`.
 const FILLERS: &str = "sql script scripts all everything the and down up db database schema objects \
     table tables views procedures procs sprocs stored functions triggers indexes constraints keys \
     foreign data server sqlserver mssql ms";
@@ -21,11 +21,12 @@ pub struct Tables(BTreeMap<ObjectId, (usize, Arc<Path>)>);
 
 pub enum Verdict {
     Runs,
-    /// Its name says so too.
+    /// It adds nothing, and is named as an uninstaller is.
     Undoes,
     /// It drops this many tables, and its name does not say why.
     SeemsToUndo(usize),
-    /// A migration, if a later script starts afresh.
+    /// A numbered script that drops most tables. It counts as a migration only if a later script
+    /// creates tables again.
     Empties,
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use roxmltree::{Document, Error, Node, ParsingOptions};
+use roxmltree::{Document, Error, ParsingOptions};
 
 const MAX_NODES: u32 = 8_000_000;
 /// They take as much memory as nodes, and the parser has no limit for them.
@@ -26,9 +26,4 @@ pub fn parse<'a>(text: &'a str, path: &Path) -> Result<Document<'a>> {
         );
     }
     parsed.with_context(|| format!("cannot read the XML of {path}; restore or rebuild it"))
-}
-
-/// The child elements of this name, in any namespace.
-pub fn children<'a, 'i>(node: Node<'a, 'i>, name: &str) -> impl Iterator<Item = Node<'a, 'i>> {
-    node.children().filter(move |n| n.tag_name().name() == name)
 }

@@ -4,19 +4,17 @@ mod history;
 mod procedures;
 mod routines;
 mod selection;
-mod table;
 mod view_text;
 mod views;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use selection::{LeftOut, Selection, glob_text, wildcards};
-pub use table::difference;
 pub use view_text::withhold_from_views;
 pub use views::MAX_VIEW_DEPTH;
 
-use super::Draft;
 use super::draft::UNKNOWN_BODY;
+use super::{Draft, normal};
 use crate::model::{
     DEFAULT_SCHEMA, ForeignKey, ObjectName, Schema, Table, Warning, WarningId, is_among, same_name,
 };
@@ -42,7 +40,7 @@ pub fn finish(draft: Draft, warnings: &mut Vec<Warning>) -> Schema {
     schema.tables.retain(|table| !is_bookkeeping(table));
     let order = |table: &Table| (table.name.folded(), table.name.clone());
     schema.tables.sort_by_cached_key(order);
-    schema.tables.iter_mut().for_each(table::normalize);
+    schema.tables.iter_mut().for_each(normal::normalize);
     resolve_foreign_keys(&mut schema.tables, warnings);
     schema.synonyms.sort_by_cached_key(|s| s.name.folded());
     schema.synonyms.dedup_by(|a, b| a.name.matches(&b.name));
@@ -95,7 +93,8 @@ pub fn is_system_database(name: &str) -> bool {
     is_among("master tempdb msdb model", &name.to_lowercase())
 }
 
-/// Comes before any table is left out, since the database still has it.
+/// Marks each `dbo` table whose name another schema has too. This runs before `--exclude` is
+/// applied, since the database still has the excluded tables.
 fn mark_namesakes(schema: &mut Schema) {
     let synonyms = schema.synonyms.iter().map(|synonym| &synonym.name);
     let names = schema.tables.iter().map(|t| &t.name).chain(synonyms);
@@ -155,7 +154,7 @@ fn resolve_foreign_keys(tables: &mut [Table], warnings: &mut Vec<Warning>) {
     let keys = tables.iter().flat_map(|table| &table.foreign_keys);
     let mut absent = Vec::from_iter(keys.map(|key| key.referenced_table.clone()));
     absent.retain(|name| positions.get(name).is_none());
-    // A plug-in's keys lead to its platform's tables, which is one fact however many they are.
+    // A plug-in may have many keys to its platform's tables, so they share one warning.
     let are_many = absent.len() > MAX_LISTED;
     if are_many {
         let count = absent.len();
@@ -196,12 +195,12 @@ fn resolve_foreign_keys(tables: &mut [Table], warnings: &mut Vec<Warning>) {
             }
         }
         let table = &mut tables[at];
-        keys.sort_by_cached_key(|key| (table::positions(table, &key.columns), key.clone()));
+        keys.sort_by_cached_key(|key| (normal::positions(table, &key.columns), key.clone()));
         keys.dedup();
         let unchecked = table
             .unchecked_keys
             .iter()
-            .filter_map(|key| table::spell(table, key));
+            .filter_map(|key| normal::spell(table, key));
         let unchecked = Vec::from_iter(unchecked);
         table.unchecked_keys = keys.iter().map(|key| key.columns.clone()).collect();
         table.unchecked_keys.retain(|key| unchecked.contains(key));
@@ -210,10 +209,10 @@ fn resolve_foreign_keys(tables: &mut [Table], warnings: &mut Vec<Warning>) {
 }
 
 fn resolve(key: &ForeignKey, table: &Table, target: &Table) -> Option<ForeignKey> {
-    let columns = table::spell(table, &key.columns)?;
+    let columns = normal::spell(table, &key.columns)?;
     let referenced_columns = match key.referenced_columns.is_empty() {
         true => target.primary_key.clone(),
-        false => table::spell(target, &key.referenced_columns)?,
+        false => normal::spell(target, &key.referenced_columns)?,
     };
     (columns.len() == referenced_columns.len()).then(|| ForeignKey {
         columns,

@@ -18,9 +18,11 @@ pub fn screened(definition: &str) -> String {
         let names = || tokens.iter().filter(|t| t.is_name()).map(Token::value);
         let is_about_people = || names().any(|name| Wording::of(&name).is_private());
         let is_private = |value: &str| {
-            value.chars().count() > MAX_LITERAL_CHARS
+            let is_long = value.chars().count() > MAX_LITERAL_CHARS;
+            let has_private_shape = || looks_private(value) && !is_date(value);
+            is_long
                 || (value.contains(char::is_alphanumeric)
-                    && (is_about_people() || looks_private(value) && !is_date(value)))
+                    && (is_about_people() || has_private_shape()))
         };
         has_secret_token(&tokens, names().any(|name| names_secret(&name)))
             || tokens.iter().any(|token| {

@@ -191,8 +191,9 @@ fn has_typed_columns(view: &Table) -> bool {
     view.columns.iter().any(|column| column.sql_type.is_some())
 }
 
-/// A server's list of columns stands, since `*` means the columns that there were at the time.
-/// What the text says of each column wins, so that files and a server give the same.
+/// Gives the view the columns that its text has. A list from a server is kept, since `*` means the
+/// columns that there were when the view was made. Each column's details still come from the text,
+/// so that files and a server give the same.
 fn adopt(view: &mut Table, resolved: Vec<Column>) {
     let mut from_text = Table::default();
     for mut column in resolved {

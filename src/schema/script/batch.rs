@@ -133,7 +133,8 @@ impl<'a> Batch<'a> {
                     });
                 }
             }
-            // A guard may hide that the script belongs after the one with this table.
+            // Even a skipped ALTER TABLE shows that this script belongs after the one that creates
+            // the table.
             Statement::Define(Definition::AlterTable(name, Alteration::Add { elements, .. }))
                 if mode == Mode::Skipped && elements.iter().any(|own| own.column().is_some()) =>
             {

@@ -15,7 +15,7 @@ use crate::tsql::{Name, Outline, Parser};
 
 /// sqlcmd's name for the database that a session starts in.
 pub const DATABASE_VARIABLE: &str = "SQLCMDDBNAME";
-/// Any more share the last.
+/// Further databases are merged into the last.
 const MAX_DATABASES: usize = 100;
 /// What tells one copy of a database from another.
 const COPY_WORDS: &str = "db database dev development test testing qa uat stage staging prod \
@@ -44,7 +44,8 @@ struct Database {
 struct Created {
     name: String,
     is_case_sensitive: bool,
-    /// The script that is running made it, when the first had tables already.
+    /// The running script created it after making tables in the first database, so it is not
+    /// another name for that one.
     is_apart: bool,
 }
 
@@ -208,13 +209,11 @@ impl Replay {
         }
         // Some tools write the database into every name, and never say `USE`.
         let first = self.catalog_of(0);
+        let would_stay_empty = || !first.has_tables() && !creates_a_table_here(rest);
         let is_first = self.databases.all[0].is_unnamed()
             && name.server.is_none()
             && !is_system_database(database)
-            && match is_whole {
-                true => !first.has_tables() && !creates_a_table_here(rest),
-                false => true,
-            };
+            && (!is_whole || would_stay_empty());
         if is_first && !is_whole {
             return Some(0);
         }

@@ -84,8 +84,9 @@ impl Batch<'_> {
         }
     }
 
-    /// That script ends with a cursor over the marked parts, to replace or remove each. Nothing is
-    /// lost by not following it, unless some part is left from an earlier export.
+    /// The script from `export` ends with a cursor that updates each marked description, and that
+    /// cannot be followed. No warning is needed, unless a marked part is left from an earlier
+    /// export.
     fn has_replaced_exports(&self) -> bool {
         let properties = self.replay.catalog.objects().flat_map(|o| &o.properties);
         let marked = properties.filter(|property| property.value.contains(EXPORT_START));

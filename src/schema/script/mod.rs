@@ -35,7 +35,8 @@ pub struct Replay {
     pub files: BTreeSet<Arc<Path>>,
     /// Additions that wait for a later script to create their table or column.
     deferred: Vec<(Edit, Location)>,
-    /// The same for descriptions of functions and procedures. With no such routine, nothing is lost.
+    /// Descriptions that wait for their function or procedure. If it never comes, they are dropped
+    /// with no warning.
     late_descriptions: Vec<(Edit, Location)>,
     warnings: Vec<Warning>,
     warnings_by_file: FxHashMap<(Location, WarningId), usize>,

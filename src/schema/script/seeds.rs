@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::evaluate::{Evaluator, Row, Variables};
 use crate::model::{Location, MAX_SEEDED_ROWS, ObjectName, Table, same_name};
 use crate::schema::catalog::{Catalog, Object, Rows, Value};
-use crate::tsql::ast::{Action, Change, FromItem, Inserted, ObjectKind, Relation, When};
+use crate::tsql::ast::{Action, Change, FromItem, Inserted, ObjectKind, When};
 use crate::tsql::{Name, Parser, query_columns};
 
 /// `certain` is false under a condition that could not be decided.
@@ -130,10 +130,7 @@ fn target(change: &Change) -> (ObjectName, &str) {
 }
 
 fn table_of(item: &FromItem) -> Option<ObjectName> {
-    match &item.relation {
-        Relation::Table(name) => Some(name.object()),
-        _ => None,
-    }
+    item.table().map(Name::object)
 }
 
 /// Builds a table's new rows from its old ones. Its methods give `None` when they cannot.

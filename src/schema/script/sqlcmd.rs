@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use super::DATABASE_VARIABLE;
 use crate::model::{DEFAULT_SCHEMA, Location, Warning, WarningId, is_among};
 use crate::schema::ReadOptions;
-use crate::schema::files::locate;
+use crate::schema::paths::locate;
 use crate::sources::{read_text, real_path};
 use crate::tsql::{Lexer, TokenKind};
 

@@ -98,7 +98,8 @@ impl Batch<'_> {
     }
 }
 
-/// Whether some ROLLBACK is not plainly for failures. Most are, and need no copy of the catalog.
+/// Whether some ROLLBACK could run when nothing fails, being neither in a CATCH block nor just
+/// after a test of `@@ERROR`. Only then must the catalog be copied.
 fn may_roll_back(text: &str) -> bool {
     const GUARD_TOKENS: usize = 12;
 

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::TextFormat;
 use crate::model::{Location, Warning, WarningId};
+use crate::sources::xml::children;
 
 pub type Entries = FxHashMap<String, String>;
 
@@ -117,10 +118,6 @@ fn strict_json(text: &str) -> Vec<u8> {
         at += length;
     }
     bytes
-}
-
-fn children<'a, 'i>(node: Node<'a, 'i>, name: &str) -> impl Iterator<Item = Node<'a, 'i>> {
-    node.children().filter(move |n| n.tag_name().name() == name)
 }
 
 fn inner_text(node: Node) -> String {

@@ -20,8 +20,8 @@ pub fn language_name(text: &str) -> Option<String> {
     Some(name)
 }
 
-/// How well a file's language serves the wanted one: 0 for itself, then those that .NET falls back
-/// to, and last a region's, where the wanted one names none.
+/// How far a file's language is from the wanted one. For `fr-CA`, that is 0 for `fr-CA` and 1 for
+/// `fr`. For `fr`, a region such as `fr-CA` comes last. `None` if it cannot serve.
 pub fn distance(wanted: &str, own: &str) -> Option<usize> {
     let mut chain = std::iter::successors(Some(wanted), |name| parent(name));
     let mut above = std::iter::successors(Some(own), |name| parent(name));

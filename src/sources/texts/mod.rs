@@ -140,7 +140,7 @@ fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
     let head = bytes.strip_prefix(b"<?xml")?.split(|&b| b == b'>').next()?;
     let after = &head[memchr::memmem::find(head, b"encoding")?..];
     let label = after.split(|byte| matches!(byte, b'"' | b'\'')).nth(1)?;
-    // A declaration that could be read as bytes is not in UTF-16, whatever it says.
+    // If this could be read byte by byte, the file is not UTF-16, whatever it declares.
     Some(Encoding::for_label(label)?.output_encoding())
 }
 

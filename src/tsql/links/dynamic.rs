@@ -37,8 +37,14 @@ impl Reader<'_> {
         (self.texts, self.unreadable) = (texts, unreadable);
     }
 
-    /// Keeps what is appended on any path, so that the text has every optional condition. Text that
-    /// starts afresh and is not a whole statement may be one of several choices, and is a hole.
+    /// Notes the text that a variable is given. Whatever any branch appends is kept:
+    ///
+    /// ```text
+    /// SET @sql = 'SELECT * FROM Orders WHERE 1 = 1'
+    /// IF @kind > 0 SET @sql += ' AND Kind = @kind'
+    /// ```
+    ///
+    /// A new text that is not a whole statement may be one of several choices, and becomes a hole.
     pub(super) fn note_text(&mut self, variable: &str, value: &Expr) {
         let key = variable.to_lowercase();
         let mut text = self.text(value);

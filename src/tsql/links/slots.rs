@@ -27,7 +27,8 @@ impl Slots {
                 }
             }
         }
-        // What nothing in sight fills is filled by a called procedure, or by what could not be read.
+        // A slot that this text never fills is filled by a called procedure, or by a part that
+        // could not be read.
         for (held, _) in held.iter_mut().zip(is_filled).filter(|(_, filled)| !filled) {
             held.insert(SqlSource::Unknown);
         }

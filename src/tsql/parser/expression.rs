@@ -340,7 +340,8 @@ fn compare(left: Expr, comparison: Comparison, right: Expr) -> Expr {
     Expr::Compare(left.into(), comparison, right.into())
 }
 
-/// Whether copying this cannot double an earlier copy, which nested BETWEENs would do at each level.
+/// Whether the value is safe to copy. BETWEEN copies its value, so nested ones would double the
+/// tree at each level.
 fn is_small(value: &Expr) -> bool {
     !matches!(value, Expr::And(_) | Expr::Subquery(_) | Expr::Exists(_))
         && value.children().into_iter().all(is_small)

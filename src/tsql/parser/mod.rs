@@ -15,45 +15,11 @@ mod routine;
 mod statement;
 mod table;
 
-use std::fmt;
-
 pub use queries::{Queries, Unread, parse_queries};
 
 use super::ast::{DataType, Expr};
+use super::error::{MAX_NESTING, MAX_TERMS, Problem, SyntaxError};
 use super::{Lexer, Name, Token, TokenKind};
-
-/// How deep parentheses, subqueries and the like may nest.
-pub const MAX_NESTING: usize = 100;
-/// How many names and values one statement may have. It bounds the memory that a tree takes.
-const MAX_TERMS: usize = 500_000;
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct SyntaxError {
-    pub offset: usize,
-    pub problem: Problem,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum Problem {
-    /// What should have come next, and the start of what did. A string's text is never kept.
-    Expected(&'static str, String),
-    TooDeep,
-    TooLong,
-    Unterminated,
-}
-
-impl fmt::Display for SyntaxError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.problem {
-            Problem::Expected(expected, found) => write!(f, "expected {expected}, found {found}"),
-            Problem::TooDeep => write!(f, "it nests deeper than the limit of {MAX_NESTING} levels"),
-            Problem::TooLong => write!(f, "it has more than the limit of {MAX_TERMS} terms"),
-            Problem::Unterminated => f.write_str("a quote, bracket or comment is never closed"),
-        }
-    }
-}
-
-impl std::error::Error for SyntaxError {}
 
 type Parsed<T> = Result<T, SyntaxError>;
 
@@ -231,7 +197,8 @@ impl<'a> Parser<'a> {
         is_over
     }
 
-    /// Takes a group of hints or options, which can hold no value of a column.
+    /// Passes over hints or options in parentheses. They do not count as unread, unless they hold a
+    /// SELECT or are never closed.
     fn options(&mut self) {
         let mut inside = *self;
         self.skip_group();

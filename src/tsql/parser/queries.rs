@@ -1,4 +1,4 @@
-//! A text that only asks, read with nothing passed over.
+//! Reads a text of SELECTs, and fails unless every token of them was understood.
 
 use super::{Parser, SyntaxError};
 use crate::tsql::ast::{Query, Statement};
@@ -12,7 +12,7 @@ pub struct Queries {
     pub is_alone: bool,
 }
 
-/// Why a text is not such.
+/// Why a text could not be read as `Queries`.
 #[derive(Debug)]
 pub enum Unread<'a> {
     Syntax(SyntaxError),

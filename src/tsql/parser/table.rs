@@ -312,7 +312,7 @@ impl Parser<'_> {
         Ok(Alteration::AlterColumn(column.into()))
     }
 
-    /// A name with no word before it is of the same kind as the last, and at first a constraint.
+    /// `DROP a, COLUMN b, c` drops the constraint `a`, and the columns `b` and `c`.
     fn removals(&mut self) -> Parsed<Alteration> {
         let (mut columns, mut constraints) = (Vec::new(), Vec::new());
         let mut of_columns = false;

@@ -19,8 +19,8 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 pub use names::{Names, find_table};
-pub use value::{MAX_ORIGINS, Origin, Place, Value, screened};
-pub use variables::{Slot, Variables};
+pub use value::{MAX_ORIGINS, Origin, Place, Slot, Value, screened};
+pub use variables::Variables;
 
 use super::Name;
 use super::ast::{
@@ -42,12 +42,13 @@ pub struct Resolver<'a> {
     tables: Box<Lookup<'a>>,
     /// Gives the columns of functions whose text is not at hand.
     functions: Option<Box<Functions<'a>>>,
-    /// Finds functions. A view's columns are settled before any is read, so it has none.
+    /// Finds functions. `None` for a view, since views get their columns before functions are read.
     pub names: Option<Names<'a>>,
     ctes: Vec<(String, Rc<Shape<'a>>, Node)>,
     /// The tables in reach, innermost query last.
     scopes: Vec<Vec<Bound<'a>>>,
-    /// The values of variables under which the current condition is not looked at.
+    /// Values for which the current condition does not matter: -1 for `@p` in `@p = -1 OR Kind =
+    /// @p`.
     guards: Vec<(Slot, Literal)>,
     pub variables: Variables<'a>,
     pub facts: Vec<Fact<'a>>,
@@ -57,8 +58,9 @@ pub struct Resolver<'a> {
     pub is_whole: bool,
     /// The procedures and functions that have been called, in lower case and without their schemas.
     pub called: Vec<String>,
-    /// With one, the parts that bear on no result are resolved too, and names reach only as far as
-    /// SQL Server lets them. A command in code may be pieced together, so links ask for neither.
+    /// Only `lint` asks for a trace. With one, GROUP BY, ORDER BY and the like are resolved too,
+    /// and a name reaches only the tables that SQL Server would let it. Links go without, since a
+    /// command in code may be pieced together.
     trace: Option<Trace<'a>>,
 }
 

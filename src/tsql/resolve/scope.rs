@@ -131,7 +131,7 @@ impl<'a> Resolver<'a> {
         all.filter(|b| b.in_reach).map(|b| b.source).collect()
     }
 
-    /// Of the innermost tables, lets names stand only for these.
+    /// Limits names to the tables at these positions of the innermost FROM clause, as an ON does.
     pub(super) fn reach(&mut self, positions: Range<usize>) {
         let scope = self.scopes.last_mut().filter(|_| self.trace.is_some());
         for (at, bound) in scope.into_iter().flatten().enumerate() {

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::ptr;
 
-use super::Slot;
 use crate::model::{
     Column, ColumnName, Literal, SqlSource, SqlValue, Table, Wording, looks_private, names_secret,
     sort_distinct,
@@ -13,6 +12,9 @@ use crate::model::{
 pub const MAX_ORIGINS: usize = 64;
 /// Longer text is no code.
 const MAX_LITERAL_CHARS: usize = 50;
+
+/// The number of a variable, or of a temporary table's column.
+pub type Slot = usize;
 
 /// A column of a table or view of the schema.
 #[derive(Debug, Clone, Copy)]
@@ -117,7 +119,7 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// The same origins, as the result of an operation of that type.
+    /// The value after an operation that keeps its codes and gives this type, as a CAST does.
     pub(super) fn typed(self, sql_type: Option<Cow<'a, str>>) -> Self {
         Self {
             origins: self.origins,

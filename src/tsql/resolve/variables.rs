@@ -4,12 +4,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Fact, Origin, Resolver, Shape, Value};
+use super::{Fact, Origin, Resolver, Shape, Slot, Value};
 use crate::model::{SqlSource, TableType};
 use crate::tsql::ast::{ConstraintKind, TableElement};
 use crate::tsql::{Name, holes};
-
-pub type Slot = usize;
 
 #[derive(Default)]
 pub struct Variables<'a> {

@@ -72,7 +72,8 @@ impl Key {
         Self::new(ConstraintKind::Default(Expr::Null), vec![column], None)
     }
 
-    /// Libraries have changed the names that they make up, so those are not relied on.
+    /// The table's constraints that this key stands for. One with no name is found by its kind and
+    /// columns, since the names that libraries make up differ between their versions.
     fn names_in(&self, catalog: &Catalog, table: &ObjectName) -> Vec<String> {
         let all = catalog.get(table).into_iter().flat_map(|o| &o.constraints);
         let found = all.filter(|own| match (&self.name, &self.kind, &own.kind) {
@@ -100,11 +101,7 @@ pub fn index(unique: bool, filtered: bool) -> ConstraintKind {
 }
 
 pub fn references(table: &ObjectName, columns: Vec<String>) -> ConstraintKind {
-    ConstraintKind::ForeignKey(name_of(table), columns)
-}
-
-fn name_of(table: &ObjectName) -> Name {
-    Name::from_parts(vec![table.schema.clone(), table.name.clone()])
+    ConstraintKind::ForeignKey(Name::of_object(table), columns)
 }
 
 impl From<&model::Column> for Column {
@@ -183,7 +180,7 @@ impl Change {
 
     /// A change of rows has none.
     pub fn edits(&self, table: &ObjectName, catalog: &Catalog) -> Vec<Edit> {
-        let name = || name_of(table);
+        let name = || Name::of_object(table);
         let alter = |alteration| Edit::Define(Definition::AlterTable(name(), alteration));
         let add = |element| {
             alter(Alteration::Add {
@@ -232,7 +229,7 @@ impl Change {
                     Edit::Define(Definition::Transfer(
                         schema,
                         ObjectKind::Table,
-                        name_of(&renamed),
+                        Name::of_object(&renamed),
                     ))
                 });
                 let new = new.iter().map(|new| rename(None, new, "OBJECT"));

@@ -50,7 +50,8 @@ impl<'i, L: Library> Host<'i> for Migrating<'i, L> {
         self.library.fits(handle, ty)
     }
 
-    /// Whatever has a builder or the migration may change a table. A chain goes on after it.
+    /// A call that cannot be followed may change a table if it is given a builder or the migration,
+    /// and is then reported. It returns its builder, so that the rest of the chain is still read.
     fn unfollowed(runner: &mut Runner<'i, L>, call: &PackageCall<'i>) -> Value<'i> {
         let operands = || [&call.target].into_iter().chain(&call.arguments);
         let builder = operands().find_map(Value::as_handle);
@@ -168,7 +169,7 @@ impl<'i, L: Library> Runner<'i, L> {
                 Value::text(plan.resources.read(&path)?)
             }
             "ReadToEnd" => made_from()?,
-            // The replay knows `GO`, so a script need not be cut there.
+            // Code that splits a script at `GO` gets it whole, since the replay knows `GO` itself.
             "Split" => {
                 let mut texts = [call.target.clone(), call.argument(0), call.argument(1)];
                 match &call.target {

@@ -19,12 +19,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{Search, common_folder, is_within};
+use super::Search;
 use crate::csharp::eval::{Evaluator, PackageCall, Value};
 use crate::csharp::{Index, Member, Role, Type, TypeDef, TypeId, TypeKind, on_deep_stack};
 use crate::model::{Location, ObjectName, Warning, WarningId, sort_distinct};
 use crate::schema::catalog::Catalog;
-use crate::schema::path::project_folder;
+use crate::schema::paths::{common_folder, is_within, project_folder};
 use crate::schema::{Candidate, Draft, Kind, Nature};
 use crate::tsql::engine_named;
 use host::Migrating;
@@ -186,7 +186,8 @@ fn kind<L: Library>() -> Kind {
     }
 }
 
-/// The folder that has the migrations. One named for a year or a version would not have the next.
+/// The folder that has the migrations. `Migrations/2024` gives `Migrations`, which will have next
+/// year's too.
 fn home(search: &Search, classes: &[TypeId]) -> PathBuf {
     let index = search.index;
     let common = common_folder(classes.iter().map(|&id| index.path(index[id].scope())));

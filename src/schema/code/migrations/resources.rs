@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 
 use crate::csharp::{Index, Scope};
 use crate::schema::ReadOptions;
-use crate::schema::code::common_folder;
 use crate::schema::files::{self, xml};
-use crate::schema::path::project_folder;
+use crate::schema::paths::{common_folder, locate, parent, project_folder};
 use crate::sources::read_text;
+use crate::sources::xml::children;
 
 pub struct Resources<'i> {
     index: &'i Index,
@@ -68,16 +68,16 @@ impl<'i> Resources<'i> {
         let designed = own.rsplit_once('.');
         let designed = designed.filter(|(_, last)| last.eq_ignore_ascii_case("designer"));
         let stem = designed.map_or(own, |(stem, _)| stem);
-        let folder = files::parent(code);
-        let path = files::locate(folder, &format!("{stem}.resx"))?;
+        let folder = parent(code);
+        let path = locate(folder, &format!("{stem}.resx"))?;
         let text = self.read(&path)?;
         let document = xml::parse(text.trim_start(), &path).ok()?;
-        let mut entries = xml::children(document.root_element(), "data");
+        let mut entries = children(document.root_element(), "data");
         let entry = entries.find(|entry| entry.attribute("name") == Some(name))?;
-        let value = xml::children(entry, "value").next()?.text()?;
+        let value = children(entry, "value").next()?.text()?;
         match entry.attribute("type") {
             Some(kind) if kind.contains("ResXFileRef") => {
-                self.read(&files::locate(folder, value.split(';').next()?)?)
+                self.read(&locate(folder, value.split(';').next()?)?)
             }
             _ => Some(value.to_owned()),
         }

@@ -1,13 +1,12 @@
 //! What triggers put in each column of a table, and whether that makes it a log of their own table.
 
 use super::Trigger;
+use super::opening::opening;
+use super::steps::DELETED;
 use crate::model::{
     Column, Literal, SqlSource, Table, TypeFamily, Versions, is_among, sort_distinct, words,
 };
 use crate::tsql::parse_expression;
-
-pub const INSERTED: &str = "inserted";
-pub const DELETED: &str = "deleted";
 
 /// A log's own columns say who made a change, from where, and which change it was.
 const STAMP_WORDS: &str = "user username by who login host hostname machine app application program \
@@ -39,7 +38,8 @@ pub struct Copied<'a> {
 enum Role {
     Time,
     Stamp,
-    /// It starts the same in every row, so something else is to change it, as in an outbox.
+    /// It starts the same in every row, as `Sent = 0` does in an outbox, so the row waits for
+    /// something to change it.
     Awaiting,
     /// A message, an amount or the like.
     Content,
@@ -60,10 +60,11 @@ impl<'a> Copies<'a> {
             let written = writes.iter().filter(|w| w.column.column == column.name);
             let mut values = Vec::from_iter(written.flat_map(|write| &write.value));
             sort_distinct(&mut values);
-            // A column that is changed later starts as a constant, or else it is a running value.
+            // A column that the triggers update must start as a constant, as `ValidTo = NULL` does.
+            // Otherwise it is a running value, and the table is no log.
             let is_changed = steps().any(|steps| steps.updates(&column.name));
             if is_changed {
-                super::current::opening(column, log, triggers)?;
+                opening(column, log, triggers)?;
             }
             match Copied::of(column, &values, source).filter(|_| !is_changed) {
                 Some(copy) => copied.push(copy),
@@ -99,7 +100,8 @@ impl<'a> Copies<'a> {
         self.key.iter().any(|name| name == copy.from)
     }
 
-    /// Three quarters will do, since a trigger cannot read `text` and is not always kept up.
+    /// Whether the log has the whole row. Three quarters of the columns will do, since a trigger
+    /// cannot read a `text` column, and often lags behind its table.
     fn is_whole_row(&self) -> bool {
         let stored = (self.source.columns.iter())
             .filter(|column| column.computed.is_none() && !self.key.contains(&column.name));
@@ -107,7 +109,8 @@ impl<'a> Copies<'a> {
         4 * stored.clone().filter(is_copied).count() >= 3 * stored.count()
     }
 
-    /// The versions that it holds, where no version is ever closed.
+    /// Which versions of the rows the log holds, if the triggers only add to it. `None` if it is no
+    /// log.
     pub fn as_log(&self, triggers: &[Trigger]) -> Option<Versions> {
         let fires = |on: fn(&Trigger) -> bool| triggers.iter().any(on);
         let is_old = !fires(|t| t.firing.is_instead && !t.firing.on_update)
@@ -129,7 +132,7 @@ impl<'a> Copies<'a> {
         is_log.then_some(versions)
     }
 
-    /// A table with one row for each key mirrors the other.
+    /// False if the source's key is unique in the log, which is then a mirror and not a history.
     fn has_room_for_versions(&self) -> bool {
         let holds_key = |name: &String| self.copied.iter().any(|c| c.to == name && self.is_key(c));
         let mut keys = [&self.log.primary_key]

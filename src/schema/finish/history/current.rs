@@ -1,14 +1,18 @@
-//! The test for a row's current version, from the UPDATE that closes the one before.
+//! The test for a row's current version, from the UPDATE that closes the one before. This trigger
+//! gives `ValidTo IS NULL`:
+//!
+//! ```text
+//! UPDATE Log SET ValidTo = GETDATE() WHERE Id IN (SELECT Id FROM deleted) AND ValidTo IS NULL
+//! INSERT Log (Id, Name, ValidTo) SELECT Id, Name, NULL FROM inserted
+//! ```
 
 use super::Trigger;
-use super::copies::{Copies, DELETED, INSERTED};
-use super::steps::{Event, Reached, Steps, assigned, changed_rows, is_target};
-use crate::model::{Column, Literal, Table, Versions, same_name};
+use super::copies::Copies;
+use super::opening::{Constant, constant, is_time, opening};
+use super::steps::{DELETED, Event, INSERTED, Reached, Steps, assigned, changed_rows, is_target};
+use crate::model::{Column, Table, Versions, same_name};
 use crate::tsql::ast::{Action, Comparison, Expr, FromClause, Inserted, Query, SelectItem};
-use crate::tsql::{parse_expression, quote_name};
-
-/// NULL or a literal.
-type Constant = Option<Literal>;
+use crate::tsql::quote_name;
 
 /// An UPDATE that closes the open versions of the changed rows, and no others.
 struct Closing<'a> {
@@ -73,73 +77,6 @@ fn added<'a>(step: &Reached<'a>) -> Option<Vec<&'a Expr>> {
         Inserted::Values(values) if values.rows.len() == 1 => Some(Vec::new()),
         _ => None,
     }
-}
-
-/// The constant that every INSERT of the triggers gives the column.
-pub fn opening(column: &Column, log: &Table, triggers: &[Trigger]) -> Option<Constant> {
-    let mut found = Vec::new();
-    for Trigger { steps, .. } in triggers {
-        for action in steps.actions() {
-            if let Action::Insert(listed, rows) = action {
-                for value in inserted_values(column, log, listed, rows)? {
-                    found.push(constant(steps.value(&value), column)?);
-                }
-            }
-        }
-    }
-    found.dedup();
-    found.pop().filter(|_| found.is_empty())
-}
-
-/// One for each branch of its query, or each row of its VALUES.
-fn inserted_values(
-    column: &Column,
-    log: &Table,
-    listed: &[String],
-    rows: &Inserted,
-) -> Option<Vec<Expr>> {
-    let all = log.columns.iter();
-    let all = all.filter(|own| listed.is_empty() && !own.identity && own.computed.is_none());
-    let names = Vec::from_iter(listed.iter().chain(all.map(|own| &own.name)));
-    let Some(at) = names.iter().position(|name| same_name(name, &column.name)) else {
-        let default = column.default.as_deref();
-        return Some(vec![default.map_or(Some(Expr::Null), parse_expression)?]);
-    };
-    let item = |items: &[SelectItem]| {
-        // After a `*`, places are counted from the end.
-        let is_star = |item: &SelectItem| matches!(item, SelectItem::Star(_));
-        let (at, between) = match items.iter().take(at).any(is_star) {
-            true => {
-                let at = items.len().checked_sub(names.len() - at)?;
-                (at, &items[at..])
-            }
-            false => (at, &[][..]),
-        };
-        match items.get(at)? {
-            SelectItem::Value(value, _) if !between.iter().any(is_star) => Some(value.clone()),
-            _ => None,
-        }
-    };
-    match rows {
-        Inserted::Values(values) => values.rows.iter().map(|row| row.get(at).cloned()).collect(),
-        Inserted::Query(query) => query.branches.iter().map(|s| item(&s.items)).collect(),
-        _ => None,
-    }
-}
-
-fn constant(value: &Expr, column: &Column) -> Option<Constant> {
-    match value {
-        Expr::Null => Some(None),
-        Expr::Cast(cast) if matches!(cast.value, Expr::Null | Expr::Number(_)) => {
-            constant(&cast.value, column)
-        }
-        _ if is_time(column) => value.literal().map(Some),
-        _ => column.stored(value.literal()?).map(Some),
-    }
-}
-
-fn is_time(column: &Column) -> bool {
-    column.base_type().is_some_and(|name| name.contains("date"))
 }
 
 impl<'a> Closing<'a> {

@@ -5,6 +5,7 @@
 
 mod copies;
 mod current;
+mod opening;
 mod steps;
 
 use std::collections::BTreeMap;
@@ -92,7 +93,7 @@ fn judge(source: &Table, log: &Table, modules: &[&ModuleText], schema: &Schema) 
     {
         return None;
     }
-    let [inserted, deleted] = [copies::INSERTED, copies::DELETED].map(|name| Table {
+    let [inserted, deleted] = [steps::INSERTED, steps::DELETED].map(|name| Table {
         name: ObjectName::new("", name),
         columns: source.columns.clone(),
         ..Table::default()

@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::copies::{DELETED, INSERTED};
 use crate::model::{Table, same_name};
-use crate::tsql::ast::{
-    Action, Change, Comparison, Expr, FromItem, Relation, SelectItem, Statement,
-};
-use crate::tsql::{MAX_NESTING, Name, Names, Parser};
+use crate::tsql::ast::{Action, Change, Comparison, Expr, FromItem, SelectItem, Statement};
+use crate::tsql::{MAX_NESTING, Names, Parser};
+
+pub const INSERTED: &str = "inserted";
+pub const DELETED: &str = "deleted";
 
 /// A condition, and whether it holds.
 type Guard = (Expr, bool);
@@ -123,7 +123,7 @@ impl Walk<'_> {
             }
             Statement::While(condition) => self.guarded((condition, true), depth),
             Statement::Begin => self.block(depth),
-            // It runs for a change that fails.
+            // A CATCH block runs only on failure, so it gets a guard that never holds.
             Statement::BeginCatch => {
                 self.guards.push((Expr::Null, true));
                 self.block(depth);
@@ -175,7 +175,7 @@ impl Walk<'_> {
             .items
             .iter()
             .find(|item| is_target(item, change));
-        let name = name.and_then(table_of).unwrap_or(&change.target);
+        let name = name.and_then(FromItem::table).unwrap_or(&change.target);
         (self.names.table(name)).is_some_and(|table| table.name == self.table.name)
     }
 }
@@ -183,19 +183,12 @@ impl Walk<'_> {
 /// Whether this item of its FROM clause is the table that it changes.
 pub fn is_target(item: &FromItem, change: &Change) -> bool {
     let is_named = |name: &str| same_name(name, &change.target.name);
-    is_named(item.exposed_name()) || table_of(item).is_some_and(|name| is_named(&name.name))
-}
-
-fn table_of(item: &FromItem) -> Option<&Name> {
-    match &item.relation {
-        Relation::Table(name) => Some(name),
-        _ => None,
-    }
+    is_named(item.exposed_name()) || item.table().is_some_and(|name| is_named(&name.name))
 }
 
 /// `INSERTED` or `DELETED`, if it is either.
 pub fn changed_rows(item: &FromItem) -> Option<&'static str> {
-    let name = table_of(item).filter(|name| name.schema.is_none())?;
+    let name = item.table().filter(|name| name.schema.is_none())?;
     [INSERTED, DELETED]
         .into_iter()
         .find(|rows| same_name(rows, &name.name))

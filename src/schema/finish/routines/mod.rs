@@ -8,13 +8,13 @@ mod signature;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::table::description;
 use crate::model::{
     ObjectName, Routine, Schema, Warning, WarningId, Wording, cut_before, holds_secret, is_among,
     looks_private, names_secret, same_name,
 };
 use crate::schema::ModuleText;
 use crate::schema::draft::RoutineNotes;
+use crate::schema::normal::description;
 use crate::tsql::{Mentions, Parser, SyntaxError, has_secret_literal};
 
 /// The schemas of test frameworks, schedulers and migration tools.
@@ -166,7 +166,8 @@ fn withhold_secrets(routine: &mut Routine, module: &ModuleText, warnings: &mut V
     }
 }
 
-/// Comes before any is left out, since the database still has it.
+/// Marks the routines that share a name. This runs before any is left out, since the database still
+/// has those.
 fn mark_namesakes(routines: &mut [Routine]) {
     let mut counts = FxHashMap::<String, usize>::default();
     for routine in routines.iter() {

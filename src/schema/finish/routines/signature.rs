@@ -39,7 +39,7 @@ pub fn read(
         parameters: header.parameters.iter().map(parameter).collect(),
         ..Routine::default()
     };
-    let own = Name::from_parts(vec![name.schema.clone(), name.name.clone()]);
+    let own = Name::of_object(name);
     let of_body = || (!header.is_external).then(|| read_function_body(name, header, body, schema));
     let links = match &header.returns {
         Returns::Value(data_type) => {

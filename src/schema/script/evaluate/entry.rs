@@ -1,6 +1,7 @@
 //! The rows of the system views, and their fields.
 //!
-//! Views of one kind of thing share their fields, since a script that runs asks only for real ones.
+//! Related views share one set of fields: a row of `sys.columns` also answers to `column_name`.
+//! That does no harm, since a working script asks only for real ones.
 
 use crate::model::Column;
 use crate::schema::catalog::{Catalog, Constraint, Object, Property, UserType, Value};

@@ -156,8 +156,7 @@ impl<'a> Evaluator<'a> {
         (certain && rows.last().is_none_or(|next| next.0 != key)).then_some(values)
     }
 
-    /// `SELECT COUNT(*)`, or a count of something that is NULL in no row and differs in each, so that
-    /// DISTINCT, which the parser does not keep, makes no difference.
+    /// `SELECT COUNT(*)`, or a count of something that is known in each row and never repeats.
     fn count(&mut self, select: &Select) -> Option<Value> {
         let [item] = select.items.as_slice() else {
             return None;

@@ -48,7 +48,7 @@ pub fn of(call: &PackageCall) -> Option<Column> {
         sql_type: sql_type(family, arguments),
         nullable: arguments.flag("nullable", true) != Some(false),
         identity: (is_generated && !is_guid).then_some((1, 1)),
-        // An empty one stands for a value that is not known.
+        // An empty default stands for a value that is not known.
         default: (default.or(arguments.text("defaultValueSql")).or(generator))
             .or(arguments.get("defaultValue").map(|_| String::new())),
         ..Column::default()

@@ -71,7 +71,8 @@ fn read_set<'i>(search: &Search<'i>, all: Vec<TypeId>) -> Result<Candidate<'i>> 
         )
     }));
     match configuration(index, &index[last]) {
-        // They are then no whole record of their context, whose model may compete with them.
+        // The code migrations may then be incomplete. They are not tied to their context, so that
+        // its model may compete with them.
         Some(configuration) if migrates_automatically(index, configuration) => {
             found.warnings.push(Warning::at(
                 WarningId::AssumedChange,
@@ -101,7 +102,8 @@ fn id(index: &Index, class: TypeId) -> String {
     )
 }
 
-/// That in the migration's namespace, or the one that names it, or the project's only one.
+/// The migration's `DbMigrationsConfiguration`: the one that names its namespace, or one in that
+/// namespace, or the project's only one.
 fn configuration<'i>(index: &'i Index, migration: &TypeDef) -> Option<&'i TypeDef> {
     let project = index.project_id(migration.scope());
     let all = index.types().filter(|class| {

@@ -1,6 +1,8 @@
-//! The model that each migration stores, which has what no call made: the tables of an adopted
-//! database, and the work of automatic migrations. The calls in turn have what the database kept
-//! after the model lost it, so the model only adds.
+//! The model that each EF6 migration stores in its `.resx`.
+//!
+//! It has what no call made: the tables of a database that existed before the first migration, and
+//! the work of automatic migrations. But the database may keep a column that the model has lost, so
+//! a model only adds to what the calls give, except across automatic migrations.
 
 use std::io::Read;
 use std::path::Path;
@@ -24,12 +26,14 @@ use crate::schema::designer::{Storage, read_edmx};
 use crate::tsql::ast::{ConstraintKind, ObjectKind};
 
 const MAX_MEGABYTES: u64 = 64;
-/// Its migrations run on SQL Server too, where their types are not those of its model.
+/// Migrations that were made for SQL Server Compact run on SQL Server too. Their stored model is
+/// not used, since its types differ.
 const COMPACT_EDITION: &str = "SqlServerCe";
 
-/// Every table and column that the database has had, in lower case. A table's own column is empty.
+/// Every table and column that the database has had, in lower case. A table itself is listed with
+/// an empty column name.
 ///
-/// A model that was stored on another branch may still have what a migration has dropped.
+/// A model that was stored on another git branch may still have what a migration has dropped.
 #[derive(Default)]
 pub struct History(FxHashSet<(ObjectName, String)>);
 

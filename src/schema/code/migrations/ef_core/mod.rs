@@ -39,7 +39,8 @@ fn read<'i>(search: &Search<'i>) -> Result<Vec<Candidate<'i>>> {
     let mut sets = grouped(classes, project);
     sets.retain(|classes| !has_snapshot(index, project(classes[0])));
     let by_context = sets.into_iter().flat_map(|mut classes| {
-        // The attributes are in the designer files. Among those that have them, no other runs.
+        // EF Core runs only the classes with `[Migration]`. That is in the designer files, so if no
+        // class has it, those are taken to be missing.
         if classes
             .iter()
             .any(|&id| index[id].attribute("Migration").is_some())

@@ -119,7 +119,8 @@ impl Library for FluentMigrator {
         nop::replaces(index, method)
     }
 
-    /// Helpers are often written once for each of these families of interfaces.
+    /// Chooses among a helper's overloads, which are often written once each for `ICreateTable…`,
+    /// `IAlterTable…` and so on.
     fn fits(&self, handle: usize, ty: &Type) -> bool {
         let (Builder::Expression(own), Some(name)) = (&self.builders[handle], ty.external_name())
         else {
@@ -179,7 +180,8 @@ fn inherited_call<'i>(
     call: &PackageCall<'i>,
 ) -> Option<Value<'i>> {
     let target = call.syntax.target.as_ref();
-    // An inherited property hides a class of its name, but only the package says that it is there.
+    // `Create.Table(…)` may have been resolved to the application's own class `Create`. In a
+    // migration, it is the property that the library's base class has.
     if let Some(target) = target.filter(|target| matches!(target.kind, ExprKind::TypeName)) {
         let root = root(&runner.index[target.ty.declared()?].name)?;
         return start(runner, root, Some(true), call);

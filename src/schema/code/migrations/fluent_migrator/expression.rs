@@ -245,7 +245,8 @@ impl Expression {
     ) -> Option<()> {
         let (column, _) = self.columns.last_mut()?;
         if let Some(sql_type) = column::sql_type(call) {
-            // Both branches of a condition have run.
+            // Both branches of an undecided condition run. If they give different types, the type
+            // is unknown.
             let is_rival = is_only_maybe || !self.origin.certain;
             let differs = column.sql_type.is_some() && column.sql_type != sql_type;
             column.sql_type = sql_type.filter(|_| !(is_rival && differs));
@@ -398,14 +399,15 @@ impl Expression {
     }
 }
 
-/// Whether it has a name of the library's, at most, and arguments that the library does not take.
+/// Whether its arguments show that it is not the library's own method, whatever its name, as with
+/// nopCommerce's `ForeignKey<Customer>()`.
 fn is_an_extension(call: &PackageCall) -> bool {
     let takes_anything = is_among("WithDefaultValue SetExistingRowsTo", call.name);
     let is_foreign =
         |value: &Value| matches!(value, Value::Enum(_) | Value::Function(_) | Value::Type(_));
-    !call.type_arguments.is_empty()
-        || !takes_anything && call.arguments.iter().any(is_foreign)
-        || call.name == "ForeignKey" && call.arguments.len() == 1
+    let has_foreign_argument = !takes_anything && call.arguments.iter().any(is_foreign);
+    let is_unknown_overload = call.name == "ForeignKey" && call.arguments.len() == 1;
+    !call.type_arguments.is_empty() || has_foreign_argument || is_unknown_overload
 }
 
 /// The name that the library's conventions give, by which a later migration may drop it.

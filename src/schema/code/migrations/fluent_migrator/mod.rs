@@ -54,7 +54,8 @@ fn read<'i>(search: &Search<'i>) -> Result<Vec<Candidate<'i>>> {
     sets.map(|classes| read_set(search, classes)).collect()
 }
 
-/// A runner that is given a namespace, and not those below it, has one for each database.
+/// Whether a runner is limited to one namespace, without those below it. Each namespace is then a
+/// database of its own.
 fn runs_one_namespace(index: &Index) -> bool {
     let mut runners = ["TypeFilterOptions", "RunnerContext"]
         .iter()

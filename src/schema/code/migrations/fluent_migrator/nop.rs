@@ -6,9 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::calls::FluentMigrator;
 use super::expression::{Expression, Verb};
-use super::selection::arguments;
 use crate::csharp::eval::{PackageCall, Value};
-use crate::csharp::{Attribute, Index, Member, Primitive, Type, TypeDef, TypeId};
+use crate::csharp::{Index, Member, Primitive, Type, TypeId};
 use crate::model::{ObjectName, is_among, same_name};
 use crate::orm::nop::{Names, builders, mapped_members};
 use crate::schema::code::migrations::Runner;
@@ -22,21 +21,6 @@ const KEY: &str = "Id";
 pub struct Mapping {
     names: Names,
     builders: FxHashMap<TypeId, TypeId>,
-}
-
-/// A new database only records these as applied.
-pub fn is_only_for_updates(index: &Index, class: &TypeDef, marker: &Attribute) -> bool {
-    let stated = arguments(index, marker)
-        .last()
-        .and_then(|own| own.member_name());
-    let stated = stated.filter(|own| is_among("Installation NoMatter Update", own));
-    let is_update = match marker.name.as_str() {
-        "NopUpdateMigration" => true,
-        "NopSchemaMigration" => stated.is_none_or(|own| own == "Update"),
-        "NopMigration" => stated == Some("Update"),
-        _ => false,
-    };
-    is_update || class.attribute("SkipMigrationOnInstall").is_some()
 }
 
 pub fn replaces(index: &Index, method: &Member) -> bool {

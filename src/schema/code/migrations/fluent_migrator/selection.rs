@@ -1,6 +1,5 @@
 //! What a migration's attributes say: whether it runs, and when.
 
-use super::nop;
 use crate::csharp::eval::{Evaluator, Value};
 use crate::csharp::{Attribute, Expr, ExprKind, Index, Type, TypeDef, TypeId};
 use crate::model::{is_among, words};
@@ -70,8 +69,7 @@ pub fn in_order(index: &Index, classes: &[TypeId]) -> Vec<Migration> {
     let migration = |&class: &TypeId| {
         let marker = marker(index, &index[class])?;
         let runs = runs_by_tags(index, class);
-        let is_wanted =
-            runs != Some(false) && !nop::is_only_for_updates(index, &index[class], marker);
+        let is_wanted = runs != Some(false) && !is_only_for_updates(index, &index[class], marker);
         is_wanted.then(|| Migration {
             class,
             turn: turn(index, marker),
@@ -83,7 +81,7 @@ pub fn in_order(index: &Index, classes: &[TypeId]) -> Vec<Migration> {
     all
 }
 
-pub fn arguments<'i>(index: &'i Index, attribute: &'i Attribute) -> Vec<&'i Expr> {
+fn arguments<'i>(index: &'i Index, attribute: &'i Attribute) -> Vec<&'i Expr> {
     match index.body(&attribute.code).value().map(|expr| &expr.kind) {
         Some(ExprKind::New(new)) => new.arguments.iter().map(|own| &own.value).collect(),
         _ => Vec::new(),
@@ -159,4 +157,19 @@ fn runs_by_tags(index: &Index, class: TypeId) -> Option<bool> {
         }
     }
     runs
+}
+
+/// nopCommerce's migrations for upgrades, which a new database only records as applied.
+fn is_only_for_updates(index: &Index, class: &TypeDef, marker: &Attribute) -> bool {
+    let stated = arguments(index, marker)
+        .last()
+        .and_then(|own| own.member_name());
+    let stated = stated.filter(|own| is_among("Installation NoMatter Update", own));
+    let is_update = match marker.name.as_str() {
+        "NopUpdateMigration" => true,
+        "NopSchemaMigration" => stated.is_none_or(|own| own == "Update"),
+        "NopMigration" => stated == Some("Update"),
+        _ => false,
+    };
+    is_update || class.attribute("SkipMigrationOnInstall").is_some()
 }

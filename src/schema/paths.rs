@@ -69,3 +69,41 @@ pub fn relative(folder: &Path, path: &Path) -> String {
         .collect::<Vec<_>>()
         .join("/")
 }
+
+pub fn is_within(path: &Path, folder: &Path) -> bool {
+    let real = |path: &Path| real_path(path).ok();
+    path.starts_with(folder)
+        || (real(path).zip(real(folder))).is_some_and(|(path, folder)| path.starts_with(folder))
+}
+
+/// The deepest folder that holds all of these files.
+pub fn common_folder<'p>(files: impl IntoIterator<Item = &'p Path>) -> PathBuf {
+    let mut files = files.into_iter();
+    let mut folder = files.next().and_then(Path::parent).unwrap_or(Path::new(""));
+    for file in files {
+        let mut above = folder.ancestors();
+        folder = (above.find(|above| file.starts_with(above))).unwrap_or(Path::new(""));
+    }
+    match folder.as_os_str().is_empty() {
+        true => PathBuf::from("."),
+        false => folder.to_owned(),
+    }
+}
+
+/// The nearest folder with a project, since a source needs the classes around it.
+pub fn project_folder(path: &Path) -> PathBuf {
+    let own = if path.is_dir() { path } else { parent(path) };
+    let has_project = |folder: &&Path| {
+        let mut entries = Path::new(".")
+            .join(folder)
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten();
+        entries.any(|entry| has_extension(&entry.path(), "csproj"))
+    };
+    match own.ancestors().find(has_project) {
+        Some(folder) if folder.as_os_str().is_empty() => PathBuf::from("."),
+        found => found.unwrap_or(own).to_owned(),
+    }
+}

@@ -7,7 +7,8 @@ use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 
 use super::choice::{self, Evidence};
-use super::code::{READERS, Reader, Search, is_within};
+use super::code::{READERS, Reader, Search};
+use super::paths::{has_extension, is_within, project_folder};
 use super::{
     Candidate, Nature, ReadOptions, Source, designer, ef_snapshot, files, snapshot, unread_sources,
 };
@@ -93,15 +94,16 @@ pub fn read<'i>(
     let listed = files::list(path, &mut Vec::new());
     let unread = || unread_sources(&listed, code.application, path);
     if path.is_file()
-        && !files::has_extension(path, "cs")
+        && !has_extension(path, "cs")
         && let Some(warning) = unread().first()
     {
         bail!("{}: {}", path.display(), warning.message);
     }
     let mut found = as_written(path, &listed, options)?;
     let is_record = |found: &Candidate| {
-        found.kind.nature < Nature::Scripts && found.has_statements()
-            || may_continue && !found.missed.is_empty()
+        let outranks_scripts = found.kind.nature < Nature::Scripts && found.has_statements();
+        let continues_another = may_continue && !found.missed.is_empty();
+        outranks_scripts || continues_another
     };
     let has_record = found.iter().any(is_record);
     let mut readers = marked(&code_files(&listed), options);
@@ -164,7 +166,7 @@ pub fn of_paths<'i>(paths: &[&Path], options: &'i ReadOptions) -> Result<Candida
     match paths {
         [path] if snapshot::is_snapshot_name(path) => snapshot::candidate(path),
         [path] if designer::is_designed(path) => designer::candidate(path, options),
-        [path] if files::has_extension(path, "cs") => {
+        [path] if has_extension(path, "cs") => {
             ef_snapshot::in_file(path, options)?.context("it has no BuildModel method")
         }
         _ => files::candidate(paths, options),
@@ -204,7 +206,7 @@ fn as_written<'i>(
         // One that is broken is reported when the application's mappings are read.
         let designed = designed.filter_map(|file| designer::candidate(file, options).ok());
         Ok((snapshots.into_iter().chain(designed).chain([scripts])).collect())
-    } else if files::has_extension(path, "cs") {
+    } else if has_extension(path, "cs") {
         Ok(Vec::from_iter(ef_snapshot::in_file(path, options)?))
     } else {
         Ok(vec![of_paths(&[path], options)?])
@@ -212,9 +214,7 @@ fn as_written<'i>(
 }
 
 fn code_files(listed: &[PathBuf]) -> Vec<PathBuf> {
-    let code = listed
-        .iter()
-        .filter(|file| files::has_extension(file, "cs"));
+    let code = listed.iter().filter(|file| has_extension(file, "cs"));
     code.cloned().collect()
 }
 
@@ -228,26 +228,4 @@ fn marked(files: &[PathBuf], options: &ReadOptions) -> Vec<&'static Reader> {
     let mut found: Vec<usize> = files.par_iter().flat_map(of_file).collect();
     crate::model::sort_distinct(&mut found);
     found.into_iter().map(|at| &READERS[at]).collect()
-}
-
-/// The nearest folder with a project, since a source needs the classes around it.
-pub(super) fn project_folder(path: &Path) -> PathBuf {
-    let own = if path.is_dir() {
-        path
-    } else {
-        files::parent(path)
-    };
-    let has_project = |folder: &&Path| {
-        let mut entries = Path::new(".")
-            .join(folder)
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten();
-        entries.any(|entry| files::has_extension(&entry.path(), "csproj"))
-    };
-    match own.ancestors().find(has_project) {
-        Some(folder) if folder.as_os_str().is_empty() => PathBuf::from("."),
-        found => found.unwrap_or(own).to_owned(),
-    }
 }
