@@ -60,7 +60,7 @@ impl Screen<'_> {
         for filter in filters.filter(|filter| filter.evidence.kind != EvidenceKind::Note) {
             let is_cut = filter
                 .sql
-                .take_if(|sql| has_secret_literal(sql, false))
+                .take_if(|sql| has_secret_literal(sql, names_a_secret(sql)))
                 .is_some();
             self.report(
                 is_cut,
@@ -74,9 +74,7 @@ impl Screen<'_> {
         }
         // `IsApiKey => Type == "apikey"` is most likely harmless, so it is not worth a warning.
         formulas.retain(|formula| {
-            let mut names = Lexer::new(&formula.sql).filter(|token| token.is_name());
-            let is_for_secret =
-                names_secret(&formula.name) || names.any(|name| names_secret(&name.value()));
+            let is_for_secret = names_secret(&formula.name) || names_a_secret(&formula.sql);
             !has_secret_literal(&formula.sql, is_for_secret)
         });
         self.labels(&mut table.meaning.labels, &name.to_string());
@@ -227,4 +225,9 @@ fn forget_values(members: &mut [DeclaredMember]) -> bool {
     let forgotten =
         (members.iter_mut()).filter_map(|member| member.value.take_if(|v| v.is_secret()));
     forgotten.count() > 0
+}
+
+/// In `Password = 'open'` the constant is a secret by its column, whatever it looks like.
+fn names_a_secret(sql: &str) -> bool {
+    Lexer::new(sql).any(|token| token.is_name() && names_secret(&token.value()))
 }

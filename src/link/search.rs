@@ -38,7 +38,8 @@ pub fn matching_tables<'a>(model: &'a Model, text: &str) -> Vec<&'a Table> {
     let (wanted, name) = (content(text), key(simple_name(text)));
     let is_match = |table: &&Table| {
         table_aliases(table).any(|alias| is_same_phrase(alias, &wanted))
-            || (table.meaning.formulas.iter()).any(|formula| key(&formula.name) == name)
+            || (table.meaning.formulas.iter())
+                .any(|formula| key(simple_name(&formula.name)) == name)
     };
     model.tables.iter().filter(is_match).collect()
 }

@@ -287,3 +287,62 @@ fn the_disclosure_has_a_views_texts_and_refreshes_only_its_own_file() {
     (project.run("audit --disclosure --output db.sql")).fails_with("--force");
     assert_contains(&project.read("db.sql"), view);
 }
+
+#[test]
+fn a_filter_does_not_give_away_what_a_secret_column_is_compared_with() {
+    let code = r#"using Microsoft.EntityFrameworkCore;
+        public class Clerk {
+            public int Id { get; set; }
+            public string Password { get; set; }
+        }
+        public class Office : DbContext {
+            public DbSet<Clerk> Clerks { get; set; }
+            protected override void OnModelCreating(ModelBuilder model) =>
+                model.Entity<Clerk>().HasQueryFilter(c => c.Password != "sesame");
+        }"#;
+    let sql = "CREATE TABLE Clerks (Id int PRIMARY KEY, Password varchar(50))";
+    let project = Project::new(&[("src/A.cs", code), ("db.sql", sql)]);
+    project.run("build --code src --schema db.sql").succeeds();
+    assert_lacks(&all_in(&project, "out"), &["sesame"]);
+    assert_contains(&project.read("out/prompt.txt"), "hides some rows");
+}
+
+#[test]
+fn an_obsolete_mark_does_not_name_what_is_hidden() {
+    let code = r#"public class Clerk {
+            public int Id { get; set; }
+            public int NetWage { get; set; }
+            [System.Obsolete("Use NetWage instead")] public int Pay { get; set; }
+        }
+        public class Office : Microsoft.EntityFrameworkCore.DbContext {
+            public Microsoft.EntityFrameworkCore.DbSet<Clerk> Clerks { get; set; }
+        }"#;
+    let sql = "CREATE TABLE Clerks (Id int PRIMARY KEY, NetWage int, Pay int)";
+    let notes = "columns.'Clerks.NetWage'.hide = true";
+    let project = Project::new(&[("src/A.cs", code), ("db.sql", sql), ("notes.toml", notes)]);
+    (project.run("build --code src --schema db.sql --notes notes.toml")).succeeds();
+    assert_lacks(&all_in(&project, "out"), &["NetWage"]);
+    assert_contains(&project.read("out/prompt.txt"), "Obsolete");
+}
+
+#[test]
+fn a_history_goes_with_what_is_hidden_of_its_table_unless_it_is_kept() {
+    let sql = "CREATE TABLE Rooms (Id int)
+        CREATE TABLE Clerks (Id int PRIMARY KEY, Desk int, Wage int)
+        CREATE TABLE Former (Id int, Desk int, Wage int, ChangedAt date)
+        GO
+        CREATE TRIGGER Keep ON Clerks AFTER UPDATE AS
+        INSERT Former SELECT Id, Desk, Wage, GETDATE() FROM deleted";
+    let built = |notes: &str| {
+        let project = Project::new(&[("db.sql", sql), ("notes.toml", notes)]);
+        (project.run("build --schema db.sql --notes notes.toml")).succeeds();
+        all_in(&project, "out")
+    };
+    let without_column = built("columns.'Clerks.Wage'.hide = true");
+    assert_contains(&without_column, "History of Clerks");
+    assert_lacks(&without_column, &["Wage"]);
+    assert_lacks(&built("tables.Clerks.hide = true"), &["Former", "Wage"]);
+    let kept = built("tables.Clerks.hide = true\ntables.Former.hide = false");
+    assert_contains(&kept, "Wage");
+    assert_lacks(&kept, &["Clerks"]);
+}

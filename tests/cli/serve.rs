@@ -277,3 +277,21 @@ fn does_not_start_without_artifacts() {
         .run("serve")
         .fails_with("run `schemagloss build` first");
 }
+
+#[test]
+fn finds_a_formula_that_another_class_holds() {
+    let code = "using System; using System.Linq.Expressions; using Microsoft.EntityFrameworkCore;
+        public class Guest { public int Id { get; set; } public int Age { get; set; } }
+        public static class Rules {
+            public static readonly Expression<Func<Guest, bool>> IsAdult = g => g.Age >= 18;
+        }
+        public class Hotel : DbContext { public DbSet<Guest> Guests { get; set; } }";
+    let sql = "CREATE TABLE Guests (Id int PRIMARY KEY, Age int NOT NULL)";
+    let project = Project::new(&[("src/A.cs", code), ("db.sql", sql)]);
+    project.run("build --code src --schema db.sql").succeeds();
+    let mut client = Client::start(&project);
+    for query in ["IsAdult", "Rules.IsAdult"] {
+        let found = client.call("db_search", json!({ "query": query })).unwrap();
+        assert_contains(&found, "Rules.IsAdult means Age >= 18");
+    }
+}

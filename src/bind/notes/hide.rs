@@ -130,6 +130,9 @@ impl Hidden {
             column.computed.take_if(|sql| mentions(sql, &words));
             cut_before(&mut column.description, is_named);
             cut_before(&mut column.meaning.descriptions.from_code, is_named);
+            if cut_before(&mut column.meaning.obsolete, is_named) {
+                column.meaning.obsolete.get_or_insert_default();
+            }
             (column.meaning.labels).retain(|label| !is_named(&label.text));
             self.forget_in_column(&own, column);
         }
@@ -235,32 +238,47 @@ fn lists_of(lookups: &BTreeSet<ObjectName>, tables: &[Table]) -> BTreeSet<String
     lists
 }
 
-/// A view's column goes with the column that it shows, unless a note says `hide = false`.
+/// Those that the notes hide, and those that repeat them in a view or a history table, unless a
+/// note says `hide = false`.
 pub fn hidden_columns(tables: &[Table], reasoning: &Reasoning) -> BTreeSet<ColumnName> {
     let mut hidden = BTreeSet::new();
     let mut followers = Vec::new();
     for table in tables {
         let noted = |column| reasoning.noted(&table.name, column)?.hide;
-        let of_table = noted(None);
+        let history = table.meaning.history.as_ref();
+        let original = history.and_then(|own| tables.iter().find(|other| other.name == own.of));
+        let is_original_hidden = original
+            .and_then(|original| reasoning.noted(&original.name, None))
+            .is_some_and(|noted| noted.hide == Some(true));
+        let of_table = noted(None).or(is_original_hidden.then_some(true));
         for column in &table.columns {
+            let source = match original {
+                Some(original) => {
+                    (original.column(&column.name)).map(|own| original.name.column(&own.name))
+                }
+                None => column
+                    .passes_through
+                    .clone()
+                    .filter(|_| table.kind == TableKind::View),
+            };
             let name = table.name.column(&column.name);
-            match (of_table, noted(Some(&column.name)), &column.passes_through) {
+            match (of_table, noted(Some(&column.name)), source) {
                 (Some(true), ..) | (_, Some(true), _) => drop(hidden.insert(name)),
-                (_, None, Some(source)) if table.kind == TableKind::View => {
+                (_, None, Some(source)) => {
                     followers.push((name, source, of_table == Some(false)));
                 }
                 _ => {}
             }
         }
     }
-    // Keeping a view keeps it against hidden tables, but not against a column hidden by name.
+    // `hide = false` on a view or a history outweighs a hidden table, but not a hidden column.
     let by_name = |source: &ColumnName| {
         let noted = reasoning.noted(&source.table, Some(&source.column));
         noted.is_some_and(|noted| noted.hide == Some(true))
     };
     loop {
-        let follows = |(_, source, is_kept): &mut (_, &ColumnName, bool)| {
-            hidden.contains(*source) && (!*is_kept || by_name(source))
+        let follows = |(_, source, is_kept): &mut (_, ColumnName, bool)| {
+            hidden.contains(source) && (!*is_kept || by_name(source))
         };
         let found: Vec<_> = followers.extract_if(.., follows).collect();
         if found.is_empty() {
