@@ -1,7 +1,6 @@
 //! What a column's name and type say of whether it holds a code.
 
 use super::Subject;
-use super::subject::is_linked;
 use crate::model::{Column, Table, TypeFamily, word_lists, words};
 
 /// Longer text is prose, unless it is `max`, which is EF's default for any string.
@@ -10,7 +9,7 @@ const MAX_CODE_CHARS: u32 = 100;
 /// How sure the column is to be a code, from 0 to 100, if it looks like one at all.
 pub fn likeness(subject: &Subject, table: &Table, column: &Column) -> Option<u32> {
     let is_own_key = column.identity || table.is_sole_key(&column.name);
-    if is_own_key || is_linked(table, column) || column.computed.is_some() || column.encrypted {
+    if is_own_key || table.is_linked(column) || column.computed.is_some() || column.encrypted {
         return None;
     }
     match column.family()? {

@@ -35,7 +35,7 @@ pub fn unnamed_values<'a>(subject: &Subject<'a>, table: &Table, column: &Column)
     let known = table.known_values(column);
     let is_named = |key: &str| {
         (known.iter())
-            .any(|(stored, name)| name.is_some_and(|name| name == key || written(stored) == key))
+            .any(|(stored, name)| name.is_some_and(|name| name == key || stored.unquoted() == key))
     };
     let noted = subject.noted(table, column).into_iter();
     let keys = noted.flat_map(|noted| &noted.unnamed_values);
@@ -46,7 +46,7 @@ pub fn unnamed_values<'a>(subject: &Subject<'a>, table: &Table, column: &Column)
 
 fn has_named_values(subject: &Subject, table: &Table, column: &Column) -> bool {
     let values = table.known_values(column);
-    let stored = Vec::from_iter(values.iter().map(|(stored, _)| written(stored)));
+    let stored = Vec::from_iter(values.iter().map(|(stored, _)| stored.unquoted()));
     let names =
         (stored.iter().zip(&values)).map(|(stored, (_, name))| (&**stored, name.unwrap_or(stored)));
     let speaks = |(stored, name): &KnownValue| name.is_some() || is_word(stored);
@@ -56,13 +56,6 @@ fn has_named_values(subject: &Subject, table: &Table, column: &Column) -> bool {
             && (values.iter().any(|(stored, _)| is_word(stored))
                 || telling_names(&Vec::from_iter(names)).contains(&true))
             && unnamed_values(subject, table, column).is_empty()
-}
-
-fn written(stored: &Literal) -> String {
-    match stored {
-        Literal::Number(number) => number.to_string(),
-        Literal::Text(text) => text.clone(),
-    }
 }
 
 fn without_names(subject: &Subject, table: &Table, column: &Column) -> Option<Code> {

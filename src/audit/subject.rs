@@ -54,7 +54,7 @@ impl<'a> Subject<'a> {
     }
 
     pub fn table(&self, name: &ObjectName) -> Option<&'a Table> {
-        self.model.tables.iter().find(|table| table.name == *name)
+        self.model.table(name)
     }
 
     pub fn member(&self, column: &ColumnName) -> Option<&'a MappedMember> {
@@ -114,10 +114,4 @@ impl<'a> Subject<'a> {
     pub fn prominence(&self, table: &Table) -> u32 {
         (self.references.get(&table.name)).map_or(0, |&count| count.min(MAX_PROMINENCE))
     }
-}
-
-pub fn is_linked(table: &Table, column: &Column) -> bool {
-    table
-        .all_links()
-        .any(|key| key.columns.contains(&column.name))
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::lookups::{Fit, Rows};
-use super::resolve::{ClaimsByColumn, judge, winner};
+use super::ranks::{ClaimsByColumn, judge, winner};
 use crate::model::{Binding, Claim, ColumnName, Evidence, EvidenceKind, Outcome, Rank, Schema};
 
 /// For each key or base column, the columns that take their values from it.

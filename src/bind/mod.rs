@@ -3,6 +3,7 @@
 //! Two questions are kept apart: which member is which column, and which enum a member carries.
 //! Each source of evidence makes claims, and `resolve` ranks them.
 
+mod captions;
 mod contradictions;
 mod declared;
 mod descriptions;
@@ -20,6 +21,7 @@ mod namesakes;
 mod notes;
 mod owners;
 mod queries;
+mod ranks;
 mod relations;
 mod resolve;
 pub mod routines;
@@ -138,6 +140,7 @@ fn read_code(
     filters::add_filters(index, &placed, schema);
     formulas::add_formulas(index, &placed, schema);
     descriptions::describe(index, &placed, schema);
+    labels::name_columns_and_tables(index, &placed, schema);
     let found = follow_values(index, library, &placed, schema, reasoning);
     for (ColumnId { table, column }, unit) in found.units {
         schema.tables[table].columns[column].meaning.unit = Some(unit);

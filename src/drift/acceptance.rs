@@ -29,10 +29,7 @@ pub fn unaccepted(
         })
         .collect();
     // A view has no rows of its own, so it is migrated with the column that it shows.
-    let source = |name: &ColumnName| {
-        let view = model.tables.iter().find(|table| table.name == name.table)?;
-        view.column(&name.column)?.passes_through.clone()
-    };
+    let source = |name: &ColumnName| model.column(name)?.1.passes_through.clone();
     let (mut columns, mut acceptances) = (Vec::new(), Vec::new());
     for (name, change) in &grave {
         let chain = iter::successors(Some(name.clone()), source).take(model.tables.len());

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::{
-    Binding, BoundValue, Column, ColumnName, Literal, RowCondition, Storage, Table, ValueListOrigin,
+    Binding, BoundValue, Column, ColumnName, Literal, RowCondition, Storage, Table,
+    ValueListOrigin, plain_name,
 };
 use crate::render::literal;
 
@@ -72,11 +73,6 @@ pub fn key(stored: &Literal) -> Literal {
         Literal::Number(_) => None,
     };
     number.unwrap_or_else(|| stored.clone())
-}
-
-/// `InProgress`, `IN_PROGRESS` and the lookup row `In progress` are one name.
-pub fn plain(name: &str) -> String {
-    name.to_lowercase().replace([' ', '_'], "")
 }
 
 impl Place<'_> {
@@ -234,7 +230,7 @@ impl<'a> Name<'a> {
     fn new(text: &'a str, is_row: bool) -> Self {
         Self {
             text,
-            plain: plain(text),
+            plain: plain_name(text),
             noted: None,
             is_row,
             is_obsolete: false,

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::held::{Code, Held, Name, Place, conditions, key, plain, selector};
+use super::held::{Code, Held, Name, Place, conditions, key, selector};
 use super::lineage::successions;
 use super::noted_names::follow_members;
 use super::{Change, ChangeKind, contents};
-use crate::model::{ColumnName, FormerValue, Ledger, Literal, Model, RowCondition, StaleNote};
+use crate::model::{
+    ColumnName, FormerValue, Ledger, Literal, Model, RowCondition, StaleNote, plain_name,
+};
 use crate::render::{literal, sha256};
 
 /// Enough to tell a label from its successor, and too few to work the label out from.
@@ -173,7 +175,7 @@ impl FormerValue {
     pub(super) fn names(&self, code: &Code) -> bool {
         code.names.iter().any(|name| match self.is_row {
             true => self.name == check_digits(name),
-            false => plain(&self.name) == name.plain,
+            false => plain_name(&self.name) == name.plain,
         })
     }
 

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::held::{Code, Codes, Held, Place, conditions, key, plain, selector};
+use super::held::{Code, Codes, Held, Place, conditions, key, selector};
 use super::{ChangeKind, Difference};
-use crate::model::{Binding, BoundValue, EvidenceKind, FormerValue, Literal, Storage};
+use crate::model::{Binding, BoundValue, EvidenceKind, FormerValue, Literal, Storage, plain_name};
 use crate::render::{conditional, literal};
 
 /// What the ledgers say of the rows that are being compared.
@@ -133,7 +133,8 @@ fn remarks<'a>(of: &'a Binding, other: &Binding) -> BTreeSet<(&'a str, Option<&'
 
 /// An enum that was renamed or moved keeps most of its members.
 fn is_another_enum(old: &Binding, new: &Binding) -> bool {
-    let spellings = |value: &BoundValue| [plain(&value.name), plain(value.name_in_code())];
+    let spellings =
+        |value: &BoundValue| [plain_name(&value.name), plain_name(value.name_in_code())];
     let names: BTreeSet<_> = new.values.iter().flat_map(spellings).collect();
     let is_kept = |value: &&BoundValue| spellings(value).iter().any(|name| names.contains(name));
     old.id != new.id && old.values.iter().filter(is_kept).count() * 2 <= old.values.len()

@@ -117,9 +117,7 @@ impl Evidence<'_> {
 fn has_other_codes(table: &Table, gold_sql: &str, sql: &str) -> bool {
     let is_coded = |column: &&Column| {
         let meaning = &column.meaning;
-        meaning.bindings().next().is_some()
-            || meaning.value_list.is_some()
-            || !meaning.facts.values.is_empty()
+        meaning.holds_enum() || meaning.value_list.is_some() || !meaning.facts.values.is_empty()
     };
     let tokens = [gold_sql, sql].map(|sql| Vec::from_iter(Lexer::new(sql)));
     table.columns.iter().filter(is_coded).any(|column| {

@@ -5,7 +5,6 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::amount;
 use crate::chat::Usage;
 
 /// For a million tokens, in any one currency.
@@ -71,4 +70,14 @@ impl Wallet {
         );
         Ok(())
     }
+}
+
+/// With two places, or as many as three digits of a small amount take.
+pub fn amount(cost: f64) -> String {
+    let places = if cost > 0.0 {
+        2.0 - cost.log10().floor()
+    } else {
+        2.0
+    };
+    format!("{cost:.0$}", places.clamp(2.0, 8.0) as usize)
 }

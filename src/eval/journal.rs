@@ -10,13 +10,14 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::attempt::{Attempt, Trial};
-use super::report::{REPORT, SUMMARY};
 use super::{Arm, Prices, Question};
 use crate::chat::{Settings, Usage};
 use crate::sources::{Lock, create_folder, read_json, write_json, written_by};
 
 const PLAN: &str = "run.json";
 const ATTEMPTS: &str = "attempts.jsonl";
+pub const SUMMARY: &str = "summary.json";
+pub const REPORT: &str = "report.html";
 const COMMAND: &str = "eval";
 pub const FORMAT_VERSION: u32 = 1;
 

@@ -25,13 +25,13 @@ mod wording;
 
 pub use arms::{Arm, Briefing, Sources};
 pub use conversation::Examiner;
-pub use cost::{Prices, Wallet};
+pub use cost::{Prices, Wallet, amount};
 pub use estimate::{Estimate, estimate};
 pub use gold::{check_results, check_texts};
 pub use journal::{Journal, Plan, Record};
 pub use judge::Database;
 pub use questions::{Question, read_questions};
-pub use report::{amount, percent, write_results};
+pub use report::{percent, write_results};
 pub use run::{pending, run};
 pub use summary::Summary;
 pub use wording::Wording;

@@ -40,7 +40,7 @@ fn create_table(model: &Model, table: &Table) -> String {
     }
     lines.extend((table.unique_keys.iter()).map(|key| format!("UNIQUE ({})", names(key))));
     for key in &table.foreign_keys {
-        let target = model.tables.iter().find(|t| t.name == key.referenced_table);
+        let target = model.table(&key.referenced_table);
         lines.extend(target.map(|target| {
             let (own, others) = (names(&key.columns), names(&key.referenced_columns));
             format!(

@@ -169,8 +169,8 @@ fn keys(tables: &[Table], roles: &[Role]) -> Vec<Vec<Key>> {
                 is_guessed: false,
             })
         });
-        let has_key = |name| table.all_links().any(|key| key.columns.contains(name));
-        let loose = (table.columns.iter()).filter(|c| is_base(at) && !has_key(&c.name));
+
+        let loose = (table.columns.iter()).filter(|c| is_base(at) && !table.is_linked(c));
         let guessed = loose.filter_map(|column| {
             let mut name = stems(&column.name);
             let ending = name.pop_if(|last| matches!(&**last, "id" | "code" | "key"));

@@ -1,8 +1,9 @@
 //! Schema linking: which tables a prompt needs, given some names or a question.
 //!
-//! `names` and `reply` find tables as people and models write them, and `routes` finds what joins
-//! them in the `graph`. For a question, `index` knows each table's words and `ranking` spreads their
-//! scores along the joins. Tables, terms and saved queries are known by their position in the model.
+//! `request`, `names` and `reply` find tables as people and models write them, and `routes` finds
+//! what joins them in the `graph`. For a question, `index` knows each table's words and `ranking`
+//! spreads their scores along the joins. Tables, terms and saved queries are known by their
+//! position in the model.
 
 mod examples;
 mod graph;
@@ -12,6 +13,7 @@ mod names;
 mod phrases;
 mod ranking;
 mod reply;
+mod request;
 mod roles;
 mod routes;
 mod search;
@@ -55,7 +57,7 @@ pub struct Selection {
 impl Linker {
     /// The named tables, then those that join them. One text may hold several names, or a reply.
     pub fn by_names(&self, model: &Model, texts: &[impl AsRef<str>]) -> Result<Selection> {
-        let (named, passed_over) = names::resolve(&model.tables, texts)?;
+        let (named, passed_over) = request::resolve(&model.tables, texts)?;
         Ok(self.joined(model, &named, passed_over))
     }
 
@@ -65,7 +67,7 @@ impl Linker {
         let reading = reply::read(&model.tables, reply);
         let (mut named, mut passed_over) = (reading.tables, reading.passed_over);
         for (name, table) in reading.misspelt {
-            passed_over.push(names::spelling(&name, &model.tables[table]));
+            passed_over.push(request::spelling(&name, &model.tables[table]));
             named.extend((!named.contains(&table)).then_some(table));
         }
         if named.len() > limit {

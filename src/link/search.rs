@@ -4,7 +4,7 @@ use super::phrases::{
     bindings, column_aliases, json_keys, table_aliases, value_aliases, value_names,
 };
 use super::words::{asked, content, has_phrase, is_operation, is_same_word};
-use crate::model::{Column, Model, Routine, Table, simple_name, stem};
+use crate::model::{Column, Model, Routine, Table, letters, simple_name, stem};
 
 const MAX_ROUTINES: usize = 5;
 
@@ -69,6 +69,5 @@ fn is_same_phrase(alias: &str, wanted: &[String]) -> bool {
 }
 
 fn key(text: &str) -> String {
-    let letters: String = text.matches(char::is_alphanumeric).collect();
-    stem(&letters.to_lowercase())
+    stem(&letters(text))
 }

@@ -1,11 +1,11 @@
 //! The calls that a query makes to the functions of the artifacts.
 
-use super::reading::{Reading, is_local};
-use super::subject::place;
-use crate::model::{DEFAULT_SCHEMA, Model, Routine, RoutineKind};
+use super::objects::function;
+use super::reading::Reading;
+use crate::model::Routine;
 use crate::tsql::ast::Relation;
 use crate::tsql::trace::Node;
-use crate::tsql::{Name, Shape, is_builtin_scalar_function, is_builtin_table_function};
+use crate::tsql::{Name, is_builtin_scalar_function, is_builtin_table_function};
 
 pub struct Call<'m> {
     pub name: Name,
@@ -45,25 +45,4 @@ impl<'m> Reading<'_, 'm> {
         });
         sources.chain(values).collect()
     }
-}
-
-/// A bare name is looked for in the login's own schema first, so it must be the only one.
-fn function<'m>(model: &'m Model, name: &Name) -> Option<&'m Routine> {
-    let synonym = model.synonyms.iter().find(|own| name.stands_for(&own.name));
-    let is_it = |own: &&Routine| match synonym {
-        Some(synonym) => own.name.matches(&synonym.target),
-        None if name.schema.is_none()
-            && (own.has_namesake || own.name.schema != DEFAULT_SCHEMA) =>
-        {
-            false
-        }
-        None => name.stands_for(&own.name),
-    };
-    let mut functions = (model.routines.iter()).filter(|own| own.kind != RoutineKind::Procedure);
-    functions.find(is_it).filter(|_| is_local(name))
-}
-
-/// The columns of a listed table-valued function.
-pub fn rows<'m>(model: &'m Model, name: &Name) -> Option<Shape<'m>> {
-    Shape::of_function(function(model, name)?, |column| place(model, column))
 }

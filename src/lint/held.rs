@@ -5,13 +5,11 @@ use unicode_normalization::char::is_combining_mark;
 
 use super::reading::{Reading, Site};
 use super::subject::Subject;
-use crate::model::{Binding, Column, ListForm, Literal, Storage, TypeFamily, closest};
+use crate::model::{Binding, Column, JSON_LEVEL, ListForm, Literal, Storage, closest};
 use crate::render::literal;
 
 /// A message lists no more values than this.
 const MAX_LISTED: usize = 30;
-/// The first compatibility level that has OPENJSON.
-const JSON_LEVEL: u16 = 130;
 
 #[derive(Default)]
 pub struct Held<'m> {
@@ -208,21 +206,19 @@ impl<'m> Held<'m> {
     /// The condition that finds the rows which have this value, with or without others.
     pub fn test_for(&self, subject: &Subject, value: &Literal, level: Option<u16>) -> String {
         let (name, column) = (subject.written(), subject.place.column);
-        let bare = match value {
-            Literal::Number(number) => number.to_string(),
-            Literal::Text(text) => text.clone(),
-        };
+        let bare = value.unquoted();
         let quoted = |text: String| literal(&Literal::Text(text));
         let text = match column.base_type() {
             Some("text" | "ntext") => format!("CAST({name} AS nvarchar(max))"),
             Some("char" | "nchar") => format!("RTRIM({name})"),
             _ => name.clone(),
         };
-        let is_integer = column.family() != Some(TypeFamily::Text)
-            && !matches!(column.base_type(), Some("decimal" | "numeric"));
+
         match (self.form, number(value)) {
             (Form::Bits, Some(0)) => format!("{name} = 0"),
-            (Form::Bits, Some(bits)) if is_integer && i32::try_from(bits).is_ok() => {
+            (Form::Bits, Some(bits))
+                if column.takes_bit_operators() && i32::try_from(bits).is_ok() =>
+            {
                 format!("({name} & {bits}) = {bits}")
             }
             (Form::Bits, Some(bits)) => {

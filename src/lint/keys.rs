@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use super::subject::{base, place};
+use super::objects::{base, place};
 use crate::model::{ForeignKey, Model, RowCondition, Table};
 use crate::tsql::Place;
 

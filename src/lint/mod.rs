@@ -7,6 +7,7 @@
 mod calls;
 mod held;
 mod keys;
+mod objects;
 mod outline;
 mod reading;
 mod refusal;

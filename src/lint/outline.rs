@@ -1,6 +1,7 @@
 //! What a query reads and gives, for those who run it.
 
-use super::reading::{Reading, is_local};
+use super::objects::is_local;
+use super::reading::Reading;
 use super::same_row::stored_cells;
 use super::subject::{shown, written};
 use super::{Parameter, ResultColumn, Star, Unlisted};

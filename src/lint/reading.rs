@@ -4,14 +4,13 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::calls;
-use super::subject::table;
+use super::objects::{function_rows, named_table};
 use crate::model::{Model, Table};
 use crate::tsql::ast::{
     Comparison, Cte, Expr, FromClause, FromItem, Query, Relation, Select, SelectItem,
 };
 use crate::tsql::trace::{Found, Node, SourceId, Trace, takes_names, trace_with_functions};
-use crate::tsql::{Name, Parser, Shape, Token, ViewText, find_table};
+use crate::tsql::{Name, Parser, Shape, Token, ViewText};
 
 pub struct Reading<'q, 'm> {
     pub model: &'m Model,
@@ -70,7 +69,7 @@ impl<'q, 'm> Reading<'q, 'm> {
     pub fn new(model: &'m Model, queries: &'q [Query], tokens: &'q [Token<'q>]) -> Self {
         let tables = move |name: &Name| named_table(model, name);
         let (trace, result) =
-            trace_with_functions(queries, tables, move |name| calls::rows(model, name));
+            trace_with_functions(queries, tables, move |name| function_rows(model, name));
         let mut reading = Self {
             model,
             tokens,
@@ -252,20 +251,6 @@ impl<'q, 'm> Reading<'q, 'm> {
             _ => {}
         }
     }
-}
-
-fn named_table<'m>(model: &'m Model, name: &Name) -> Option<&'m Table> {
-    let synonym = model.synonyms.iter().find(|own| name.stands_for(&own.name));
-    match synonym {
-        _ if !is_local(name) => None,
-        Some(synonym) => table(model, &synonym.target),
-        None => find_table(&model.tables, name),
-    }
-}
-
-/// Whether the name is that of a lasting object, with no database or server before it.
-pub fn is_local(name: &Name) -> bool {
-    name.server.is_none() && name.database.is_none() && !name.is_temporary()
 }
 
 /// A view's list of columns and its query, unless a part of it is withheld.

@@ -1,7 +1,8 @@
 //! Why a text must not be run. This catches accidents: only a login's permissions are a guard.
 
+use super::objects::is_local;
 use super::outline::full_name;
-use super::reading::{Reading, is_local};
+use super::reading::Reading;
 use super::subject::written;
 use crate::model::{is_among, same_name};
 use crate::tsql::ast::{Expr, Relation, SelectItem};

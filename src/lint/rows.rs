@@ -324,7 +324,7 @@ impl<'m> Rows<'m> {
 }
 
 fn is_unique(place: Place) -> bool {
-    place.column.identity || unique_keys(place.table).any(|key| *key == [&*place.column.name])
+    place.column.identity || place.table.is_unique(&place.column.name)
 }
 
 fn has_subquery(expr: &Expr) -> bool {

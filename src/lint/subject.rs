@@ -2,17 +2,13 @@
 
 use std::ptr;
 
+use super::objects::base;
 use super::reading::{Reading, Site};
 use super::{Finding, Rule};
-use crate::model::{
-    ColumnName, Literal, Model, ObjectName, Table, TypeFamily, is_among, same_name,
-};
-use crate::schema::MAX_VIEW_DEPTH;
+use crate::model::{Literal, Model, Table, TypeFamily, is_among, same_name};
 use crate::tsql::ast::{Expr, Relation, SelectItem};
 use crate::tsql::trace::{Found, Node, SourceId};
-use crate::tsql::{
-    Name, Origin, Place, TypeUse, Value, find_table, is_case_sensitive, quote_name, table_name,
-};
+use crate::tsql::{Origin, Place, TypeUse, Value, is_case_sensitive, quote_name, table_name};
 
 /// A stored column, as a query uses it.
 #[derive(Clone)]
@@ -250,22 +246,4 @@ pub fn shown<'m>(model: &'m Model, value: &Value<'m>) -> Option<Place<'m>> {
             .all(|other| base(model, *other) == shared)
             .then_some(shared)
     })
-}
-
-pub fn table<'m>(model: &'m Model, name: &ObjectName) -> Option<&'m Table> {
-    let parts = vec![name.schema.clone(), name.name.clone()];
-    find_table(&model.tables, &Name::from_parts(parts))
-}
-
-pub fn place<'m>(model: &'m Model, name: &ColumnName) -> Option<Place<'m>> {
-    let table = table(model, &name.table)?;
-    let column = table.column(&name.column)?;
-    Some(Place { table, column })
-}
-
-/// The column itself, or the one that a view passes through.
-pub fn base<'m>(model: &'m Model, own: Place<'m>) -> Place<'m> {
-    let source = |own: &Place<'m>| place(model, own.column.passes_through.as_ref()?);
-    let chain = std::iter::successors(Some(own), source);
-    chain.take(MAX_VIEW_DEPTH + 1).last().unwrap_or(own)
 }

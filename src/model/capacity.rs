@@ -30,6 +30,12 @@ impl Column {
         self.family() == Some(TypeFamily::Number) && self.type_argument(1).unwrap_or(0) == 0
     }
 
+    /// Whether `&` takes it without a cast.
+    pub fn takes_bit_operators(&self) -> bool {
+        self.family() != Some(TypeFamily::Text)
+            && !matches!(self.base_type(), Some("decimal" | "numeric"))
+    }
+
     /// Whether it is a whole number or a text.
     pub fn can_hold_codes(&self) -> bool {
         self.is_whole_number() || self.family() == Some(TypeFamily::Text)

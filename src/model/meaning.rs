@@ -104,6 +104,14 @@ impl Literal {
         }
     }
 
+    /// The digits or the text, with no quotes.
+    pub fn unquoted(&self) -> String {
+        match self {
+            Self::Number(number) => number.to_string(),
+            Self::Text(text) => text.clone(),
+        }
+    }
+
     /// As the server compares them under a usual collation.
     pub fn is_same(&self, other: &Self) -> bool {
         match (self, other) {

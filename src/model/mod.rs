@@ -33,7 +33,7 @@ mod sentences;
 mod spelling;
 mod sql_links;
 mod table_read;
-mod term_tables;
+mod term;
 mod traces;
 mod unbound;
 mod undecoded;
@@ -72,6 +72,7 @@ pub use sentences::*;
 pub use spelling::*;
 pub use sql_links::*;
 pub use table_read::*;
+pub use term::*;
 pub use traces::*;
 pub use unbound::*;
 pub use undecoded::*;
@@ -98,9 +99,14 @@ pub struct Model {
     pub queries: Vec<SavedQuery>,
 }
 
-/// A business term from the notes.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Term {
-    pub name: String,
-    pub definition: String,
+impl Model {
+    /// The name must be spelled as the table declares it.
+    pub fn table(&self, name: &ObjectName) -> Option<&Table> {
+        self.tables.iter().find(|table| table.name == *name)
+    }
+
+    pub fn column(&self, name: &ColumnName) -> Option<(&Table, &Column)> {
+        let table = self.table(&name.table)?;
+        Some((table, table.column(&name.column)?))
+    }
 }

@@ -81,7 +81,7 @@ pub fn compare_names(a: &str, b: &str) -> Ordering {
     a.to_lowercase().cmp(&b.to_lowercase())
 }
 
-/// What a class or a member has in common with the table or column that is named after it.
+/// `InProgress`, `IN_PROGRESS` and `In progress` are all `inprogress`.
 pub fn plain_name(name: &str) -> String {
     name.replace(['_', ' '], "").to_lowercase()
 }

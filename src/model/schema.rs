@@ -3,6 +3,9 @@ use super::{
     TableMeaning, same_name,
 };
 
+/// `OPENJSON` needs this compatibility level, whatever the server's version.
+pub const JSON_LEVEL: u16 = 130;
+
 /// One database, whatever it was read from.
 ///
 /// Every name that refers to a table or column is spelled as that table or column declares it.
@@ -186,6 +189,17 @@ impl Table {
     /// Whether this column alone is the primary key.
     pub fn is_sole_key(&self, column: &str) -> bool {
         self.primary_key == [column]
+    }
+
+    /// Whether this column alone is the primary key or a unique one.
+    pub fn is_unique(&self, column: &str) -> bool {
+        self.is_sole_key(column) || self.unique_keys.iter().any(|key| *key == [column])
+    }
+
+    /// Whether the column is part of any foreign key or join.
+    pub fn is_linked(&self, column: &Column) -> bool {
+        self.all_links()
+            .any(|key| key.columns.contains(&column.name))
     }
 
     /// The foreign keys, then the joins from code or notes that hold for every row.

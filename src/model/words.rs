@@ -58,6 +58,20 @@ pub fn is_among(list: &str, word: &str) -> bool {
     (list.as_bytes().split(|&byte| byte == b' ')).any(|entry| entry == word.as_bytes())
 }
 
+/// The letters and digits alone, in lower case: `E-mail` is `email`.
+pub fn letters(text: &str) -> String {
+    text.to_lowercase().matches(char::is_alphanumeric).collect()
+}
+
+/// Where the phrase starts in the text, other than as part of a longer word.
+pub fn whole_matches(text: &str, phrase: &str) -> impl Iterator<Item = usize> {
+    let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let starts = text.match_indices(phrase).map(|(at, _)| at);
+    starts.filter(move |&at| {
+        !text[..at].ends_with(is_in_word) && !text[at + phrase.len()..].starts_with(is_in_word)
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -30,10 +30,7 @@ pub fn is_closed(binding: &Binding) -> bool {
 }
 
 fn folded(value: &Literal) -> String {
-    match value {
-        Literal::Number(number) => number.to_string(),
-        Literal::Text(text) => text.trim_end_matches(' ').to_lowercase(),
-    }
+    value.unquoted().trim_end_matches(' ').to_lowercase()
 }
 
 fn number(value: &Literal) -> Option<i128> {

@@ -39,8 +39,7 @@ pub fn remove(table: &Table, at: usize, facts: &mut ColumnFacts) {
         column.can_hold(value)
             && (allowed.is_empty() || allowed.iter().any(|own| own.is_same(value)))
     };
-    let is_unique = table.is_sole_key(&column.name)
-        || table.unique_keys.iter().any(|key| *key == [&*column.name]);
+    let is_unique = table.is_unique(&column.name);
     let mut seeded = table.seeded_rows.iter().filter_map(|row| row[at].as_ref());
     facts.dead.take_if(|dead| match dead {
         Dead::NeverFilled => seeded.any(|cell| !cell.is_same(&Literal::Text(String::new()))),

@@ -161,9 +161,13 @@ impl Profile {
     }
 
     pub fn sample_rows(&self, table: &ObjectName) -> &[BTreeMap<String, Option<String>>] {
-        let mut saved = self.tables.iter();
-        let found = saved.find(|own| ObjectName::new(&own.schema, &own.name).matches(table));
-        found.map_or(&[], |found| &found.sample_rows)
+        self.table(table).map_or(&[], |found| &found.sample_rows)
+    }
+
+    pub(super) fn table(&self, name: &ObjectName) -> Option<&TableProfile> {
+        self.tables
+            .iter()
+            .find(|table| table.object_name().matches(name))
     }
 
     pub fn read(path: &Path) -> Result<Self> {

@@ -178,12 +178,8 @@ impl Kind {
 
 fn listing(table: &Table, column: &Column, values: bool) -> Listing {
     let kind = Kind::of(column);
-    let is_only = |key: &Vec<String>| key[..] == [column.name.as_str()];
-    let is_unique = table.is_sole_key(&column.name) || table.unique_keys.iter().any(is_only);
-    let is_reference = table
-        .all_links()
-        .any(|key| key.columns.contains(&column.name));
-    let is_id = kind == Kind::Integer && (column.identity || is_reference);
+
+    let is_id = kind == Kind::Integer && (column.identity || table.is_linked(column));
     match &column.meaning.binding {
         _ if !matches!(kind, Kind::Integer | Kind::Text) => Listing::Nothing,
         Some(binding) if binding.list.is_some() => Listing::Nothing,
@@ -193,7 +189,7 @@ fn listing(table: &Table, column: &Column, values: bool) -> Listing {
         None if privacy::is_personal_column(column, !table.label_columns().is_empty()) => {
             Listing::Personal
         }
-        None if is_unique => Listing::Nothing,
+        None if table.is_unique(&column.name) => Listing::Nothing,
         None if values => Listing::ShortValues,
         None if kind == Kind::Text => Listing::Spellings,
         None => Listing::Nothing,

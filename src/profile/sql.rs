@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::plan::{ColumnPlan, Kind, Lookup, Pair, TablePlan};
 use super::series::{MAX_DISTINCT, MAX_SPELLINGS, MAX_VALUE_CHARS, Series, Subject};
 use crate::model::{Column, Dead, MAX_LOOKUP_ROWS, ObjectName};
-use crate::tsql::bracketed;
+use crate::tsql::{bracketed, bracketed_name};
 
 /// Enough rows to see that a column has many values, before sorting them all.
 pub const PROBE_ROWS: u32 = 2_000;
@@ -159,7 +159,7 @@ pub fn pairs(plan: &TablePlan, columns: &[ColumnPlan], pairs: &[Pair]) -> String
             );
             joins.insert(format!(
                 "\nLEFT JOIN {} AS {alias} WITH (NOLOCK) ON {} {EXACTLY} = {} {EXACTLY}",
-                quote_table(&lookup.table.name),
+                bracketed_name(&lookup.table.name),
                 cell(&alias, lookup.key),
                 cell("s", id.column)
             ));
@@ -213,7 +213,7 @@ fn cells(plan: &TablePlan, limit: u32, series: &[Series]) -> String {
             Subject::MissingFrom(lookup) => {
                 let is_known = format!(
                     "EXISTS (SELECT 1 FROM {} AS known WITH (NOLOCK) WHERE known.{} = s.{})",
-                    quote_table(&lookup.table.name),
+                    bracketed_name(&lookup.table.name),
                     bracketed(&lookup.key.name),
                     bracketed(&column.name)
                 );
@@ -281,9 +281,5 @@ fn as_text(expression: &str) -> String {
 }
 
 fn unlocked(table: &ObjectName) -> String {
-    format!("{} WITH (NOLOCK)", quote_table(table))
-}
-
-fn quote_table(table: &ObjectName) -> String {
-    format!("{}.{}", bracketed(&table.schema), bracketed(&table.name))
+    format!("{} WITH (NOLOCK)", bracketed_name(table))
 }

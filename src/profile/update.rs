@@ -61,12 +61,6 @@ impl Profile {
         lost.map(named).collect()
     }
 
-    fn table(&self, name: &ObjectName) -> Option<&TableProfile> {
-        self.tables
-            .iter()
-            .find(|table| table.object_name().matches(name))
-    }
-
     /// Each table, with no part, and each part of one that holds text from its rows.
     fn contents(&self) -> BTreeSet<(ObjectName, String)> {
         let mut contents = BTreeSet::new();

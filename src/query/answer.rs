@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::codes::{Codes, find_column, stored_text};
+use super::codes::{Codes, stored_text};
 use crate::lint::{Finding, ResultColumn, Rule, StoredCell};
 use crate::model::{ConditionalBinding, Model, same_name};
 use crate::mssql::{Caveat, Cell, ResultSet, Truncation};
@@ -173,14 +173,14 @@ impl Answer {
 
 impl Meaning {
     fn of(own: &ResultColumn, columns: &[ResultColumn], model: &Model) -> Option<Self> {
-        let (table, column) = find_column(model, own.shows.as_ref()?)?;
+        let (table, column) = model.column(own.shows.as_ref()?)?;
         if let Some(codes) = Codes::of_column(model, table, column) {
             let has_names = codes.members.iter().any(|member| member.name.is_some());
             if has_names && column.meaning.values_when.is_empty() {
                 return Some(Self::Always(codes));
             }
         }
-        let behind = (own.cell.as_ref()).and_then(|cell| find_column(model, &cell.column));
+        let behind = (own.cell.as_ref()).and_then(|cell| model.column(&cell.column));
         let conditional = &behind
             .map_or(column, |(_, column)| column)
             .meaning

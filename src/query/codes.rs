@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use crate::model::{
-    Binding, Column, ColumnName, ListForm, Literal, LookupRow, Model, Storage, Table, same_name,
+    Binding, Column, ListForm, Literal, LookupRow, Model, Storage, Table, same_name,
 };
 
 #[derive(Debug, Clone)]
@@ -26,16 +26,8 @@ pub struct Member {
     pub is_obsolete: bool,
 }
 
-pub fn find_column<'m>(model: &'m Model, name: &ColumnName) -> Option<(&'m Table, &'m Column)> {
-    let table = model.tables.iter().find(|table| table.name == name.table)?;
-    Some((table, table.column(&name.column)?))
-}
-
 pub fn stored_text(literal: &Literal) -> String {
-    match literal {
-        Literal::Number(number) => number.to_string(),
-        Literal::Text(text) => text.trim_end_matches(' ').to_owned(),
-    }
+    literal.unquoted().trim_end_matches(' ').to_owned()
 }
 
 impl Member {
@@ -63,7 +55,7 @@ impl Codes {
         Self::own(table, column).or_else(|| {
             let key = table.key_from(&column.name)?;
             let referenced = key.referenced_table.column(key.referenced_columns.first()?);
-            let (table, column) = find_column(model, &referenced)?;
+            let (table, column) = model.column(&referenced)?;
             Self::own(table, column).filter(|_| !table.lookup_rows.is_empty())
         })
     }

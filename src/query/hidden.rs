@@ -7,7 +7,7 @@ use super::{Error, ErrorKind};
 use crate::lint::Report;
 use crate::model::{Column, Literal, Model, Table, same_name};
 use crate::mssql::{Database, Row};
-use crate::tsql::{Lexer, bracketed, is_pseudo_column, quote_name};
+use crate::tsql::{Lexer, bracketed, bracketed_name, is_pseudo_column, quote_name};
 
 const MAX_SUGGESTED_COLUMNS: usize = 40;
 
@@ -136,8 +136,8 @@ impl<'m> LiveTable<'m> {
 
 /// `*` brings `is_hidden` from the versions that have it.
 fn columns_sql(table: &Table) -> String {
-    let [schema, name] = [&table.name.schema, &table.name.name].map(|part| bracketed(part));
-    let [full, bare] = [format!("{schema}.{name}"), name].map(Literal::Text);
+    let [full, bare] =
+        [bracketed_name(&table.name), bracketed(&table.name.name)].map(Literal::Text);
     format!(
         "SELECT CAST(name AS nvarchar(128)) AS name_text, OBJECT_ID({bare}) AS bare_id, * \
          FROM sys.columns WHERE object_id = OBJECT_ID({full})"

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Map, Value, json};
 
-use super::codes::{Codes, find_column};
+use super::codes::Codes;
 use super::value_type::ValueType;
 use crate::model::{Model, QueryParameter, SavedQuery, same_name};
 use crate::mssql::{Argument, Bound};
@@ -84,7 +84,7 @@ impl<'a> Typed<'a> {
             "a parameter's name is up to {MAX_NAME_CHARS} ASCII letters, digits and `_`, with a letter first"
         );
         let (value_type, sql_type) = ValueType::parse(&parameter.sql_type)?;
-        let column = (parameter.column.as_ref()).and_then(|name| find_column(model, name));
+        let column = (parameter.column.as_ref()).and_then(|name| model.column(name));
         let codes = column.and_then(|(table, column)| {
             let conditional = column.meaning.values_when.iter();
             let lists = conditional.filter_map(|held| Codes::of_binding(&held.binding));

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
-use super::codes::{Codes, find_column};
+use super::codes::Codes;
 use super::parameters::{MAX_NAME_CHARS, Typed};
 use super::value_type::ValueType;
 use crate::link::find_table_or_column;
@@ -190,7 +190,7 @@ fn of_column(written: &str, model: &Model) -> Result<(String, ColumnName)> {
 
 /// A parameter that takes one enum's names, and is compared with a column that holds another.
 fn compared_elsewhere(parameter: &QueryParameter, report: &Report, model: &Model) -> Option<Fault> {
-    let held = |name: &ColumnName| find_column(model, name)?.1.meaning.binding.as_ref();
+    let held = |name: &ColumnName| model.column(name)?.1.meaning.binding.as_ref();
     let (own, name) = (parameter.column.as_ref()?, &parameter.name);
     let taken = held(own)?;
     let used = report

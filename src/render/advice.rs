@@ -3,11 +3,8 @@
 use serde::Serialize;
 
 use super::values::Form;
-use crate::model::{Column, Literal, TypeFamily};
+use crate::model::{Column, JSON_LEVEL, Literal};
 use crate::tsql::is_pseudo_column;
-
-/// `OPENJSON` came with this compatibility level, whatever the server's version.
-pub const JSON_LEVEL: u16 = 130;
 
 /// Something in the text that the opening lines must explain.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -88,11 +85,10 @@ fn for_flags(column: &Column) -> Option<Convention> {
         Literal::Number(number) => Some(*number),
         Literal::Text(text) => text.parse().ok(),
     }));
-    let is_integer = column.family() != Some(TypeFamily::Text)
-        && !matches!(column.base_type(), Some("decimal" | "numeric"));
+
     if numbers.iter().any(|&number| number > i64::MAX.into()) {
         return Some(Convention::HugeFlags);
     }
     let is_wide = |number: &i128| number.unsigned_abs() > i32::MAX as u128;
-    (!is_integer || numbers.iter().any(is_wide)).then_some(Convention::WideFlags)
+    (!column.takes_bit_operators() || numbers.iter().any(is_wide)).then_some(Convention::WideFlags)
 }

@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::descriptions::{is_unprintable, sentences};
+use super::descriptions::{sentences, single_line};
 use super::values::Values;
 
 /// A template sees it as one line of text.
@@ -35,9 +35,4 @@ impl Serialize for Comment {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(&self.text())
     }
-}
-
-/// Unlike `one_line`, this keeps the spaces inside names and literals.
-pub fn single_line(text: &str) -> String {
-    text.replace(is_unprintable, " ")
 }

@@ -8,13 +8,14 @@ use serde::Serialize;
 
 use super::Scope;
 use super::advice::{self, Convention};
-use super::comment::{Comment, single_line};
-use super::descriptions::{one_line, opening};
+use super::comment::Comment;
+use super::descriptions::{one_line, opening, single_line};
 use super::detail::{Cut, Detail};
 use super::examples::{self, ExampleContext};
 use super::facts;
 use super::fold::Folds;
-use super::gloss::{self, column_list, name_among};
+use super::gloss;
+use super::names::column_list;
 use super::repetition::{beyond_a_key, said_once};
 use super::routine::{self, RoutineContext};
 use super::shared_values::{self, SharedEnum};
@@ -354,7 +355,7 @@ impl Builder<'_> {
 
     /// Names the referenced columns only where they are not the primary key.
     fn references(&self, key: &ForeignKey) -> String {
-        let name = name_among(&key.referenced_table, &|name| self.scope.table(name));
+        let name = self.scope.name_of(&key.referenced_table);
         let target = self.scope.table(&key.referenced_table);
         let is_primary = target.is_some_and(|table| table.primary_key == key.referenced_columns);
         match is_primary || key.referenced_columns.is_empty() {
@@ -377,6 +378,6 @@ fn related(table: &Table, sources: &ViewSources, scope: &Scope) -> Vec<String> {
         .collect();
     let others = names.into_iter().filter(|name| **name != table.name);
     others
-        .map(|name| single_line(&name_among(name, &|name| scope.table(name))))
+        .map(|name| single_line(&scope.name_of(name)))
         .collect()
 }

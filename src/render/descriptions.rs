@@ -2,9 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::repetition::said_once;
 use crate::config::DescriptionLength;
-use crate::model::Column;
 
 /// A first sentence that runs on past this is cut at a word.
 const MAX_SHORT_CHARS: usize = 200;
@@ -12,30 +10,11 @@ const ABBREVIATIONS: [&str; 9] = [
     "eg", "ie", "vs", "cf", "approx", "incl", "excl", "max", "min",
 ];
 
-/// The descriptions of one table or column, each whole, as one text.
-pub fn joined_description<'a>(texts: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let parts = said_once(texts.into_iter().map(str::to_owned));
-    (!parts.is_empty()).then(|| sentences(&parts))
-}
-
-pub fn is_described(column: &Column) -> bool {
-    joined_description(column.descriptions()).is_some()
-}
-
 /// Each remark once, in order.
 pub fn distinct(remarks: impl IntoIterator<Item = String>) -> Vec<String> {
     let mut seen = FxHashSet::default();
     let remarks = remarks.into_iter();
     remarks.filter(|text| seen.insert(text.clone())).collect()
-}
-
-/// Where the phrase starts in the text, other than as part of a longer word.
-pub fn whole_matches(text: &str, phrase: &str) -> impl Iterator<Item = usize> {
-    let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
-    let starts = text.match_indices(phrase).map(|(at, _)| at);
-    starts.filter(move |&at| {
-        !text[..at].ends_with(is_in_word) && !text[at + phrase.len()..].starts_with(is_in_word)
-    })
 }
 
 /// Joins remarks, with a full stop after each that needs one, apart from the last.
@@ -62,6 +41,11 @@ pub fn one_line(text: &str) -> String {
         .filter(|word| !word.is_empty())
         .collect::<Vec<_>>()
         .join(" ")
+}
+
+/// Unlike `one_line`, this keeps the spaces inside names and literals.
+pub fn single_line(text: &str) -> String {
+    text.replace(is_unprintable, " ")
 }
 
 pub fn shortened(text: &str, length: DescriptionLength) -> Option<String> {
@@ -122,6 +106,7 @@ fn ends_sentence(before: &str, after: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::render::joined_description;
 
     #[test]
     fn the_first_sentence_ends_at_a_real_full_stop() {

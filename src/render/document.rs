@@ -1,11 +1,11 @@
 //! The JSON that a column holds, in words: `JSON {Kind (1=Gift), Lines[{Sku, Count}], …}`.
 
-use super::advice::{Convention, JSON_LEVEL};
+use super::advice::Convention;
 use super::descriptions::one_line;
 use super::detail::{Cut, Detail};
 use super::values;
 use crate::config::DescriptionLength;
-use crate::model::{Column, JsonKey, Table};
+use crate::model::{Column, JSON_LEVEL, JsonKey, Table};
 
 /// A key, with the steps that are left of its path.
 type Rest<'a> = (&'a [&'a str], &'a JsonKey);

@@ -1,8 +1,7 @@
 //! What a profile showed of the data, in words.
 
-use super::descriptions::whole_matches;
 use super::values::{literal, literals};
-use crate::model::{Column, Dead, Literal, Spellings, Table};
+use crate::model::{Column, Dead, Literal, Spellings, Table, whole_matches};
 use crate::tsql::quote_name;
 
 const MAX_UNKNOWN_CODES: usize = 10;

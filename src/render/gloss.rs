@@ -2,6 +2,7 @@
 
 use super::descriptions::{distinct, one_line, sentences, shortened};
 use super::detail::{Cut, Detail};
+use super::names::{Tables, column_list, name_among};
 use super::repetition::said_once;
 use super::values::{Values, conditional};
 use super::{document, facts, formula, history, label, unit, views};
@@ -9,13 +10,10 @@ use crate::config::{DescriptionLength, Style};
 use crate::model::{
     Column, Descriptions, ForeignKey, Join, Label, Model, ObjectName, Table, TableKind,
 };
-use crate::tsql::{is_pseudo_column, quote_name, table_name};
+use crate::tsql::is_pseudo_column;
 
 /// A longer expression costs more than it tells.
 const MAX_EXPRESSION_CHARS: usize = 160;
-
-/// Finds any table of the model.
-pub type Tables<'a> = &'a dyn Fn(&ObjectName) -> Option<&'a Table>;
 
 /// Everything known of one table or column, for a place where no prompt surrounds it.
 pub struct Gloss {
@@ -25,7 +23,7 @@ pub struct Gloss {
 
 impl Gloss {
     pub fn of_table(model: &Model, table: &Table, length: DescriptionLength) -> Self {
-        let tables = |name: &ObjectName| model.tables.iter().find(|table| table.name == *name);
+        let tables = |name: &ObjectName| model.table(name);
         let rows = Vec::from_iter(views::rows_or_warning(table));
         let detail = Detail::new(Style::default(), length);
         Self {
@@ -45,7 +43,7 @@ impl Gloss {
         column: &Column,
         length: DescriptionLength,
     ) -> Self {
-        let tables = |name: &ObjectName| model.tables.iter().find(|table| table.name == *name);
+        let tables = |name: &ObjectName| model.table(name);
         let detail = Detail::new(Style::default(), length);
         let descriptions = column_descriptions(table, column, &detail);
         let values = Values::of(table, column, length);
@@ -66,19 +64,6 @@ impl Gloss {
     pub fn text(self) -> String {
         sentences(&self.into_remarks())
     }
-}
-
-/// The name as a query would write it.
-pub fn name_among(name: &ObjectName, tables: Tables) -> String {
-    tables(name).map_or_else(
-        || format!("{}.{}", quote_name(&name.schema), quote_name(&name.name)),
-        table_name,
-    )
-}
-
-pub fn column_list(columns: &[String]) -> String {
-    let quoted: Vec<_> = columns.iter().map(|name| quote_name(name)).collect();
-    quoted.join(", ")
 }
 
 pub fn table_descriptions(table: &Table, detail: &Detail) -> Vec<String> {
@@ -254,4 +239,14 @@ fn descriptions(
         .as_deref()
         .and_then(|text| shortened(text, length));
     said_once(written.map(|text| one_line(text)).chain(from_code))
+}
+
+/// The descriptions of one table or column, each whole, as one text.
+pub fn joined_description<'a>(texts: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let parts = said_once(texts.into_iter().map(str::to_owned));
+    (!parts.is_empty()).then(|| sentences(&parts))
+}
+
+pub fn is_described(column: &Column) -> bool {
+    joined_description(column.descriptions()).is_some()
 }

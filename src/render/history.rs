@@ -1,7 +1,7 @@
 //! Whose versions a table holds, or how to ask it for its own, in words.
 
 use super::descriptions::sentences;
-use super::gloss::{Tables, name_among};
+use super::names::{Tables, name_among};
 use crate::model::{History, Table, Versions};
 use crate::tsql::quote_name;
 

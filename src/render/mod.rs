@@ -20,6 +20,7 @@ mod gloss;
 mod history;
 mod label;
 pub mod markdown;
+mod names;
 mod repetition;
 #[cfg(test)]
 mod round_trip;
@@ -40,10 +41,10 @@ mod views;
 use anyhow::Result;
 
 pub use budget::CutReport;
-pub use descriptions::{is_described, is_unprintable, joined_description, one_line, sentences};
+pub use descriptions::{is_unprintable, one_line, sentences};
 use detail::Detail;
 pub use file_names::safe_file_names;
-pub use gloss::Gloss;
+pub use gloss::{Gloss, is_described, joined_description};
 pub use scope::Scope;
 pub use statements::Statement;
 pub use templates::Templates;

@@ -3,12 +3,11 @@
 use serde::Serialize;
 
 use super::Scope;
-use super::descriptions::{is_unprintable, one_line, sentences};
+use super::descriptions::{one_line, sentences, single_line};
 use super::detail::{Cut, Detail};
-use super::gloss::name_among;
 use super::values::Values;
-use crate::model::{ObjectName, Routine, RoutineField, RoutineKind};
-use crate::tsql::quote_name;
+use crate::model::{Routine, RoutineField, RoutineKind};
+use crate::tsql::{qualified_name, quote_name};
 
 /// Of the routines that also read tables which a text does not show, it lists this many.
 const MAX_PARTLY_SHOWN: usize = 12;
@@ -33,13 +32,13 @@ pub fn listed(scope: &Scope, detail: &Detail) -> Vec<RoutineContext> {
     let (routines, more) = chosen(scope);
     let synonyms = scope.synonyms.iter().filter_map(|synonym| {
         let target = match scope.shows(&synonym.target) {
-            true => name_among(&synonym.target, &|name| scope.table(name)),
-            false => full_name(&routines.iter().find(|r| r.name == synonym.target)?.name),
+            true => scope.name_of(&synonym.target),
+            false => qualified_name(&routines.iter().find(|r| r.name == synonym.target)?.name),
         };
         Some(plain(
             "synonym",
-            full_name(&synonym.name),
-            on_one_line(&target),
+            single_line(&qualified_name(&synonym.name)),
+            single_line(&target),
         ))
     });
     let more = (more > 0).then(|| plain("more", String::new(), more.to_string()));
@@ -98,11 +97,11 @@ fn context(routine: &Routine, scope: &Scope, detail: &Detail) -> RoutineContext 
             RoutineKind::Table => "table",
             RoutineKind::Procedure => "procedure",
         },
-        name: full_name(&routine.name),
+        name: single_line(&qualified_name(&routine.name)),
         parameters: routine.parameters.iter().map(declared).collect(),
         has_defaults: routine.parameters.iter().any(|own| own.default.is_some()),
         result: results.join(", "),
-        comment: on_one_line(&sentences(&Vec::from_iter(
+        comment: single_line(&sentences(&Vec::from_iter(
             own.into_iter().chain(of_fields),
         ))),
     }
@@ -124,7 +123,7 @@ fn declared(field: &RoutineField) -> String {
         field.default.as_ref().map(|value| format!("= {value}")),
         field.is_output.then(|| "OUTPUT".to_owned()),
     ];
-    on_one_line(&Vec::from_iter(parts.into_iter().flatten()).join(" "))
+    single_line(&Vec::from_iter(parts.into_iter().flatten()).join(" "))
 }
 
 /// The codes of the column that it belongs to: by that column's name, if the text shows it.
@@ -134,19 +133,9 @@ fn values(field: &RoutineField, scope: &Scope, detail: &Detail) -> Option<String
     let values = all.into_iter().find(|values| values.when.is_none())?;
     Some(match scope.shows(&table.name) {
         true => {
-            let table = name_among(&table.name, &|name| scope.table(name));
+            let table = scope.name_of(&table.name);
             format!("coded as {table}.{}", quote_name(&column.name))
         }
         false => values.phrase(&values.list),
     })
-}
-
-fn full_name(name: &ObjectName) -> String {
-    let [schema, name] = [&name.schema, &name.name].map(|part| quote_name(part));
-    on_one_line(&format!("{schema}.{name}"))
-}
-
-/// Unlike `one_line`, this keeps the spaces inside names and literals.
-fn on_one_line(text: &str) -> String {
-    text.replace(is_unprintable, " ")
 }

@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::names::name_among;
 use crate::model::{
     Column, ColumnName, Model, ObjectName, Routine, SavedQuery, Synonym, Table, Term, UnboundEnum,
 };
@@ -65,6 +66,11 @@ impl<'a> Scope<'a> {
     /// Any table of the model, shown or not.
     pub fn table(&self, name: &ObjectName) -> Option<&'a Table> {
         self.whole_model.get(name).copied()
+    }
+
+    /// As a query would write it.
+    pub fn name_of(&self, table: &ObjectName) -> String {
+        name_among(table, &|name| self.table(name))
     }
 
     pub fn column(&self, name: &ColumnName) -> Option<(&'a Table, &'a Column)> {

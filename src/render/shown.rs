@@ -3,7 +3,6 @@
 use serde::Serialize;
 
 use super::comment::Comment;
-use super::fold::Mirror;
 
 #[derive(Serialize)]
 pub struct TableContext {
@@ -31,6 +30,21 @@ pub struct TableContext {
     /// For a view, the tables that its columns come from.
     pub sources: Vec<String>,
     pub related: Vec<String>,
+}
+
+/// How a copy of a table differs from its original.
+#[derive(Serialize)]
+pub struct Mirror {
+    /// The original's name.
+    pub of: String,
+    /// The columns keep their keys, defaults and comments, and not only their types and values.
+    pub exact: bool,
+    /// Columns of the original that the copy lacks.
+    pub without: Vec<String>,
+    /// Every column that it takes from the original can be NULL.
+    pub all_nullable: bool,
+    pub nullable: Vec<String>,
+    pub not_null: Vec<String>,
 }
 
 #[derive(Serialize)]

@@ -1,7 +1,7 @@
 //! What the code proves beside enums and joins, each with its evidence: for `explain` and `check`.
 
 use super::detail::Detail;
-use super::gloss::Tables;
+use super::names::Tables;
 use super::{document, formula, history, label};
 use crate::config::{DescriptionLength, Style};
 use crate::model::{Column, Evidence, Label, Table};

@@ -4,9 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::Scope;
-use super::descriptions::{is_unprintable, one_line};
+use super::descriptions::{one_line, single_line};
 use super::detail::{Cut, Detail};
-use super::gloss::name_among;
 use super::values::declared;
 use crate::config::UnboundEnums;
 use crate::model::{ObjectName, UnboundEnum, simple_name};
@@ -45,9 +44,7 @@ pub fn listed(scope: &Scope, detail: &Detail, chosen: UnboundEnums) -> Vec<Unbou
             likely: unbound.is_likely,
             members: declared(&unbound.members),
             tables: tables
-                .map(|table| {
-                    name_among(table, &|name| scope.table(name)).replace(is_unprintable, " ")
-                })
+                .map(|table| single_line(&scope.name_of(table)))
                 .collect(),
         }
     };

@@ -7,7 +7,7 @@ use super::label;
 use crate::config::DescriptionLength;
 use crate::model::{
     Binding, BoundValue, Column, DeclaredMember, ListForm, Literal, RowCondition, Storage, Table,
-    ValueListOrigin, simple_name, sort_distinct,
+    ValueListOrigin, letters, simple_name, sort_distinct,
 };
 use crate::tsql::quote_name;
 
@@ -292,8 +292,4 @@ pub fn literal(value: &Literal) -> String {
 pub fn literals(values: &[Literal]) -> String {
     let literals: Vec<_> = values.iter().map(literal).collect();
     literals.join(", ")
-}
-
-fn letters(text: &str) -> String {
-    text.to_lowercase().matches(char::is_alphanumeric).collect()
 }

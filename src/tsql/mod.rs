@@ -32,7 +32,8 @@ pub use links::{
     read_trigger_body,
 };
 pub use names::{
-    Name, bracketed, is_pseudo_column, parse_object_name, quote_name, split_name, table_name,
+    Name, bracketed, bracketed_name, is_pseudo_column, parse_object_name, qualified_name,
+    quote_name, split_name, table_name,
 };
 pub use outline::Outline;
 pub use parser::{Parser, Queries, Unread, parse_data_type, parse_expression, parse_queries};

@@ -35,12 +35,22 @@ pub fn is_pseudo_column(name: &str) -> bool {
     is_among("$node_id $edge_id $from_id $to_id", name)
 }
 
+/// `dbo.[Order Lines]`
+pub fn qualified_name(name: &ObjectName) -> String {
+    format!("{}.{}", quote_name(&name.schema), quote_name(&name.name))
+}
+
+/// `[dbo].[Orders]`
+pub fn bracketed_name(name: &ObjectName) -> String {
+    format!("{}.{}", bracketed(&name.schema), bracketed(&name.name))
+}
+
 /// The name as a query would write it. A bare name is looked for in the login's own schema first.
 pub fn table_name(table: &Table) -> String {
     let ObjectName { schema, name } = &table.name;
     match schema == DEFAULT_SCHEMA && !table.has_namesake {
         true => quote_name(name).into_owned(),
-        false => format!("{}.{}", quote_name(schema), quote_name(name)),
+        false => qualified_name(&table.name),
     }
 }
 

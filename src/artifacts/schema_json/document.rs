@@ -1,7 +1,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::convert;
-use super::meaning::{Enum, Evidence};
+use super::evidence::Evidence;
+use super::meaning::Enum;
 use crate::model;
 
 /// The JSON that a column holds.

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::meaning::Evidence;
+use super::evidence::Evidence;
 use crate::model;
 
 /// A member that the code works out from a row, as T-SQL on that row's table.

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::meaning::Evidence;
+use super::evidence::Evidence;
 use super::published_enum;
 use crate::model;
 

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::meaning::Evidence;
+use super::evidence::Evidence;
 use crate::model;
 
 /// What the application's users see for a table, a column or a value.

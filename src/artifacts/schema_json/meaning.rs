@@ -1,7 +1,8 @@
-//! Enums, value lists, filters and their evidence in `schema.json`.
+//! Enums, value lists and filters in `schema.json`.
 
 use serde::{Deserialize, Serialize};
 
+use super::evidence::Evidence;
 use super::label::Label;
 use super::{convert, is_default, published_enum};
 use crate::model::{self, ListForm};
@@ -11,18 +12,6 @@ published_enum!(
     /// What the column holds of a member: its value, its name, or what a converter makes of it.
     Storage { Value, Name, Custom, Unknown }
 );
-published_enum!(EvidenceKind {
-    Note,
-    Typed,
-    Usage,
-    Constants,
-    Copy,
-    Mapping,
-    Sql,
-    Lookup,
-    View,
-    Display
-});
 published_enum!(ValueListOrigin {
     Check,
     Lookup,
@@ -149,16 +138,6 @@ pub struct Filter {
     /// T-SQL, or null when the condition could not be translated.
     sql: Option<String>,
     evidence: Evidence,
-}
-
-/// One step in the proof of a meaning.
-#[derive(Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-pub struct Evidence {
-    kind: EvidenceKind,
-    /// A C# member, a procedure or a column.
-    symbol: String,
 }
 
 impl From<model::Binding> for Enum {
@@ -342,25 +321,6 @@ impl From<Filter> for model::RowFilter {
         Self {
             sql: filter.sql,
             evidence: filter.evidence.into(),
-        }
-    }
-}
-
-impl From<model::Evidence> for Evidence {
-    fn from(evidence: model::Evidence) -> Self {
-        Self {
-            kind: evidence.kind.into(),
-            symbol: evidence.symbol,
-        }
-    }
-}
-
-impl From<Evidence> for model::Evidence {
-    fn from(evidence: Evidence) -> Self {
-        Self {
-            kind: evidence.kind.into(),
-            symbol: evidence.symbol,
-            location: None,
         }
     }
 }

@@ -4,12 +4,14 @@
 //! doc comments become the descriptions in the JSON Schema.
 
 mod document;
+mod evidence;
 mod facts;
 mod formula;
 mod history;
 mod label;
 mod ledger;
 mod meaning;
+mod names;
 mod query;
 mod routine;
 mod table;

@@ -2,10 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::table::ColumnName;
-use super::unbound::TableName;
+use super::names::{ColumnName, TableName};
 use super::{convert, is_default};
-use crate::model::{self, ObjectName};
+use crate::model;
 
 /// A query from the notes, which has passed `lint`.
 #[derive(Serialize, Deserialize)]
@@ -47,31 +46,26 @@ struct QueryParameter {
 
 impl From<model::SavedQuery> for SavedQuery {
     fn from(query: model::SavedQuery) -> Self {
-        let table = |ObjectName { schema, name }| TableName {
-            schema,
-            table: name,
-        };
         Self {
             name: query.name,
             description: query.description,
             sql: query.sql,
             parameters: convert(query.parameters),
             ignore: query.ignore,
-            tables: query.tables.into_iter().map(table).collect(),
+            tables: convert(query.tables),
         }
     }
 }
 
 impl From<SavedQuery> for model::SavedQuery {
     fn from(query: SavedQuery) -> Self {
-        let table = |name: TableName| ObjectName::new(name.schema, name.table);
         Self {
             name: query.name,
             description: query.description,
             sql: query.sql,
             parameters: convert(query.parameters),
             ignore: query.ignore,
-            tables: query.tables.into_iter().map(table).collect(),
+            tables: convert(query.tables),
         }
     }
 }
@@ -81,11 +75,7 @@ impl From<model::QueryParameter> for QueryParameter {
         Self {
             name: parameter.name,
             sql_type: parameter.sql_type,
-            values_of: parameter.column.map(|name| ColumnName {
-                schema: name.table.schema,
-                table: name.table.name,
-                column: name.column,
-            }),
+            values_of: parameter.column.map(Into::into),
             description: parameter.description,
             default: parameter.default,
             optional: parameter.optional,
@@ -98,8 +88,7 @@ impl From<QueryParameter> for model::QueryParameter {
         Self {
             name: parameter.name,
             sql_type: parameter.sql_type,
-            column: (parameter.values_of)
-                .map(|name| ObjectName::new(name.schema, name.table).column(name.column)),
+            column: parameter.values_of.map(Into::into),
             description: parameter.description,
             default: parameter.default,
             optional: parameter.optional,

@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use super::names::{ColumnName, TableName};
 use super::{convert, is_default, published_enum};
 use crate::model;
 
@@ -26,7 +27,7 @@ pub struct Routine {
     has_namesake: bool,
     /// The tables and views that it is known to use, itself or through other routines.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    reads: Vec<RoutineTable>,
+    reads: Vec<TableName>,
 }
 
 published_enum! {
@@ -52,32 +53,11 @@ struct RoutineField {
     description: Option<String>,
     /// The one column that it is taken from, compared with or stored in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    column: Option<RoutineColumn>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-struct RoutineTable {
-    schema: String,
-    table: String,
-}
-
-#[derive(Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-struct RoutineColumn {
-    schema: String,
-    table: String,
-    column: String,
+    column: Option<ColumnName>,
 }
 
 impl From<model::Routine> for Routine {
     fn from(routine: model::Routine) -> Self {
-        let table = |name: model::ObjectName| RoutineTable {
-            schema: name.schema,
-            table: name.name,
-        };
         Self {
             schema: routine.name.schema,
             name: routine.name.name,
@@ -87,14 +67,13 @@ impl From<model::Routine> for Routine {
             results: convert(routine.results),
             has_more_columns: routine.has_more_columns,
             has_namesake: routine.has_namesake,
-            reads: routine.reads.into_iter().map(table).collect(),
+            reads: convert(routine.reads),
         }
     }
 }
 
 impl From<Routine> for model::Routine {
     fn from(routine: Routine) -> Self {
-        let table = |name: RoutineTable| model::ObjectName::new(name.schema, name.table);
         Self {
             name: model::ObjectName::new(routine.schema, routine.name),
             kind: routine.kind.into(),
@@ -103,7 +82,7 @@ impl From<Routine> for model::Routine {
             results: convert(routine.results),
             has_more_columns: routine.has_more_columns,
             has_namesake: routine.has_namesake,
-            reads: routine.reads.into_iter().map(table).collect(),
+            reads: convert(routine.reads),
             reach: model::Reach::default(),
         }
     }
@@ -117,27 +96,20 @@ impl From<model::RoutineField> for RoutineField {
             default: field.default,
             output: field.is_output,
             description: field.description,
-            column: field.column.map(|name| RoutineColumn {
-                schema: name.table.schema,
-                table: name.table.name,
-                column: name.column,
-            }),
+            column: field.column.map(Into::into),
         }
     }
 }
 
 impl From<RoutineField> for model::RoutineField {
     fn from(field: RoutineField) -> Self {
-        let column = |name: RoutineColumn| {
-            model::ObjectName::new(name.schema, name.table).column(name.column)
-        };
         Self {
             name: field.name,
             sql_type: field.sql_type,
             default: field.default,
             is_output: field.output,
             description: field.description,
-            column: field.column.map(column),
+            column: field.column.map(Into::into),
         }
     }
 }

@@ -3,12 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::document::JsonDocument;
+use super::evidence::Evidence;
 use super::facts::Facts;
 use super::formula::Formula;
 use super::history::History;
 use super::label::Label;
 use super::ledger::Ledger;
-use super::meaning::{ConditionalEnum, Enum, Evidence, Filter, LookupRow, RowCondition, ValueList};
+use super::meaning::{ConditionalEnum, Enum, Filter, LookupRow, RowCondition, ValueList};
+use super::names::ColumnName;
 use super::unit::Unit;
 use super::{convert, is_default, published_enum};
 use crate::model;
@@ -184,15 +186,6 @@ struct References {
     columns: Vec<String>,
 }
 
-#[derive(Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-pub struct ColumnName {
-    pub schema: String,
-    pub table: String,
-    pub column: String,
-}
-
 published_enum! {
     /// The end of a temporal table's period that the column holds, in UTC.
     PeriodBound { Start, End }
@@ -291,11 +284,7 @@ impl From<model::Column> for Column {
             unit: column.meaning.unit.map(Into::into),
             document: column.meaning.document.map(Into::into),
             obsolete: column.meaning.obsolete,
-            passes_through: column.passes_through.map(|source| ColumnName {
-                schema: source.table.schema,
-                table: source.table.name,
-                column: source.column,
-            }),
+            passes_through: column.passes_through.map(Into::into),
             allowed_values: convert(column.allowed_values),
             binding: column.meaning.binding.map(Into::into),
             values_when: convert(column.meaning.values_when),
@@ -309,7 +298,7 @@ impl From<model::Column> for Column {
 impl From<Column> for model::Column {
     fn from(column: Column) -> Self {
         let (description, descriptions) = column.descriptions.split();
-        let source = |c: ColumnName| model::ObjectName::new(c.schema, c.table).column(c.column);
+
         Self {
             sources: Vec::new(),
             name: column.name,
@@ -325,7 +314,7 @@ impl From<Column> for model::Column {
             case_sensitive: column.case_sensitive,
             description,
             allowed_values: convert(column.allowed_values),
-            passes_through: column.passes_through.map(source),
+            passes_through: column.passes_through.map(Into::into),
             meaning: model::ColumnMeaning {
                 descriptions,
                 labels: convert(column.labels),

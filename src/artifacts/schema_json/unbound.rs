@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::meaning::DeclaredMember;
+use super::names::TableName;
 use super::{convert, is_default};
 use crate::model;
 
@@ -23,25 +24,13 @@ pub struct UnboundEnum {
     declared: Vec<DeclaredMember>,
 }
 
-#[derive(Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-pub struct TableName {
-    pub schema: String,
-    pub table: String,
-}
-
 impl From<model::UnboundEnum> for UnboundEnum {
     fn from(unbound: model::UnboundEnum) -> Self {
-        let table = |name: model::ObjectName| TableName {
-            schema: name.schema,
-            table: name.name,
-        };
         Self {
             id: unbound.id,
             flags: unbound.flags,
             likely: unbound.is_likely,
-            tables: unbound.tables.into_iter().map(table).collect(),
+            tables: convert(unbound.tables),
             declared: convert(unbound.members),
         }
     }
@@ -49,13 +38,12 @@ impl From<model::UnboundEnum> for UnboundEnum {
 
 impl From<UnboundEnum> for model::UnboundEnum {
     fn from(published: UnboundEnum) -> Self {
-        let table = |name: TableName| model::ObjectName::new(name.schema, name.table);
         Self {
             id: published.id,
             flags: published.flags,
             members: convert(published.declared),
             is_likely: published.likely,
-            tables: published.tables.into_iter().map(table).collect(),
+            tables: convert(published.tables),
         }
     }
 }

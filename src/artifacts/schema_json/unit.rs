@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::convert;
-use super::meaning::Evidence;
+use super::evidence::Evidence;
 use crate::model;
 
 /// What a column's number counts.

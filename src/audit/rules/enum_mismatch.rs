@@ -5,7 +5,7 @@ use crate::audit::{Finding, Rule, Subject};
 use crate::config::Severity;
 use crate::model::{
     Binding, BoundValue, Claim, Column, EvidenceKind, Literal, LookupRow, Rank, Reason, Storage,
-    Table, same_name, words,
+    Table, words,
 };
 use crate::render::literal;
 use crate::tsql::ast::Expr;
@@ -99,7 +99,7 @@ fn of_check(column: &Column, binding: &Binding) -> Option<Finding> {
     if allowed.is_empty() {
         return None;
     }
-    let is_refused = |value: &&BoundValue| !allowed.iter().any(|own| same(own, &value.stored));
+    let is_refused = |value: &&BoundValue| !allowed.iter().any(|own| own.is_same(&value.stored));
     let refused = members(current(binding).filter(is_refused));
     let strangers = named(
         allowed
@@ -170,7 +170,7 @@ fn of_rows(lookup: &Table, binding: &Binding) -> Option<Finding> {
             .clone()
             .next()
             .filter(|_| !words(&row.name).is_empty())?;
-        let is_elsewhere = namesakes.all(|value| !same(&value.stored, &row.key));
+        let is_elsewhere = namesakes.all(|value| !value.stored.is_same(&row.key));
         is_elsewhere.then(|| format!("{} (there {})", shown(row), literal(&first.stored)))
     });
     // A member of the enum's type has no name for such a row, though the prompt gives its label.
@@ -183,7 +183,7 @@ fn of_rows(lookup: &Table, binding: &Binding) -> Option<Finding> {
         .iter()
         .filter(|row| !admits(binding, &row.key) || (is_typed && is_other(row)))
         .map(shown);
-    let has_no_row = |value: &&BoundValue| rows.iter().all(|row| !same(&row.key, &value.stored));
+    let has_no_row = |value: &&BoundValue| rows.iter().all(|row| !row.key.is_same(&value.stored));
     let faults = [
         named(swapped).map(|rows| format!("numbers {rows} otherwise than {id}")),
         named(strangers).map(|rows| format!("has {rows}, which {id} lacks")),
@@ -213,15 +213,7 @@ fn admits(binding: &Binding, value: &Literal) -> bool {
                 .filter_map(|value| number(&value.stored));
             number(value).is_some_and(|own| own & !bits.fold(0, |all, bit| all | bit) == 0)
         });
-    !binding.claims_all() || combines || binding.values.iter().any(|own| same(&own.stored, value))
-}
-
-/// As the usual collations compare them.
-fn same(a: &Literal, b: &Literal) -> bool {
-    match (a, b) {
-        (Literal::Text(a), Literal::Text(b)) => same_name(a.trim_end(), b.trim_end()),
-        _ => a == b,
-    }
+    !binding.claims_all() || combines || binding.values.iter().any(|own| own.stored.is_same(value))
 }
 
 fn members<'a>(values: impl Iterator<Item = &'a BoundValue>) -> Option<String> {

@@ -1,6 +1,5 @@
 //! A model chooses tables by their names and descriptions, and cannot read `CSTNO` or `Field3`.
 
-use crate::audit::subject::is_linked;
 use crate::audit::{Finding, Rule, Subject, codes};
 use crate::config::Severity;
 use crate::model::{Column, Table, word_lists, words};
@@ -27,7 +26,7 @@ fn check(subject: &Subject) -> Vec<Finding> {
         }
         let is_bare = |column: &&Column| {
             !is_described(column)
-                && !is_linked(table, column)
+                && !table.is_linked(column)
                 && is_cryptic(&column.name)
                 && codes::classify(subject, table, column).is_none()
         };
@@ -47,7 +46,7 @@ fn only_joins(table: &Table) -> bool {
     let linked = table
         .columns
         .iter()
-        .filter(|column| is_linked(table, column))
+        .filter(|column| table.is_linked(column))
         .count();
     let own = table
         .columns

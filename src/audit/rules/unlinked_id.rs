@@ -3,7 +3,6 @@
 use rustc_hash::FxHashSet;
 
 use crate::audit::finding::note_name;
-use crate::audit::subject::is_linked;
 use crate::audit::{Finding, Rule, Subject, codes};
 use crate::config::Severity;
 use crate::model::{Column, Table, TypeFamily, word_lists, words};
@@ -45,7 +44,7 @@ fn is_loose_id(subject: &Subject, table: &Table, column: &Column) -> bool {
         && !column.identity
         && column.meaning.obsolete.is_none()
         && column.computed.is_none()
-        && !is_linked(table, column)
+        && !table.is_linked(column)
         && !subject
             .noted(table, column)
             .is_some_and(|noted| noted.joins_nothing)
@@ -76,8 +75,7 @@ fn finding<'a>(subject: &Subject<'a>, table: &'a Table, column: &Column) -> Opti
         );
     }
     let is_key_type = column.is_whole_number() || column.family() == Some(TypeFamily::Guid);
-    let is_unique = table.unique_keys.iter().any(|key| *key == [&*column.name]);
-    let is_own = is_unique || table.is_sole_key(&column.name);
+    let is_own = table.is_unique(&column.name);
     let is_outside = name.iter().any(|word| word_lists().ids.outside.has(word));
     if !is_key_type || is_own || is_outside || has_selector(table, &name) {
         return None;

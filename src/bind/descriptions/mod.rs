@@ -4,7 +4,7 @@ mod wording;
 
 use rustc_hash::FxHashMap;
 
-use super::labels::{caption_of_column, caption_of_table, name_columns_and_tables};
+use super::captions::{caption_of_column, caption_of_table};
 use super::mapping::Placed;
 use crate::csharp::{Index, Member, Type, TypeId};
 use crate::model::{Binding, Schema, simple_name};
@@ -19,7 +19,6 @@ pub fn describe(index: &Index, placed: &[Placed], schema: &mut Schema) {
     for placed in placed {
         describe_columns(index, placed, schema);
     }
-    name_columns_and_tables(index, placed, schema);
     mark_obsolete(index, placed, schema);
 }
 

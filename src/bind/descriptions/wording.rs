@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::model::{is_among, is_content, stem, words};
+use crate::model::{capitalised, is_among, is_content, stem, words};
 
 /// Openings that only say that this is a property or a class, and what each becomes.
 const OPENINGS: [(&str, &str); 27] = [
@@ -108,11 +108,7 @@ fn without_opening(text: &str) -> String {
             changed = true;
         }
     }
-    let mut letters = rest.chars();
-    match letters.next().filter(|_| changed) {
-        Some(first) => first.to_uppercase().chain(letters).collect(),
-        None => rest,
-    }
+    if changed { capitalised(&rest) } else { rest }
 }
 
 pub fn split_sentence(text: &str) -> (&str, Option<&str>) {

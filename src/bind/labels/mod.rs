@@ -12,7 +12,7 @@ use crate::csharp::{Index, Text};
 use crate::model::{
     Evidence, EvidenceKind, Label, Location, Reasoning, Schema, Warning, WarningId,
 };
-pub use names::{caption_of_column, caption_of_table, name_columns_and_tables};
+pub use names::name_columns_and_tables;
 
 /// Labels the values of every enum, once the columns are bound.
 pub fn label_values(

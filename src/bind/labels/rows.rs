@@ -105,7 +105,7 @@ fn keyed_by(key: &Column, lookup: &Table, rows: Vec<LookupRow>) -> Option<Vec<Lo
     if lookup.is_sole_key(&key.name) {
         return Some(rows);
     }
-    let is_unique = lookup.unique_keys.iter().any(|own| *own == [&*key.name]);
+    let is_unique = lookup.is_unique(&key.name);
     let other = lookup.column_position(&key.name).filter(|_| is_unique)?;
     let primary = lookup.column_position(lookup.primary_key.first()?)?;
     let rekeyed = |row: LookupRow| {

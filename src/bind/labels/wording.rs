@@ -1,6 +1,6 @@
 //! Which labels tell a reader something.
 
-use crate::model::{Binding, Label, Literal, simple_name, stem, words};
+use crate::model::{Binding, Label, letters, simple_name, stem, words};
 
 /// Without the colon of a form. `None` for a template or markup, which users never see as it is.
 pub fn tidied(text: &str) -> Option<String> {
@@ -10,19 +10,11 @@ pub fn tidied(text: &str) -> Option<String> {
     (text.contains(char::is_alphanumeric) && !is_template && !is_markup).then(|| text.to_owned())
 }
 
-pub fn letters(text: &str) -> String {
-    text.to_lowercase().matches(char::is_alphanumeric).collect()
-}
-
 /// Leaves each value the labels that add to its name, and a description only if it is no label.
 pub fn keep_telling(binding: &mut Binding) {
     let list = simple_name(&binding.id);
     for value in &mut binding.values {
-        let stored = match &value.stored {
-            Literal::Text(text) => text.clone(),
-            Literal::Number(number) => number.to_string(),
-        };
-        let names = [value.name.clone(), stored];
+        let names = [value.name.clone(), value.stored.unquoted()];
         let respells = |label: &Label| names.iter().any(|name| respells(&label.text, name, list));
         keep_distinct(&mut value.labels);
         value.labels.retain(|label| !respells(label));

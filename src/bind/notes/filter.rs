@@ -6,7 +6,9 @@ use crate::model::{RowFilter, Schema, StaleNote, Table, closest, is_among};
 use crate::notes::{Entry, TableNote};
 use crate::tsql::ast::Expr;
 use crate::tsql::trace::{Found, Trace, trace};
-use crate::tsql::{Lexer, Name, TokenKind, bracketed, find_table, parse_expression, parse_queries};
+use crate::tsql::{
+    Lexer, Name, TokenKind, bracketed_name, find_table, parse_expression, parse_queries,
+};
 
 /// Returns the tables whose filter the notes settle, by position.
 pub fn apply<'a>(
@@ -73,9 +75,8 @@ fn condition(text: &str, table: &Table, schema: &Schema) -> Result<String, Miss>
     // A query may give the table any alias, so only a subquery has cause to use its name.
     let has_subquery = Lexer::new(&sql).any(|token| token.is("SELECT"));
     let query = format!(
-        "SELECT 1 FROM {}.{}{} WHERE {sql}",
-        bracketed(&table.name.schema),
-        bracketed(&table.name.name),
+        "SELECT 1 FROM {}{} WHERE {sql}",
+        bracketed_name(&table.name),
         if has_subquery { "" } else { " AS [ ]" }
     );
     let queries = parse_queries(&query).map_err(|_| malformed())?.queries;

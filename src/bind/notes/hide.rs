@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::model::{
     Binding, Column, ColumnName, Evidence, EvidenceKind, ForeignKey, ObjectName, Reasoning, Table,
-    TableKind, ValueListOrigin, cut_before, same_name, words,
+    TableKind, ValueListOrigin, cut_before, same_name, whole_matches, words,
 };
 use crate::schema::withhold_from_views;
 use crate::tsql::Lexer;
@@ -291,15 +291,13 @@ pub fn hidden_columns(tables: &[Table], reasoning: &Reasoning) -> BTreeSet<Colum
 /// A name of one word, such as `Notes`, is also prose, unless it is qualified or in brackets.
 pub fn is_named_in(prose: &str, name: &str) -> bool {
     let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
-    prose.match_indices(name).any(|(at, _)| {
+    whole_matches(prose, name).any(|at| {
         let (before, after) = (&prose[..at], &prose[at + name.len()..]);
         let is_marked = before.ends_with(['.', '['])
             || after
                 .strip_prefix('.')
                 .is_some_and(|rest| rest.starts_with(is_in_word));
-        !before.ends_with(is_in_word)
-            && !after.starts_with(is_in_word)
-            && (is_marked || words(name).len() > 1)
+        is_marked || words(name).len() > 1
     })
 }
 

@@ -2,7 +2,7 @@
 //!
 //! The column then stays tied to the enum, so a new member is listed and a renumbering is seen.
 
-use crate::bind::resolve::{judge, winner};
+use crate::bind::ranks::{judge, winner};
 use crate::model::{Binding, BoundValue, Claim, Literal, NotedMember, Rank, Storage, same_name};
 
 /// A key of `values` as written, with its name.

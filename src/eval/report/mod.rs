@@ -12,12 +12,11 @@ use serde::Serialize;
 
 use super::attempt::{Trial, Verdict};
 use super::causes::Cause;
+use super::cost::amount;
+use super::journal::{REPORT, SUMMARY};
 use super::{Arm, Question, Record, Summary};
 use crate::sources::{replace_file, write_json};
 use plot::Plot;
-
-pub const SUMMARY: &str = "summary.json";
-pub const REPORT: &str = "report.html";
 
 #[derive(Serialize)]
 struct Page<'a> {
@@ -130,14 +129,4 @@ fn mark(trial: &Trial) -> Mark {
 
 pub fn percent(share: Option<f64>) -> String {
     share.map_or("–".to_owned(), |share| format!("{:.1}%", share * 100.0))
-}
-
-/// With two places, or as many as three digits of a small amount take.
-pub fn amount(cost: f64) -> String {
-    let places = if cost > 0.0 {
-        2.0 - cost.log10().floor()
-    } else {
-        2.0
-    };
-    format!("{cost:.0$}", places.clamp(2.0, 8.0) as usize)
 }

@@ -1,7 +1,8 @@
 //! A table that the application always filters, read with no word of the filter's column.
 
+use crate::lint::objects::base;
 use crate::lint::reading::Reading;
-use crate::lint::subject::{base, written};
+use crate::lint::subject::written;
 use crate::lint::{Finding, Rule};
 use crate::model::{Table, TableKind, same_name};
 use crate::tsql::trace::Source;

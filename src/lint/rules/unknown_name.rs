@@ -1,14 +1,15 @@
 //! A table or column that does not exist, or is hidden. The two read alike.
 
 use crate::lint::calls::Call;
+use crate::lint::objects::is_local;
 use crate::lint::outline::full_name;
-use crate::lint::reading::{Reading, is_local};
+use crate::lint::reading::Reading;
 use crate::lint::subject::{place_name, written};
 use crate::lint::{Finding, Rule};
 use crate::model::{Routine, RoutineKind, closest, is_among, same_name};
 use crate::tsql::ast::{Relation, SelectItem};
 use crate::tsql::trace::{Found, Reference, Source, SourceId};
-use crate::tsql::{Name, Place, TokenKind, is_catalog, quote_name, table_name};
+use crate::tsql::{Name, Place, TokenKind, is_catalog, qualified_name, quote_name, table_name};
 
 /// A message lists the columns of a table that has no more than this.
 const MAX_LISTED_COLUMNS: usize = 25;
@@ -37,7 +38,7 @@ pub fn check(reading: &Reading) -> Vec<Finding> {
 
 /// The server finds no function by a call of the wrong form.
 fn call(call: &Call, function: &Routine) -> Option<Finding> {
-    let name = written(&[function.name.schema.clone(), function.name.name.clone()]);
+    let name = qualified_name(&function.name);
     let message = match (function.kind == RoutineKind::Table, call.is_source) {
         (true, false) => format!("{name} returns a table. Put it in FROM or APPLY."),
         (false, true) => format!("{name} returns one value, and no table. Use it as a value."),

@@ -4,29 +4,14 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::Serialize;
 
 use super::{CONVENTION_BYTES, MIN_SAVED_BYTES, signature};
 use crate::model::Table;
 use crate::render::comment::Comment;
-use crate::render::shown::{ColumnContext, TableContext};
+use crate::render::shown::{ColumnContext, Mirror, TableContext};
 
 /// A name that many schemas have is compared in the first few only.
 const MAX_NAMESAKES: usize = 4;
-
-#[derive(Serialize)]
-pub struct Mirror {
-    /// The original's name.
-    of: String,
-    /// The columns keep their keys, defaults and comments, and not only their types and values.
-    pub exact: bool,
-    /// Columns of the original that the copy lacks.
-    without: Vec<String>,
-    /// Every column that it takes from the original can be NULL.
-    all_nullable: bool,
-    nullable: Vec<String>,
-    not_null: Vec<String>,
-}
 
 struct Likeness {
     original: usize,

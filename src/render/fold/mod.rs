@@ -17,7 +17,6 @@ use super::shown::{ColumnContext, TableContext};
 use crate::model::Table;
 use common_columns::CommonColumn;
 use groups::Group;
-pub use mirrors::Mirror;
 use notes::Note;
 
 /// What a fold must save, once it has paid for itself, to be worth a reader's detour.

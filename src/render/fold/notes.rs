@@ -5,9 +5,9 @@ use serde::Serialize;
 
 use super::MIN_SAVED_BYTES;
 use super::names::{self, Wish};
-use crate::model::{is_content, words};
-use crate::render::comment::{Comment, single_line};
-use crate::render::descriptions::{sentences, split_sentences};
+use crate::model::{capitalised, is_content, words};
+use crate::render::comment::Comment;
+use crate::render::descriptions::{sentences, single_line, split_sentences};
 
 const MIN_PROSE_BYTES: usize = 45;
 /// A warning or a join this short stays where a model cannot miss it.
@@ -86,9 +86,7 @@ fn passages(comments: &[&mut Comment]) -> Vec<Vec<String>> {
 fn opening_words(text: &str) -> String {
     let mut name = String::new();
     for word in words(text).iter().filter(|word| is_content(word)).take(2) {
-        let mut letters = word.chars();
-        name.extend(letters.next().into_iter().flat_map(char::to_uppercase));
-        name.extend(letters);
+        name += &capitalised(word);
     }
     if name.is_empty() {
         "Text".to_owned()

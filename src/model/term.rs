@@ -1,6 +1,13 @@
-//! Which tables a business term is about.
+//! A business term, and which tables it is about.
 
-use super::{Table, Term, is_content, stem, words};
+use super::{Table, is_content, stem, words};
+
+/// A business term from the notes.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Term {
+    pub name: String,
+    pub definition: String,
+}
 
 impl Term {
     /// Whether its definition spells the table's name exactly, which plain prose seldom does.
