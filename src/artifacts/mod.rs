@@ -102,7 +102,8 @@ impl Artifacts {
 
     /// The path and text of every file to commit, in the order to write them. Paths use `/`.
     ///
-    /// `schema.json` follows what is needed to render it, and precedes the files that it vouches for.
+    /// `schema.json` comes after the files that are needed to render it, and before the fragments,
+    /// which are known to be ours only through it.
     pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
         let rest = self.counted_files().filter(|(path, _)| *path != SCHEMA);
         (self

@@ -51,11 +51,12 @@ fn has_named_values(subject: &Subject, table: &Table, column: &Column) -> bool {
         (stored.iter().zip(&values)).map(|(stored, (_, name))| (&**stored, name.unwrap_or(stored)));
     let speaks = |(stored, name): &KnownValue| name.is_some() || is_word(stored);
     let mut conditional = column.meaning.values_when.iter();
-    conditional.any(|held| !held.binding.values.is_empty())
-        || values.iter().all(speaks)
-            && (values.iter().any(|(stored, _)| is_word(stored))
-                || telling_names(&Vec::from_iter(names)).contains(&true))
-            && unnamed_values(subject, table, column).is_empty()
+    if conditional.any(|held| !held.binding.values.is_empty()) {
+        return true;
+    }
+    let says_something = values.iter().any(|(stored, _)| is_word(stored))
+        || telling_names(&Vec::from_iter(names)).contains(&true);
+    says_something && values.iter().all(speaks) && unnamed_values(subject, table, column).is_empty()
 }
 
 fn without_names(subject: &Subject, table: &Table, column: &Column) -> Option<Code> {
@@ -122,7 +123,7 @@ fn by_use(subject: &Subject, table: &Table, column: &Column) -> Option<u32> {
         () if keyed.is_some_and(|table| table.holds_records()) => None,
         () if is_cast => Some(90),
         () if met_list && !is_amount => Some(80),
-        // A key's own type, or a test for one row of it, leaves the rows to say what it means.
+        // A key may have a type of its own, or be tested for one row, and still hold no code.
         () if keyed.is_some() => None,
         () if is_typed && !is_amount => Some(85),
         () => (is_tested && !is_amount && !is_standard(column)).then_some(65),

@@ -81,7 +81,7 @@ impl<'a> Subject<'a> {
     pub fn suspects(&self, table: &Table, column: &Column) -> Vec<&'a str> {
         let (refuted, open): (Vec<_>, Vec<_>) = (self.claims(table, column).iter())
             .partition(|claim| claim.reason == Some(Reason::RowsRefute));
-        // Flow has doubted such a claim already, and a name that has nothing in common ends it.
+        // These claims were too weak to bind, so one is suggested only if its name fits the column.
         let open = open
             .into_iter()
             .filter(|claim| shares_a_noun(&claim.binding.id, table, column));

@@ -45,7 +45,8 @@ impl Contradictions {
         Self(seen)
     }
 
-    /// Opens the claim's list if the column has values beyond it, and marks the forbidden members.
+    /// Marks the claim's list incomplete if the column has values beyond it, and marks the members
+    /// that a CHECK forbids.
     pub fn check(&self, claim: &mut Claim, schema: &Schema) {
         let Some((table, column)) = base_column(&claim.column, schema) else {
             return;
@@ -79,7 +80,7 @@ impl Contradictions {
         }
     }
 
-    /// The same for the lists that are no enum's.
+    /// Marks the value lists incomplete where the column has values beyond them.
     pub fn open_value_lists(&self, schema: &mut Schema) {
         for table in &mut schema.tables {
             for at in 0..table.columns.len() {

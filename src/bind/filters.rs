@@ -107,7 +107,7 @@ fn conditions(
         true => (translated.map(Some).into_iter())
             .chain((!is_whole).then_some(None))
             .collect(),
-        // Whether it applies is not known, but its columns are there.
+        // The filter may not apply, so the prompt says only that some rows are hidden.
         false => Vec::from_iter(translated.map(|_| None)),
     }
 }

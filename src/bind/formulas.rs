@@ -14,7 +14,7 @@ use crate::model::{Evidence, EvidenceKind, Formula, Literal, Schema, Table, is_a
 const MAX_SQL_CHARS: usize = 400;
 /// A member with such a word serves the program, and is no term of the business.
 const PLUMBING: &str = "hash serialize dependent transient";
-/// The same for a text, which is then for a page, a log or a store.
+/// A text member with such a word is for a page, a log or a cache.
 const PRESENTATION: &str = "string url uri link href path css style color bg hint html icon image cache key audit debug debugger log message";
 
 /// A member that may be a formula of an entity.
@@ -49,7 +49,8 @@ pub fn add_formulas(index: &Index, placed: &[Placed<'_>], schema: &mut Schema) {
         .collect();
     let mut by_name: BTreeMap<_, Vec<&Formula>> = BTreeMap::new();
     for (entity, formulas) in placed.iter().zip(&found) {
-        // A base class's table has said it already, unless this one has the columns again.
+        // An inherited formula is given on the base class's table alone, unless this table has its
+        // own copy of the columns.
         let is_inherited = |formula: &Formula| {
             placed.iter().zip(&found).any(|(base, theirs)| {
                 let (class, base_class) = (entity.entity.class, base.entity.class);
@@ -277,7 +278,8 @@ fn evaluate<'i>(
     }
 }
 
-/// A lambda in another class needs that class's name, and a specification has no other.
+/// `IsLate` for the entity's own member, `OrderRules.IsLate` for a lambda in another class, and
+/// `LateOrders` for a specification class, whose member is only an override.
 fn name_of(index: &Index, class: TypeId, Candidate { member, shape }: Candidate<'_>) -> String {
     let owner = &index[member.owner].name;
     match shape {
@@ -333,7 +335,7 @@ fn tests_the_row(condition: &Condition, table: &Table) -> bool {
     found
 }
 
-/// Whether it is one column under another name, with at most nothing in the place of NULL.
+/// Whether it is one column under another name, as `Note` and `Note ?? ""` are.
 fn is_alias(term: &Term) -> bool {
     let is_nothing = |term: &Term| matches!(term, Term::Literal(own) if own.is_marker());
     match term {

@@ -104,8 +104,9 @@ fn downward(
     };
     let is_whole =
         claims[key][0].rank <= Rank::Declared || Rows::behind(key, schema).is_none_or(is_one_list);
+    let passes_to_keys = is_whole && !is_shared;
     (columns.iter())
-        .filter(|(_, kind)| is_whole && !is_shared || *kind == EvidenceKind::View)
+        .filter(|(_, kind)| passes_to_keys || *kind == EvidenceKind::View)
         .map(|(column, kind)| (key.clone(), carried(binding, key, column, *kind)))
         .collect()
 }

@@ -96,7 +96,8 @@ impl<'a> Rows<'a> {
             .iter()
             .filter(|value| !keys.iter().any(|key| key.is_same(&value.stored)))
             .count();
-        if rowless * 2 > binding.values.len() && others * 2 > keys.len()
+        let mostly_differ = rowless * 2 > binding.values.len() && others * 2 > keys.len();
+        if mostly_differ
             || binding
                 .values
                 .iter()
@@ -112,7 +113,8 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// Whether a label spells the member's name under another member's number, and not under its own.
+    /// Whether the rows number the member otherwise: the enum has `Paid = 1`, and the row `Paid`
+    /// has the key 2.
     fn has_under_another_key(&self, member: &BoundValue, binding: &Binding) -> bool {
         let name = words(&member.name).concat();
         let spells =

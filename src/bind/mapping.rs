@@ -132,7 +132,8 @@ impl<'s> Tables<'s> {
         if name.has_unknown_schema() && positions.len() > 1 {
             positions.retain(|&at| has_most_columns(&self.schema.tables[at], entity));
         }
-        if name.has_unknown_schema() || anywhere && name.schema.is_none() {
+        let fits_any_schema = name.has_unknown_schema() || (anywhere && name.schema.is_none());
+        if fits_any_schema {
             return positions.first().copied().filter(|_| positions.len() == 1);
         }
         let wanted = name.schema.as_deref().unwrap_or(DEFAULT_SCHEMA);

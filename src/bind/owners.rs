@@ -4,8 +4,9 @@ use crate::model::{
     Column, EvidenceKind, Join, RowCondition, Schema, Table, singular, word_lists, words,
 };
 
-/// Gives its condition to a join that a query makes on such a column. A query can test the kind in
-/// its WHERE, or leave it to its caller, so the join's own text need not show it.
+/// Adds the condition to a join that a query makes on such a column: `Notes.OwnerId` joins `Orders`
+/// only where `OwnerType` is `Order`. The query's ON need not show that, since its WHERE or its
+/// caller may test the kind.
 pub fn narrow_joins(schema: &mut Schema) {
     for at in 0..schema.tables.len() {
         let table = &schema.tables[at];

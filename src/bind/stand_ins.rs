@@ -13,7 +13,7 @@ use crate::orm::{Entity, EntityModel, Form, Property, TableName, instance_member
 
 const MIN_COLUMNS: usize = 5;
 const MIN_PERCENT: usize = 80;
-/// Another class of the name that has this much of the table leaves it open which one is stored.
+/// If a second class of the name has this share of the columns, neither is taken.
 const RIVAL_PERCENT: usize = 40;
 
 /// A class under one of its names, with the schema that it states.

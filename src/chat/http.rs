@@ -22,7 +22,8 @@ const MAX_BACKOFF: Duration = Duration::from_secs(30);
 const MAX_WAIT: Duration = Duration::from_secs(120);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 const MAX_QUOTED_CHARS: usize = 400;
-/// A shorter one is a placeholder for a local server, and may well be a word of a reply.
+/// A shorter key is a placeholder for a local server. It is not blanked out, since it may be a word
+/// of a reply.
 const MIN_SECRET_CHARS: usize = 8;
 
 pub struct Endpoint {
@@ -239,7 +240,8 @@ fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
     Duration::try_from_secs_f64(seconds.max(0.0)).ok()
 }
 
-/// Up to a quarter is taken off at random, so that calls that failed together part.
+/// Up to a quarter is taken off at random, so that calls that failed together do not retry
+/// together.
 fn backoff(retried: u32) -> Duration {
     let whole = (FIRST_WAIT * 2_u32.pow(retried.min(10))).min(MAX_BACKOFF);
     whole.mul_f64(1.0 - (RandomState::new().hash_one(retried) % 250) as f64 / 1000.0)

@@ -105,7 +105,7 @@ fn save_bird(out: &Path, files: &[(String, String)], force: bool) -> Result<()> 
         check_ownership(&path, "export", force, |text| {
             match name == export::BIRD_INDEX {
                 true => old.is_some(),
-                false => text == new || is_listed(&path) && export::is_bird_description(text),
+                false => text == new || (is_listed(&path) && export::is_bird_description(text)),
             }
         })?;
     }

@@ -196,7 +196,7 @@ impl Args {
         server
     }
 
-    /// A run over every table can do without a damaged profile. Any other would lose facts.
+    /// A damaged profile is an error, unless this run reads every table again and so loses nothing.
     fn old_profile(&self, path: &Path) -> Result<Option<Profile>> {
         let is_whole = self.sources.include.is_empty() && self.sources.exclude.is_empty();
         match path.exists().then(|| Profile::read(path)).transpose() {

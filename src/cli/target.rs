@@ -27,7 +27,7 @@ pub struct Target {
     pub name: String,
     /// `None` for a commit that has no artifacts yet.
     pub build: Option<Recorded>,
-    /// Our own artifacts then descend from these, where a folder may hold any build.
+    /// Our own artifacts descend from a commit's. A folder may hold any build.
     pub is_commit: bool,
 }
 

@@ -132,7 +132,8 @@ impl ConfigFile {
     }
 }
 
-/// Messages repeat the value of any other key than these.
+/// Refuses a connection string outside `schema` and `variables`, where a later message could print
+/// it.
 fn check_for_passwords(path: &Path, text: &str) -> Result<()> {
     fn holds_one(value: &toml::Value) -> bool {
         match value {

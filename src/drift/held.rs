@@ -120,7 +120,8 @@ impl<'a> Held<'a> {
 
     /// The two sides under names that can be compared.
     ///
-    /// Noted values that have only now been tied to an enum have just the notes' names in common.
+    /// Where noted values become tied to an enum, the old build has no names from the code, so the
+    /// notes' names are compared.
     pub fn comparable<'h>(&'h self, new: &'h Self) -> (&'h Codes<'a>, &'h Codes<'a>) {
         let ids = [self, new].map(|held| held.binding.map(|binding| &binding.id));
         let shared = |codes: &Codes| self.codes.names().intersection(&codes.names()).count();

@@ -21,7 +21,8 @@ const MAX_ROW_KEY_CHARS: usize = 3;
 pub fn continue_from(earlier: &[&Model], model: &mut Model) -> Vec<StaleNote> {
     carry_ledgers(earlier, model);
     let stale = follow_members(model);
-    // A name that has been put back is no change, or else each build would count one.
+    // Once more, so that a name which is back with its member does not count as a change in every
+    // build.
     if !stale.is_empty() {
         carry_ledgers(earlier, model);
     }
@@ -44,7 +45,8 @@ fn carry_ledgers(earlier: &[&Model], model: &mut Model) {
         for column in &mut table.columns {
             let mut ledger = (ledgers.remove(&table.name.column(&column.name))).unwrap_or_default();
             ledger.former_values.sort();
-            // Of two entries for one name, the later says more.
+            // Of two entries for one name, the one that sorts last is kept: it has `is_removed` or
+            // `noted`.
             ledger.former_values.dedup_by(|later, kept| {
                 let is_same = (&later.when, &later.stored, &later.name)
                     == (&kept.when, &kept.stored, &kept.name);
@@ -113,8 +115,9 @@ fn next_ledger(old: Place, new: Place) -> Ledger {
                 .pairs()
                 .filter(|(key, _, name)| !new_codes.has(key, name));
             let gone: Vec<_> = gone.collect();
+            let lost_its_enum = was.binding.is_some() && is.binding.is_none();
             has_changed |= !gone.is_empty()
-                || was.binding.is_some() && is.binding.is_none()
+                || lost_its_enum
                 || was
                     .shown
                     .pairs()
@@ -128,12 +131,13 @@ fn next_ledger(old: Place, new: Place) -> Ledger {
             }));
         }
         // Rows that all go at once have been hidden, or are no longer read.
-        let has_rows = new_codes.pairs().any(|(.., name)| name.is_row)
-            || new.table.is_sole_key(&new.column.name) && !new.table.lookup_rows.is_empty();
-        entries.retain(|value| {
-            !value.is_row || has_rows && value.is_removed && is_code(&value.stored)
-        });
-        // Nor may the ledger name a column that is hidden.
+        let is_lookup_key =
+            new.table.is_sole_key(&new.column.name) && !new.table.lookup_rows.is_empty();
+        let has_rows = is_lookup_key || new_codes.pairs().any(|(.., name)| name.is_row);
+        let is_kept_row =
+            |value: &FormerValue| has_rows && value.is_removed && is_code(&value.stored);
+        entries.retain(|value| !value.is_row || is_kept_row(value));
+        // The ledger must not name a hidden column in a condition.
         let is_shown = |when: &RowCondition| new.table.column(&when.column).is_some();
         if when.is_none_or(is_shown) {
             former_values.extend(entries.into_iter().map(|value| FormerValue {

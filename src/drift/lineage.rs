@@ -130,16 +130,17 @@ fn likeness(old: &Unpaired, new: &Unpaired) -> Option<[bool; 5]> {
         .columns
         .iter()
         .map(|column| &column.sql_type));
-    let is_same_table = was.table.name.matches(&is.table.name)
-        || are_tables_unpaired
-            && (same_name(&was.table.name.name, &is.table.name.name)
-                || has_most_columns && (shared_columns >= TELLING_COLUMNS || new.names.is_empty()));
-    let is_like_table =
-        is_same_table || are_tables_unpaired && (has_most_columns || has_same_types);
-
-    let is_one = shared_enum.is_some_and(|(old, new)| is_like_table || old.storage == new.storage)
-        || has_same_members && is_like_table
-        || has_same_name && is_same_table;
+    let is_moved = same_name(&was.table.name.name, &is.table.name.name);
+    let is_renamed =
+        has_most_columns && (shared_columns >= TELLING_COLUMNS || new.names.is_empty());
+    let is_successor = are_tables_unpaired && (is_moved || is_renamed);
+    let is_same_table = was.table.name.matches(&is.table.name) || is_successor;
+    let has_same_shape = are_tables_unpaired && (has_most_columns || has_same_types);
+    let is_like_table = is_same_table || has_same_shape;
+    let by_enum = shared_enum.is_some_and(|(old, new)| is_like_table || old.storage == new.storage);
+    let by_members = has_same_members && is_like_table;
+    let by_name = has_same_name && is_same_table;
+    let is_one = by_enum || by_members || by_name;
     is_one.then_some([
         is_same_table,
         shared_enum.is_some(),

@@ -60,13 +60,15 @@ fn of_held(old: &Held, new: &Held, past: &Past) -> Vec<Difference> {
     }
     // Values that come or go with their enum are not worth a line each.
     let is_lost = matches!(of_list, Some((ChangeKind::BindingLost, _)));
-    if is_lost || of_list.is_some() && (was.0.is_empty() || is.0.is_empty()) {
+    let came_or_went = of_list.is_some() && (was.0.is_empty() || is.0.is_empty());
+    if is_lost || came_or_went {
         of_values.retain(|(kind, _)| kind.is_grave());
     }
     of_list.into_iter().chain(of_values).collect()
 }
 
-/// A tie to the code can be lost while the column keeps a list, or when it had no enum.
+/// Two losses that the enums alone do not show: noted values that are no longer tied to an enum,
+/// and a list of values that has lost its names.
 fn of_lost_names(old: &Held, new: &Held) -> Option<Difference> {
     let message = match (old.binding, new.binding) {
         (Some(was), Some(is)) if old.is_noted() && !new.is_noted() => {
@@ -243,7 +245,8 @@ impl Past<'_> {
         }
     }
 
-    /// A value that had no name in the old build may have had one earlier, and its name a value.
+    /// What the ledger says against a value that is new: it once had another name, or its name once
+    /// had another value.
     fn of_new_value(&self, at: &Literal, is: &Code, has_known_name: bool) -> Option<Difference> {
         let removed = self.before.iter().copied().filter(|value| value.is_removed);
         let (here, elsewhere): (Vec<_>, Vec<_>) =

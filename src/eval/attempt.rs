@@ -47,7 +47,7 @@ pub struct Verdict {
     /// It is wrong, but gives 50 of the gold's rows.
     pub is_first_page: bool,
     pub gold_moved: bool,
-    /// Of a wrong result that is more than nothing.
+    /// Set for a wrong result, unless that is no rows or a lone 0 or NULL.
     pub result_digest: Option<String>,
 }
 
@@ -57,7 +57,7 @@ pub enum Outcome {
     Right,
     #[default]
     Wrong,
-    /// The rest say nothing of the model's SQL, and a resumed run makes them again.
+    /// This and those below say nothing of the model's SQL, so a resumed run repeats the attempt.
     Error,
     CutShort,
     /// The run ended in the middle of it.
@@ -92,7 +92,7 @@ impl<'a> Trial<'a> {
         (self.attempts.iter().copied()).filter(|attempt| attempt.verdict.outcome.is_judged())
     }
 
-    /// `None` while that is not known, here and below.
+    /// This and the next two give `None` until the trial has such a verdict.
     pub fn is_right_at_first(&self) -> Option<bool> {
         Some(self.judged().next()?.verdict.outcome == Outcome::Right)
     }

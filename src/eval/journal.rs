@@ -67,14 +67,14 @@ impl Plan {
     /// A run may gain arms, questions and repeats. Any other change would mix two experiments.
     fn continue_from(&mut self, earlier: Self, record: &[Attempt]) -> Result<(), String> {
         let (old, new) = (&earlier.settings, &self.settings);
-        let is_cut_by_limit = new.max_output_tokens.zip(old.max_output_tokens);
+        let limits = new.max_output_tokens.zip(old.max_output_tokens);
         let changes = [
             (old.model != new.model, "--model"),
             (old.api != new.api, "--api"),
             (old.temperature != new.temperature, "--temperature"),
             // A higher limit changes no reply that was judged.
             (
-                is_cut_by_limit.is_some_and(|(new, old)| new < old),
+                limits.is_some_and(|(new, old)| new < old),
                 "--max-output-tokens",
             ),
             (earlier.attempts != self.attempts, "--attempts"),

@@ -65,7 +65,7 @@ impl Database<'_> {
         }
     }
 
-    /// For a query that got no answer: it lasts if the simplest one gets none either.
+    /// Whether a query that got no answer ends the run. It does if `SELECT 1` gets none either.
     pub(super) fn setback(&self, error: &anyhow::Error) -> Setback {
         (self.run_gold("SELECT 1").err()).unwrap_or_else(|| Setback::Passing(format!("{error:#}")))
     }
@@ -84,7 +84,7 @@ impl Database<'_> {
             let rows = whole.map(Rows::of);
             let is_among = |rows: &Rows| golds.iter().any(|gold| gold.is_same(rows));
             let is_same = rows.as_ref().is_some_and(is_among);
-            // Rows that stay as they are while the gold's change are not the gold's.
+            // If the gold's rows change and the candidate's do not, the candidate is wrong.
             let is_still = |rows: &Rows| earlier.as_ref().is_some_and(|old| old.is_same(rows));
             match &candidate {
                 Err(error) if error.kind == ErrorKind::Unavailable => doubt = error.to_string(),

@@ -272,7 +272,8 @@ fn compare(
     comparisons
 }
 
-/// Arms that lack a meaning agree on a wrong answer too, so one that finds the gold unaided clears it.
+/// Whether several arms gave the same wrong rows, and none was right at once. Arms that lack the
+/// same meaning also agree, so one right first answer is enough to trust the gold.
 fn is_suspect(trials: &[&Trial]) -> bool {
     let mut arms: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
     for made in attempts(trials.iter().copied()) {

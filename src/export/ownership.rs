@@ -31,7 +31,7 @@ pub fn is_bird_description(text: &str) -> bool {
     text.lines().next() == Some(&bird::HEADER.join(","))
 }
 
-/// Earlier versions wrote no mark, and only these keys, each at its own depth.
+/// A dbt file of ours that has no mark is known by having only these keys, each at its own depth.
 fn is_unmarked_dbt(text: &str) -> bool {
     const LINES: [&str; 13] = [
         "- name:",
@@ -73,5 +73,10 @@ fn is_m_schema(text: &str) -> bool {
     let is_json = text.starts_with("{\n  \"db_id\": ")
         && text.lines().nth(2) == Some("  \"schema\": null,")
         && text.ends_with("}\n");
-    is_text && !text.contains("Examples: [") || is_json && !text.contains("\"examples\": [\n")
+    let examples = if is_text {
+        "Examples: ["
+    } else {
+        "\"examples\": [\n"
+    };
+    (is_text || is_json) && !text.contains(examples)
 }

@@ -112,7 +112,8 @@ impl Link {
         let is_named_after = !parent.stems.is_empty()
             && (own.stems.windows(parent.stems.len())).any(|run| run == parent.stems);
         let is_identified = key.columns.iter().all(|c| table.primary_key.contains(c));
-        let is_owned = is_named_after || is_link_table && is_identified;
+        let exists_to_link = is_link_table && is_identified;
+        let is_owned = is_named_after || exists_to_link;
         let columns = || key.columns.iter().filter_map(|name| table.column(name));
         let says_by = |name: &str| words(name).iter().skip(1).any(|word| word == "by");
         let is_audit = columns().any(|column| column.is_audit() || says_by(&column.name));
@@ -138,7 +139,8 @@ impl Link {
         }
     }
 
-    /// It ties its two tables, and says little of how either stands to a third.
+    /// Whether it is a key such as `CreatedBy` or `CountryId`, which is seldom the way to a third
+    /// table.
     pub fn is_aside(&self) -> bool {
         self.is_audit || self.is_shared
     }

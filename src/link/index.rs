@@ -86,7 +86,8 @@ impl WordIndex {
 
     /// The word's stem, and those of the model's words that are other forms of it.
     ///
-    /// Languages meet by accident, so a word that the model has is read anew only for aliases.
+    /// Stems of different languages can match by chance. So for a word that the model already has,
+    /// other forms are looked for only among synonyms and labels.
     pub fn readings(&self, word: &str) -> BTreeSet<String> {
         let own = stem(word);
         let is_known = self.knows(&own);

@@ -31,7 +31,8 @@ const MAX_SUBJECTS: usize = 5;
 const MIN_GAIN: f32 = 0.1;
 const MAX_ROUTE_COST: u32 = 120;
 
-/// How much of a word's weight a chosen table uses up, which gives other readings a turn.
+/// The share of a word's weight that is spent once a table with that word is chosen, so that the
+/// question's other words get tables too.
 const USED_UP: f32 = 0.25;
 /// What a table gains as the owner of a chosen one, as another parent of it that the question has
 /// a word of, and as the link between two.

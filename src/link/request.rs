@@ -84,21 +84,21 @@ fn plain_list<'a>(tables: &[Table], text: &'a str) -> Option<Vec<&'a str>> {
         let item = item.trim();
         let mut parts = split_outside_brackets(item, char::is_whitespace);
         parts.retain(|part| !part.is_empty());
-        let is_misspelt =
-            parts.len() > 1 && is_bare(&parts.concat()) && slip(tables, item).is_some();
-        match is_known(item)
-            || is_bare(item)
-            || is_misspelt && !parts.iter().all(|part| is_known(part))
-        {
+        let are_all_known = parts.iter().all(|part| is_known(part));
+        let is_misspelt = !are_all_known
+            && parts.len() > 1
+            && is_bare(&parts.concat())
+            && slip(tables, item).is_some();
+        match is_known(item) || is_bare(item) || is_misspelt {
             true => names.push(item),
-            false if parts.iter().all(|part| is_known(part)) => names.extend(parts),
+            false if are_all_known => names.extend(parts),
             false => return None,
         }
     }
     Some(names)
 }
 
-/// A script without spaces may be a whole sentence.
+/// Chinese and the like do not count, since a run of their letters may be a whole sentence.
 fn is_in_name(letter: char) -> bool {
     letter == '_' || letter.is_alphanumeric() && super::words::piece_length(letter).is_none()
 }

@@ -45,14 +45,14 @@ impl Role {
         };
         let (nouns, codes) = (nouns(name), &word_lists().codes);
         let last = nouns.last().map_or("", String::as_str);
+        let is_log = nouns.len() > 1 && lists().tables.logs.has(last);
         Self {
             name: name.to_owned(),
             stems: stems(name),
             is_lookup: !table.lookup_rows.is_empty()
                 || codes.kinds.has(last)
                 || codes.tables.has(last),
-            is_secondary: table.kind == TableKind::View
-                || nouns.len() > 1 && lists().tables.logs.has(last),
+            is_secondary: table.kind == TableKind::View || is_log,
             history_of: None,
         }
     }

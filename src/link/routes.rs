@@ -133,7 +133,7 @@ impl Reach {
     }
 }
 
-/// `None` where no route goes on so.
+/// What it costs to pass through the table between two steps, or `None` if no route may.
 fn passing(graph: &JoinGraph, last: Step, next: Step) -> Option<i32> {
     let (a, b) = (&graph.links[last.link], &graph.links[next.link]);
     match (last.is_up, next.is_up) {

@@ -25,7 +25,8 @@ pub fn matching_columns<'a>(model: &'a Model, text: &str) -> Vec<(&'a Table, &'a
         let mut owners = names.iter().copied().chain([&*table.name.name]);
         let mut own = names.iter().copied().chain(value_names(column)).chain(rows);
         let is_owner = (qualifier.as_ref()).is_none_or(|wanted| owners.any(|o| key(o) == *wanted));
-        is_owner && own.any(|text| key(text) == name)
+        let has_the_name = is_owner && own.any(|text| key(text) == name);
+        has_the_name
             || (column_aliases(column).chain(value_aliases(column)))
                 .any(|alias| is_same_phrase(alias, &wanted))
     };

@@ -18,7 +18,7 @@ const LANGUAGES: [Algorithm; 17] = {
         Portuguese, Romanian, Russian, Spanish, Swedish, Tamil, Turkish,
     ]
 };
-/// Shorter stems meet by accident.
+/// Shorter stems match by chance.
 const MIN_STEM_CHARS: usize = 4;
 const ARABIC_ROOT_CHARS: usize = 3;
 /// Where no stemmer knows the language, forms of a word share this much and differ by an ending.
@@ -101,9 +101,11 @@ pub fn is_same_word(a: &str, b: &str) -> bool {
     }
     let is_ending = |word: &str| word.chars().count() - shared <= MAX_ENDING_CHARS;
     let is_english = a.is_ascii() && b.is_ascii();
+    let differ_by_ending =
+        !is_english && shared >= MIN_SHARED_CHARS && is_ending(&plain_a) && is_ending(&plain_b);
     plain_a == plain_b
         || stem(a) == stem(b)
-        || !is_english && shared >= MIN_SHARED_CHARS && is_ending(&plain_a) && is_ending(&plain_b)
+        || differ_by_ending
         || LANGUAGES.iter().any(|&language| {
             let of_b = forms(b, language);
             forms(a, language).iter().any(|form| of_b.contains(form))

@@ -295,7 +295,8 @@ impl<'m> Rows<'m> {
         }
     }
 
-    /// Many keys are not declared, so two known columns may make one, and so may a name.
+    /// Whether these known cells may pick one row of the set. Many keys are not declared, so any
+    /// two columns may be one, and so may a text such as a name.
     fn may_be_single(&self, set: usize, known: &[&Cell]) -> bool {
         let [cell] = known else {
             return known.len() > 1;

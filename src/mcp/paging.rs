@@ -7,7 +7,7 @@ use crate::render::Tokenizer;
 /// Clients refuse replies of about 25,000 tokens, by tokenizers that count up to half as many more.
 pub const PAGE_TOKENS: usize = 15_000;
 
-/// An error has no pages, and no token is shorter than a byte.
+/// An error is not paged. This many bytes always fit a page, since no token is shorter than a byte.
 const ERROR_BYTES: usize = 4_000;
 
 /// An error without its middle, if it is long. The remedy is at its end.

@@ -17,7 +17,8 @@ impl Declaration {
             && (same_name(&self.project, home) || own.windows(wanted.len()).any(is_wanted))
     }
 
-    /// The project, or else the least of the path, that has this declaration and none of the others.
+    /// The shortest `home` that has this declaration and none of the others: the project's name if
+    /// that will do, or else a part of the path.
     pub fn home_among(&self, others: &[&Self]) -> String {
         let own = self.path_parts();
         let runs = (1..=own.len()).flat_map(|length| own.windows(length).map(|run| run.join("/")));

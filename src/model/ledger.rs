@@ -3,7 +3,8 @@ use super::{Literal, RowCondition};
 /// What earlier builds knew of a column. With its present values, it is all that it has had.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Ledger {
-    /// How many builds have taken a name from one of its values. It tells a change from a repeat.
+    /// How many builds have removed or renamed one of its values. Accepting a change at one
+    /// revision does not accept the same change at a later one.
     pub revision: u32,
     /// Sorted.
     pub former_values: Vec<FormerValue>,

@@ -41,7 +41,7 @@ impl Table {
     pub fn is_named_as_lookup(&self) -> bool {
         let (codes, name) = (&word_lists().codes, &self.name.name);
         let last = singular(&words(name).pop().unwrap_or_default());
-        // In one case throughout, a name does not show where its words start.
+        // A name such as `ORDERSTATUS` does not show where its words start.
         let is_joined = !name.contains(char::is_uppercase) || !name.contains(char::is_lowercase);
         [&codes.kinds, &codes.tables]
             .iter()
@@ -85,7 +85,7 @@ impl Table {
         };
         let marked = words.first().is_some_and(|first| lists.prefixes.has(first))
             || lists.prefixes.has(&self.name.schema.to_lowercase());
-        // Codes are chosen by hand, and refer to nothing.
+        // A table of codes has keys that were chosen by hand, and refers to no other table.
         let shaped = !key.identity && !self.refers_to_others() && self.width() <= 4;
         self.is_named_as_lookup()
             || ((marked || shaped) && !words.iter().map(|word| singular(word)).any(private))

@@ -12,7 +12,7 @@ use super::{
 const MAX_LABEL_CHARS: usize = 200;
 /// Labels that are longer than this, on average, are explanations.
 const MAX_READABLE_CHARS: usize = 60;
-/// As many digits in a row make a phone or a document.
+/// This many digits in a row are taken for a phone or document number.
 const MIN_CONTACT_DIGITS: usize = 9;
 
 /// A table's rows by column position. A cell that is NULL or unknown is `None`.
@@ -69,7 +69,7 @@ impl Table {
         let is_label = |column: &Column| self.label_rank(column).is_some();
         let abbreviations =
             (choices.first().filter(|(column, _)| is_label(column))).map(|(_, rows)| rows.clone());
-        // Under any other name, only its text can show that a column names the rows.
+        // A column that is not named like a label must show by its text that it names the rows.
         choices.retain(|(column, rows)| {
             let is_unique =
                 BTreeSet::from_iter(rows.iter().map(|row| &row.name)).len() == rows.len();

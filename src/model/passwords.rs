@@ -12,9 +12,9 @@ pub fn may_hold_password(text: &str) -> bool {
     let settings = squashed.split([';', '?', '&']);
     let keys = Vec::from_iter(settings.filter_map(|setting| Some(setting.split_once('=')?.0)));
     let has_key = |wanted: &[&str]| keys.iter().any(|key| wanted.contains(key));
-    // A second setting may be the password under a misspelt key, or after a space.
-    let has_several = squashed.matches('=').count() > 1;
-    has_key(&SECRET_KEYS) || has_key(&SERVER_KEYS) && has_several || has_login(text)
+    // Any setting beside the server may be the password, under a misspelt key or after a space.
+    let has_more_than_a_server = has_key(&SERVER_KEYS) && squashed.matches('=').count() > 1;
+    has_key(&SECRET_KEYS) || has_more_than_a_server || has_login(text)
 }
 
 /// `user:password@host`, alone or in a URL.
@@ -25,7 +25,8 @@ fn has_login(text: &str) -> bool {
     parts.is_some_and(|(user, password)| {
         let is_drive = user.len() == 1 && password.starts_with(['/', '\\']);
         let is_prose = password.starts_with(' ') || user.contains(char::is_whitespace);
-        !user.contains('/') && (in_url.is_some() || !is_drive && !is_prose)
+        let is_other_text = in_url.is_none() && (is_drive || is_prose);
+        !user.contains('/') && !is_other_text
     })
 }
 

@@ -24,7 +24,7 @@ pub fn personhood(label: &str) -> Personhood {
     let (initials, names): (Vec<_>, Vec<_>) = parts.partition(|part| part.chars().count() == 1);
     let lower: Vec<_> = names.iter().map(|name| name.to_lowercase()).collect();
     let is_capitalised = |name: &&str| !name.starts_with(char::is_lowercase);
-    let is_written_so = label
+    let is_shaped_as_a_name = label
         .chars()
         .all(|c| c.is_alphabetic() || " ,.-'’".contains(c))
         && label.chars().count() >= MIN_NAME_CHARS
@@ -39,11 +39,11 @@ pub fn personhood(label: &str) -> Personhood {
             .iter()
             .any(|list| list.has(word))
     };
-    if !is_written_so || (words(label).iter().any(is_common) && !is_given(&lower[0])) {
+    let has_initials = label.contains('.') && !initials.is_empty() && names.len() <= 2;
+    let is_full_name = names.len() > 1 && lower.iter().any(is_given);
+    if !is_shaped_as_a_name || (words(label).iter().any(is_common) && !is_given(&lower[0])) {
         Personhood::No
-    } else if (label.contains('.') && !initials.is_empty() && names.len() <= 2)
-        || (names.len() > 1 && lower.iter().any(is_given))
-    {
+    } else if has_initials || is_full_name {
         Personhood::Surely
     } else if (lower.iter()).any(|name| is_given(name) || lists.surname_endings.has_ending_of(name))
     {

@@ -4,7 +4,7 @@ use super::{
     Column, Marks, Personhood, TypeFamily, WordList, holds_secret, personhood, word_lists, words,
 };
 
-/// As many digits make a phone, a card, a document or a date.
+/// This many digits may be a phone, card or document number, or a date.
 pub const IDENTIFYING_DIGITS: usize = 6;
 /// A word this long, of letters and digits, is a token or a hash.
 const TOKEN_LENGTH: usize = 12;

@@ -46,7 +46,7 @@ pub struct MappedClass {
     pub columns: Vec<(String, String)>,
 }
 
-/// The full name as C# writes it. That of a class with several owners follows a `#`.
+/// The full name as C# writes it: `Shop.Order.Ship#Shop.Geo+Address` is `Shop.Geo.Address`.
 pub fn class_in_snapshot(written: &str) -> String {
     written
         .rsplit('#')

@@ -48,7 +48,7 @@ fn has_login_in_address(text: &str) -> bool {
     })
 }
 
-/// `Password=open` and `"secret": "open"`. With spaces and no quotes it would be prose.
+/// `Password=open` and `"secret": "open"`, but not `password = open`, which may be prose.
 fn has_setting(text: &str) -> bool {
     text.match_indices(['=', ':']).any(|(at, sign)| {
         let (before, after) = (&text[..at], &text[at + 1..]);
@@ -123,7 +123,7 @@ fn is_disguised_word(word: &str) -> bool {
         && !is_guid(word)
 }
 
-/// Applications use them as codes, in any mix of cases.
+/// A GUID looks random, but applications use them as codes.
 fn is_guid(word: &str) -> bool {
     let groups = || word.trim_matches(['{', '}', '(', ')']).split('-');
     groups().map(str::len).eq([8, 4, 4, 4, 12])

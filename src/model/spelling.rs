@@ -32,8 +32,8 @@ fn likeness(a: &str, b: &str) -> f64 {
     strsim::normalized_damerau_levenshtein(a, b).max(floor)
 }
 
-/// How often a name has each letter, which rules most candidates out at little cost. Letters that
-/// share a place only make the bound looser.
+/// How often a name has each letter, which rules most candidates out at little cost. Two letters
+/// may share a counter, which rules out fewer and never a wrong one.
 struct Letters {
     counts: [u32; 64],
     length: usize,

@@ -13,7 +13,7 @@ impl Term {
     /// Whether its definition spells the table's name exactly, which plain prose seldom does.
     pub fn names(&self, table: &Table) -> bool {
         let (text, name) = (&self.definition, &table.name.name);
-        // Scripts without case run their words together, and so end no name.
+        // Chinese and the like have no spaces, so their letters may touch a name.
         let is_in_name = |letter: char| {
             letter.is_lowercase() || letter.is_uppercase() || letter.is_numeric() || letter == '_'
         };
@@ -31,8 +31,9 @@ impl Term {
         let definition = stems(&self.definition);
         let is_mentioned = |table: &Table| {
             let name = stems(&table.name.name);
-            self.names(table)
-                || !name.is_empty() && definition.windows(name.len()).any(|run| run == name)
+            let has_its_words =
+                !name.is_empty() && definition.windows(name.len()).any(|run| run == name);
+            has_its_words || self.names(table)
         };
         (0..tables.len())
             .filter(|&at| is_mentioned(&tables[at]))

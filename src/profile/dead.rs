@@ -19,7 +19,8 @@ pub fn suspect(planned: &ColumnPlan, profile: &ColumnProfile, rows: u64) -> Opti
     let value = match &profile.values[..] {
         _ if rows < MIN_ROWS_FOR_ALWAYS => return None,
         _ if profile.zeros == filled => Literal::Number(0),
-        // Any value but 0 says something when set against NULL.
+        // A column that is 1 or NULL still tells rows apart. Only 0 is taken to mean what NULL
+        // does.
         _ if or_null => return None,
         _ if planned.kind == Kind::Bit && profile.zeros == 0 => Literal::Number(1),
         [only] if planned.listing == Listing::Codes && only.rows == rows => {

@@ -297,7 +297,7 @@ fn unknown_codes(column: &Column, saved: &ColumnProfile) -> Vec<Literal> {
     }
 }
 
-/// Spellings by an id come first, since the id is the way round them.
+/// Prefers the spellings that go with an id column, since a query can filter by that id instead.
 fn spellings(table: &Table, saved: &ColumnProfile) -> Option<Spellings> {
     let usable = saved.spellings.iter().filter_map(|found| {
         let id_column = match &found.id_column {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::model::{self, ObjectName};
 use crate::sources::{Stored, check_replaceable, read_json, write_json, written_by};
 
-/// Why a table was not profiled, where old facts of it would be no safer than new ones.
+/// The one reason for not profiling a table that also drops what an earlier run saved of it.
 pub const ROWS_ARE_HIDDEN: &str = "rows are hidden";
 const COMMAND: &str = "profile";
 const FORMAT_VERSION: u32 = 2;

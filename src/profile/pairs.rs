@@ -7,7 +7,7 @@ use super::plan::{ColumnPlan, IdColumn, Pair, TablePlan};
 use super::sql;
 use crate::mssql::{Database, Failure, Row};
 
-/// Each pair is one more row for each that is probed.
+/// The query makes a row for each pair from every row that it reads.
 const PAIRS_PER_QUERY: usize = 200;
 
 pub fn of_columns<'a>(columns: &'a [ColumnPlan<'a>]) -> Vec<Pair<'a>> {
@@ -47,7 +47,7 @@ pub fn confirmed<'a>(
     Ok(kept)
 }
 
-/// Dirty rows may put one text in four under a second id.
+/// Whether each text goes with one id. One text in four may have a second, since rows are dirty.
 fn follows(row: &Row, id: &IdColumn) -> bool {
     let settles_id = row.count("combinations") * 4 <= row.count("texts") * 5;
     settles_id && (id.is_named || row.count("labelled_ids") * 2 > row.count("ids"))

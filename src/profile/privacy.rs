@@ -1,6 +1,6 @@
 //! Which values are codes, and what looks personal or secret even so.
 //!
-//! Only the first lets a value be saved. The second can only take one away.
+//! A value is saved only if it is shown to be a code. Looking harmless is never enough.
 
 use crate::model::{
     Column, IDENTIFYING_DIGITS, Literal, Personhood, TypeFamily, WordList, Wording, looks_private,
@@ -12,7 +12,7 @@ pub const MIN_ROWS_PER_VALUE: u64 = 5;
 
 /// Longer text is something that somebody wrote.
 const MAX_LABEL_LENGTH: usize = 60;
-/// Nothing that somebody typed, and no name, is told apart in so few characters.
+/// Text this short is a code: it cannot identify a person or hold something that one wrote.
 pub const MAX_CODE_CHARS: usize = 3;
 
 pub fn is_secret(column: &str) -> bool {

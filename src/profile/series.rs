@@ -190,7 +190,8 @@ fn withhold_strays(
     profile: &mut ColumnProfile,
 ) -> Option<LeftOut> {
     let binding = column.meaning.binding.as_ref()?;
-    // The server sends none where there are too many, which the members cannot account for.
+    // The server sends no values of a column that has too many, and an enum of fewer cannot explain
+    // that many.
     if seen.is_empty() {
         let is_crowded =
             Kind::of(column) == Kind::Text && !binding.flags && binding.values.len() < MAX_DISTINCT;

@@ -9,7 +9,8 @@ use super::{dead, lookup_rows, mask, pairs, sql};
 use crate::model::{Column, Dead, Literal, MAX_LOOKUP_ROWS, Warning, WarningId};
 use crate::mssql::{Database, Failure, FailureKind, Row};
 
-/// Three counts for each keep a result under SQL Server's 4,096 columns and 8,060 bytes.
+/// Each column takes up to three counts, and a result must stay within 4,096 columns and 8,060
+/// bytes.
 const COLUMNS_PER_QUERY: usize = 300;
 /// The server's count of rows is not exact, so a shortfall of under one row in this many means nothing.
 const ROWS_PER_MISCOUNT: u64 = 100;

@@ -20,7 +20,7 @@ pub enum ErrorKind {
     /// The server rejected it, with this error number.
     Rejected(u32),
     Timeout,
-    /// The login can write, or may. No query is at fault, here and below.
+    /// The login can write, or may. This and the next are no fault of the query.
     WritableLogin,
     /// There was no connection, or no answer that could be read.
     Unavailable,

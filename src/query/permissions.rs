@@ -42,7 +42,7 @@ struct Class {
     securables: &'static str,
     /// What to ask about, where the server cannot list the permissions.
     writing: &'static [&'static str],
-    /// A permission that every login has, and that so proves a list to be real.
+    /// A permission that every login has. A list that lacks it cannot be trusted.
     witness: Option<&'static str>,
     /// Whether to try `fn_my_permissions`, which lists all of them.
     is_listed: bool,
@@ -145,9 +145,9 @@ pub fn require_reader(database: &mut impl Database, model: &Model) -> Result<(),
     let has_server = identity.number("edition") != Some(AZURE_SQL_DATABASE);
     let is_read_only = identity.text("updateability") == Some("READ_ONLY");
     let writes = |permission: &str| {
-        !(READING.contains(&permission)
-            || permission.starts_with("VIEW ")
-            || is_read_only && CHANGING_ROWS.contains(&permission))
+        let is_reading = READING.contains(&permission) || permission.starts_with("VIEW ");
+        let has_no_effect = is_read_only && CHANGING_ROWS.contains(&permission);
+        !is_reading && !has_no_effect
     };
     for class in CLASSES.iter().filter(|c| has_server || !c.is_on_server) {
         let mut held = BTreeMap::<_, Vec<_>>::new();

@@ -46,7 +46,7 @@ pub fn fit(
         }
         let mut prompt = render(&detail.cut_to(cut, &[]))?;
         let mut tables = None;
-        // One prompt has one syntax, and examples and routines are no table's. Any other cut can stop part of the way.
+        // These three cuts apply to the whole prompt. Any other can spare some tables.
         if prompt.tokens <= budget && !matches!(cut, Cut::Syntax | Cut::Routines | Cut::Examples) {
             (prompt, tables) = cut_fewest_tables(cut, prompt, budget, scope, &detail, &render)?;
         }

@@ -95,7 +95,7 @@ pub fn table_facts(table: &Table, tables: Tables, detail: &Detail) -> Vec<String
     .concat()
 }
 
-/// The enum's own comment speaks for a column that has none, and no source column to do so.
+/// A column with no description takes its enum's, unless it is a view's, whose source has that.
 pub fn column_descriptions(table: &Table, column: &Column, detail: &Detail) -> Vec<String> {
     let own = descriptions(
         &column.description,
@@ -132,7 +132,7 @@ pub fn column_facts(
         .encrypted
         .then(|| "Encrypted: a query cannot read or compare it".to_owned());
     let masked = column.masked.then(|| "Masked in results".to_owned());
-    // Valid DDL needs a type, so it has one that must not be believed.
+    // The DDL must give the column some type, so this says not to believe it.
     let is_untyped = table.kind == TableKind::Table
         && column.sql_type.is_none()
         && column.computed.is_none()

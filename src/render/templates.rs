@@ -42,7 +42,7 @@ const BUILT_IN: [(&str, &str); 8] = [
     ),
 ];
 
-/// A template with this line prints all that a folded context states once.
+/// A user's template has this mark to say that it prints the groups, notes and common columns.
 const FOLDED: &str = "{# folded #}";
 
 /// Every 64 bytes that a template makes cost a step too, so this also bounds its memory.

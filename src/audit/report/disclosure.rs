@@ -23,9 +23,8 @@ const SECTIONS: [(Kind, &str, &str); 3] = [
 pub(super) fn is_report(text: &str) -> bool {
     let first = text.lines().next().unwrap_or_default();
     let json = serde_json::from_str::<serde_json::Value>(text).unwrap_or_default();
-    first.trim_start_matches("# ") == TITLE
-        || first == COLUMNS.join(",")
-        || json["format_version"].is_u64() && json["disclosed"].is_array()
+    let is_json = json["format_version"].is_u64() && json["disclosed"].is_array();
+    first.trim_start_matches("# ") == TITLE || first == COLUMNS.join(",") || is_json
 }
 
 pub fn text(all: &[Disclosed]) -> Result<String> {

@@ -88,15 +88,19 @@ impl<'a> PublishedFinding<'a> {
 pub fn is_report(text: &str) -> bool {
     let json = serde_json::from_str::<serde_json::Value>(text).unwrap_or_default();
     let start = without_spaces(&text[..text.floor_char_boundary(100)]);
+    let is_csv = text.lines().next() == Some(&CSV_HEADER.join(","));
+    let is_json =
+        start.starts_with(r#"{"format_version":"#) && start.contains(r#","coverage":{"columns":"#);
+    let is_sarif = json["runs"][0]["tool"]["driver"]["name"] == env!("CARGO_PKG_NAME")
+        && json["runs"][1].is_null();
+    let is_html = text.starts_with("<!doctype html>")
+        && text.contains("\n<title>Schema audit</title>\n<style>\n");
     prose::is_report(text)
         || disclosure::is_report(text)
-        || text.lines().next() == Some(&CSV_HEADER.join(","))
-        || start.starts_with(r#"{"format_version":"#)
-            && start.contains(r#","coverage":{"columns":"#)
-        || json["runs"][0]["tool"]["driver"]["name"] == env!("CARGO_PKG_NAME")
-            && json["runs"][1].is_null()
-        || text.starts_with("<!doctype html>")
-            && text.contains("\n<title>Schema audit</title>\n<style>\n")
+        || is_csv
+        || is_json
+        || is_sarif
+        || is_html
 }
 
 pub fn json(audit: &Audit) -> Result<String> {

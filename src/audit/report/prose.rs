@@ -46,12 +46,12 @@ pub fn is_report(text: &str) -> bool {
     let mut labels = summary
         .lines()
         .map(|line| line.get(..11).map(str::trim_end));
-    text.starts_with("## Schema audit\n\n- **Coverage:** ")
-        || labels
-            .by_ref()
-            .take(2)
-            .eq([Some("Config"), Some("Coverage")])
-            && labels.any(|label| label == Some("Findings"))
+    let is_text = labels
+        .by_ref()
+        .take(2)
+        .eq([Some("Config"), Some("Coverage")])
+        && labels.any(|label| label == Some("Findings"));
+    is_text || text.starts_with("## Schema audit\n\n- **Coverage:** ")
 }
 
 fn finding_text(found: &Reported) -> String {

@@ -28,7 +28,8 @@ fn check(subject: &Subject) -> Vec<Finding> {
         let lookup = || lookup_rows(subject, table, column);
         let bindings = column.meaning.bindings();
         for (when, binding) in bindings.filter(|(_, b)| !b.values.is_empty() && b.list.is_none()) {
-            // The constraint, the default and the rows serve the other conditions too.
+            // Only the type is checked, since a CHECK or a default also covers rows that hold
+            // another enum.
             if let Some(when) = when {
                 add(
                     &format!("type when {when}"),
@@ -173,7 +174,8 @@ fn of_rows(lookup: &Table, binding: &Binding) -> Option<Finding> {
         let is_elsewhere = namesakes.all(|value| !value.stored.is_same(&row.key));
         is_elsewhere.then(|| format!("{} (there {})", shown(row), literal(&first.stored)))
     });
-    // A member of the enum's type has no name for such a row, though the prompt gives its label.
+    // A property of the enum's type has no name for such a row, even though the prompt gives its
+    // label.
     let is_typed = binding
         .evidence
         .iter()

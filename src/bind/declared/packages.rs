@@ -28,7 +28,8 @@ pub fn package_types(index: &Index, placed: &[Placed<'_>], schema: &Schema) -> V
             }
         }
     }
-    // A member's own type says more, and the later of two is the one that is reported.
+    // The audit takes the last entry for a column, and a member's own type says more than a base
+    // class.
     [inherited(index, placed, schema), found].concat()
 }
 

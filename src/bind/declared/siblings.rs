@@ -8,8 +8,8 @@ use crate::csharp::Index;
 use crate::model::{Binding, Claim, ConditionalBinding, Literal, RowCondition, Schema, TypeFamily};
 use crate::orm::{Form, Property};
 
-/// Where siblings put different things in one column, each enum holds only for its own classes' rows.
-/// If no discriminator tells those rows apart, the column's claims are left open instead.
+/// Where sibling classes store different enums in one column, each holds only in its own class's
+/// rows. If no discriminator tells those rows apart, the claims are marked incomplete instead.
 pub fn separate(
     index: &Index,
     placed: &[Placed<'_>],

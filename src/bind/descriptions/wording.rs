@@ -128,13 +128,16 @@ pub fn adds_content(text: &str, names: &str) -> bool {
         let misspells =
             |own: &str| word.len() >= MIN_MISSPELLING && strsim::osa_distance(word, own) == 1;
         let root = stem(word);
+        let shares_root =
+            root.len() >= MIN_ROOT && name_words.iter().any(|own| own.starts_with(&root));
+        let is_inside = word.len() > MIN_ABBREVIATION && joined.contains(word);
         name_words.contains(word)
-            || root.len() >= MIN_ROOT && name_words.iter().any(|own| own.starts_with(&root))
+            || shares_root
+            || is_inside
             || name_words.iter().any(|own| misspells(own))
             || misspells("identifier")
             || name_stems.contains(&root)
             || name_stems.iter().any(abbreviates)
-            || word.len() > MIN_ABBREVIATION && joined.contains(word)
     };
     let mut numbers = text.split(|letter: char| !letter.is_ascii_digit());
     numbers.any(|number| !names.contains(number)) || !content_words(text).iter().all(is_named)

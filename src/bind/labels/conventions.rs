@@ -84,7 +84,8 @@ impl<'i> Conventions<'i> {
         keys.collect()
     }
 
-    /// A key with a name that two enums have may be either's.
+    /// The enum's simple name, unless another enum has it too and so may own the keys with that
+    /// name.
     fn sole_name<'a>(&self, list: &'a TypeDef) -> Option<&'a str> {
         let mut namesakes = (self.index.types_named(&list.name).iter()).map(|&id| &self.index[id]);
         let is_rival = |ty: &TypeDef| ty.kind == TypeKind::Enum && ty.full_name != list.full_name;

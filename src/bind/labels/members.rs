@@ -59,7 +59,8 @@ fn of_member(index: &Index, conventions: &Conventions, member: &Member) -> Vec<L
     let labels = |text| labels_of(index, text, &symbol, &place);
     let mut all = Vec::from_iter(name.iter().chain(&caption.short_name).flat_map(labels));
     match (&name, &caption.description) {
-        // Without a name, lists show the description. Its neutral text is given as one.
+        // A member with no name is shown by its description. The neutral text is already the
+        // value's description, so only translations become labels.
         (None, Some(text)) => all.extend(labels(text).into_iter().filter(|l| l.language.is_some())),
         (Some(_), Some(text)) => report_faults(index, text, &place),
         (_, None) => {}

@@ -33,7 +33,9 @@ pub fn keep_distinct(labels: &mut Vec<Label>) {
         let says_it = |earlier: &Label| {
             let is_alike = earlier.language == label.language && earlier.evidence == label.evidence;
             let said = letters(&earlier.text);
-            said == own || is_alike && words(&label.text).iter().all(|word| said.contains(word))
+            let is_its_short_form =
+                is_alike && words(&label.text).iter().all(|word| said.contains(word));
+            said == own || is_its_short_form
         };
         if !kept.iter().any(says_it) {
             kept.push(label);
@@ -47,8 +49,8 @@ fn respells(label: &str, name: &str, list: &str) -> bool {
     let stems = |text: &str| Vec::from_iter(words(text).iter().map(|word| stem(word)));
     let digits = |text: &str| String::from_iter(text.matches(char::is_numeric));
     let (own, said, around) = (stems(name), stems(label), stems(list));
-    letters(label) == letters(name)
-        || digits(label) == digits(name)
-            && own.iter().any(|word| said.contains(word))
-            && (said.iter()).all(|word| own.contains(word) || around.contains(word))
+    let shares_a_word = own.iter().any(|word| said.contains(word));
+    let adds_nothing = digits(label) == digits(name)
+        && (said.iter()).all(|word| own.contains(word) || around.contains(word));
+    letters(label) == letters(name) || (shares_a_word && adds_nothing)
 }

@@ -27,7 +27,7 @@ pub fn hide(tables: &mut Vec<Table>, reasoning: &mut Reasoning) {
     hidden.forget_in_reasoning(reasoning);
 }
 
-/// Removes the items that are hidden, and says whether they were not all that there was.
+/// Removes the hidden items. False if there were some items and none is left.
 fn keep_shown<T: Ord>(items: &mut Vec<T>, hidden: &BTreeSet<T>) -> bool {
     let was_empty = items.is_empty();
     items.retain(|item| !hidden.contains(item));
@@ -106,7 +106,7 @@ impl Hidden {
             .columns
             .extract_if(.., |column| is_hidden(&column.name));
         let mut words: Vec<String> = removed.map(|column| column.name).collect();
-        // Their cells go by position.
+        // The cells of seeded rows go by position, and would no longer match the columns.
         if !words.is_empty() {
             table.seeded_rows.clear();
         }
@@ -209,7 +209,8 @@ impl Hidden {
                 (value.labels).retain(|label| label.evidence.kind != EvidenceKind::Lookup);
             }
         }
-        // A note's values go by the name of their first column, and its evidence by its key.
+        // The id of noted values is a column's name, and a note's evidence is its key. Either may
+        // be hidden.
         if self.symbols.contains(&binding.id) {
             binding.id = column.to_string();
         }
@@ -288,7 +289,8 @@ pub fn hidden_columns(tables: &[Table], reasoning: &Reasoning) -> BTreeSet<Colum
     }
 }
 
-/// A name of one word, such as `Notes`, is also prose, unless it is qualified or in brackets.
+/// Whether the prose names a table or a column. A name of one word, such as `Notes`, counts only if
+/// it is qualified or in brackets.
 pub fn is_named_in(prose: &str, name: &str) -> bool {
     let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
     whole_matches(prose, name).any(|at| {

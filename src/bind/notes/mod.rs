@@ -21,7 +21,7 @@ use crate::notes::{ColumnNote, Entry, Notes, TableNote};
 pub use disclosure::prepare;
 pub use hide::{hidden_columns, hide, is_named_in};
 
-/// More stale notes than this are no slips of the pen, and each search reads every name.
+/// Only this many stale notes get a "did you mean", since each search reads every name.
 const MAX_NEAR_NAMES: usize = 100;
 
 /// The entries that name one table or column, the weakest first.

@@ -14,7 +14,8 @@ pub fn enum_behind(pairs: &[Pair], claims: &[Claim]) -> Option<Binding> {
     judge(&mut claims);
     let binding = winner(&claims).filter(|binding| binding.storage != Storage::Unknown)?;
     let members = members_among(pairs, binding);
-    // A use can be misread, so the note must then agree with most of it.
+    // An enum that is known only from how the code uses the column may be wrong, so most of the
+    // note must agree with it.
     let fits = match claims[0].rank {
         Rank::Declared => members > 0,
         _ => members * 2 > pairs.len() && members * 2 >= binding.values.len(),

@@ -46,7 +46,7 @@ pub fn reads(
         branches: 0,
     };
     reader.statements(&body.statements);
-    // One that is handed on is counted where it is finished.
+    // A query that the member returns is counted in the caller, which may add conditions.
     let handed_on = if is_query_type(&member.ty) {
         reader.frame.returned
     } else {
@@ -259,7 +259,7 @@ impl Reader<'_, '_> {
             self.statements(&index.body(code).statements);
             returned = std::mem::replace(&mut self.frame, outer).returned.pop();
         }
-        // Its other queries are counted in its own body.
+        // The member's other queries are counted when its own body is read.
         for (at, query) in self.queries.iter_mut().enumerate().skip(first) {
             query.is_seen &= Some(at) == returned;
             (query.line, query.branches) = (used.line, self.branches);
@@ -304,7 +304,8 @@ impl Reader<'_, '_> {
             };
         };
         let method = SequenceMethod::named(name);
-        // What is joined may be tested as a part of the pairs.
+        // A joined query's conditions may be written on the joined rows, where they are not
+        // followed.
         let joined = passed
             .values()
             .filter(|_| method != Some(SequenceMethod::Keeps));

@@ -1,4 +1,4 @@
-//! C#'s comparisons, to which null equals null and is neither more nor less than anything.
+//! C#'s comparisons, in which null equals null, and is neither less nor greater than anything.
 
 use super::condition::{Condition, mirrored};
 use super::dates;

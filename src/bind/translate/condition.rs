@@ -175,7 +175,7 @@ impl Condition {
                 }
             }
         }
-        // Each part matters only for the rows that the others leave open.
+        // Each part is simplified by the others: `a IS NOT NULL AND a = 1` is `a = 1`.
         for at in 0..parts.len() {
             let is_known = |term: &Term| term.is_null() == Self::Always(false);
             let fact = match &parts[at] {

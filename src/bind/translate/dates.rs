@@ -33,7 +33,8 @@ pub fn now(ty: &str, name: &str) -> Option<Value> {
     })
 }
 
-/// Beside an instant, either clock is the present one. No column says what its zone is.
+/// Compared with a `DateTimeOffset`, `Now` and `UtcNow` both mean this instant. No other `DateTime`
+/// says which zone it is in.
 pub fn beside((term, kind): (Term, Kind), other: &Kind) -> (Term, Kind) {
     match &term {
         _ if *other != Kind::Instant => (term, kind),

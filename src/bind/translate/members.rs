@@ -7,7 +7,7 @@ use crate::csharp::{
     Call, Code, Expr, ExprKind, Member, MemberId, MemberKind, Role, TypeId, TypeKind, walk,
 };
 
-/// Which also ends a member that uses itself.
+/// How many calls deep members are put in place. The limit also ends recursion.
 const MAX_DEPTH: usize = 8;
 /// A longer body does more than work out a value, and is not worth parsing.
 const MAX_BODY_BYTES: usize = 3000;
@@ -180,7 +180,7 @@ impl<'a> Translator<'a, '_> {
         let value = self
             .value(self.definition(member)?, &mut frame)?
             .held_as(&member.ty)?;
-        // A clock that is read once stands still.
+        // A static field that holds `DateTime.Now` keeps the time at which the program started.
         let mut has_clock = false;
         value.walk(&mut |term| has_clock |= matches!(term, Term::Call(_, all) if all.is_empty()));
         let is_settled = !value.is_fixed() || index.member_constant(member.id).is_some();

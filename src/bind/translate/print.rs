@@ -188,7 +188,7 @@ pub fn fallbacks(term: &Term) -> Vec<Term> {
     }
 }
 
-/// A remark has one line.
+/// `None` for a text with a line break or the like, which a one-line comment cannot hold.
 fn literal(literal: &Literal) -> Option<String> {
     Some(literal.to_string()).filter(|text| !text.contains(char::is_control))
 }

@@ -119,7 +119,7 @@ impl Rows {
         can_pair(&own, &Vec::from_iter(&others), &groups)
     }
 
-    /// The same for the same answers, and holds no value.
+    /// Equal answers have equal digests, and a digest gives no value away.
     pub fn digest(&self) -> String {
         let mut rows = self.rows.clone();
         rows.iter_mut().for_each(|row| row.sort());

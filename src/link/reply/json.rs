@@ -92,6 +92,7 @@ fn object(
             continue;
         }
         findings.other_words.push(key.clone());
+        let is_remark = words.remark_keys.has_part_of(&lower) || (has_answer && value.is_string());
         if words.refusal_keys.has_part_of(&lower) {
             walk(lexicon, value, true, findings);
         } else if let (true, Some(name), Some(schema)) = (
@@ -105,9 +106,7 @@ fn object(
                 is_refused,
                 findings,
             );
-        } else if is_answer(&lower)
-            || !words.remark_keys.has_part_of(&lower) && !(has_answer && value.is_string())
-        {
+        } else if is_answer(&lower) || !is_remark {
             walk(lexicon, value, is_refused, findings);
         }
     }

@@ -36,8 +36,11 @@ pub fn read(lexicon: &Lexicon, reply: &str) -> Findings {
         let is_fence =
             line.starts_with("```") && !line.trim_start_matches('`').contains(['`', ' ']);
         let names_some = tokens.iter().any(Token::is_table);
-        is_under_refusal &=
-            is_item || is_row || is_fence || !follows_item && reader.is_list(&tokens);
+        let is_heading =
+            !names_some && ((line.starts_with(['#', '*']) && !is_item) || ends_in_colon(&tokens));
+        // A heading such as "Not needed:" holds for the list that follows it.
+        let starts_list = || !follows_item && reader.is_list(&tokens);
+        is_under_refusal = is_under_refusal && (is_item || is_row || is_fence || starts_list());
         follows_item = is_item || is_row;
         reader.is_refused = is_under_refusal;
         if lines.get(at + 1).is_some_and(is_rule) {
@@ -48,9 +51,7 @@ pub fn read(lexicon: &Lexicon, reply: &str) -> Findings {
             reader.pass_over(&tokens);
         } else if is_row {
             reader.row(&cells, need_column.flatten());
-        } else if !names_some
-            && (line.starts_with(['#', '*']) && !is_item || ends_in_colon(&tokens))
-        {
+        } else if is_heading {
             is_under_refusal = says_needless(&tokens, true);
             reader.pass_over(&tokens);
         } else {
@@ -125,7 +126,8 @@ impl Reader<'_> {
                 rest = tail;
                 continue;
             }
-            if !self.is_list(head) && !(is_item && !has_table && head.len() == 1) {
+            let is_unknown_name = is_item && !has_table && head.len() == 1;
+            if !self.is_list(head) && !is_unknown_name {
                 return self.prose(rest, is_item);
             }
             let remark = self.remark_in(tail);
@@ -173,17 +175,20 @@ impl Reader<'_> {
         &tail[..(1..tail.len()).find(starts_entry).unwrap_or(tail.len())]
     }
 
-    /// Names with only joiners between them. Beside one, a lone word is a name that went wrong.
+    /// Whether it has only names and words such as "and". In `Users, Ordrs`, a lone word counts as
+    /// a misspelt name.
     fn is_list(&self, tokens: &[Token]) -> bool {
         let is_name =
             |t: &&Token| t.is_table() || names::slip(self.lexicon.tables, &t.text).is_some();
+        if matches!(tokens, [word] if word.is_word()) {
+            return true;
+        }
+        let is_entry = |entry: &[Token]| {
+            let words = Vec::from_iter(entry.iter().filter(|token| !token.is_joiner()));
+            words.len() == 1 || words.iter().all(is_name)
+        };
         let mut entries = tokens.split(|token| token.is_any(SEPARATORS));
-        let is_lone = matches!(tokens, [word] if word.is_word());
-        is_lone
-            || entries.all(|entry| {
-                let words = Vec::from_iter(entry.iter().filter(|token| !token.is_joiner()));
-                words.len() == 1 || words.iter().all(is_name)
-            }) && tokens.iter().any(|token| is_name(&token))
+        entries.all(is_entry) && tokens.iter().any(|token| is_name(&token))
     }
 
     fn list(&mut self, tokens: &[Token]) {
@@ -206,7 +211,8 @@ impl Reader<'_> {
     }
 
     fn prose(&mut self, tokens: &[Token], is_item: bool) {
-        // A refusal reaches no further into a sentence than the list that starts it.
+        // Under a heading such as "Not needed:", only the names that open the sentence are turned
+        // down.
         let listed = tokens
             .iter()
             .take_while(|t| t.is_table() || t.is_joiner() && !t.is_any(".;"));
@@ -217,9 +223,10 @@ impl Reader<'_> {
                 |other: Option<&Token>| other.is_some_and(|t| t.is_table() && t.is_exact);
             let follows_name =
                 at > 1 && tokens[at - 1].is_joiner() && is_listed(tokens.get(at - 2));
+            let starts_item = is_item && at == 0;
             match token.is_table() {
                 true if is_refused => self.mention(token, Standing::Refused),
-                true if token.is_exact || is_item && at == 0 || follows_name => {
+                true if token.is_exact || starts_item || follows_name => {
                     self.mention(token, Standing::Named);
                 }
                 true => self.mention(token, Standing::Loose),

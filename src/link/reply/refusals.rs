@@ -27,7 +27,8 @@ pub fn says_needless(tokens: &[Token], is_heading: bool) -> bool {
     let words = &lists().replies;
     let is_short = tokens.iter().filter(|token| token.is_word()).count() <= MAX_HEADING_WORDS
         && !tokens.iter().any(|token| token.is_any(",;("));
-    let is_lead = |t: &&Token| is_heading && is_short || t.is_joiner() || words.verbs.has(&t.lower);
+    let may_start_anywhere = is_heading && is_short;
+    let is_lead = |t: &&Token| may_start_anywhere || t.is_joiner() || words.verbs.has(&t.lower);
     let starts = 0..=tokens.iter().take_while(is_lead).count();
     let mut ends = starts.filter_map(|at| phrase_at(tokens, at, &words.needless));
     !is_hedged(tokens) && ends.any(|end| !is_taken_back(&tokens[end..]))
@@ -56,9 +57,7 @@ fn turned_down(sentence: &[Token], at: usize) -> Option<Range<usize>> {
     let end =
         phrase_at(sentence, at, &words.needless).filter(|&end| !is_taken_back(&sentence[end..]))?;
     let is_lead = |token: &&Token| {
-        token.is_any("(-–—")
-            || token.is_word() && token.is_joiner()
-            || words.verbs.has(&token.lower)
+        token.is_any("(-–—") || token.is_joining_word() || words.verbs.has(&token.lower)
     };
     let lead = at - sentence[..at].iter().rev().take_while(is_lead).count();
     let is_heading = sentence.get(end).is_some_and(|token| token.is_any(":"));
@@ -107,7 +106,7 @@ fn list_after(sentence: &[Token], start: usize) -> Range<usize> {
 }
 
 fn is_in_list(token: &Token) -> bool {
-    token.is_table() || token.is_any(",/") || token.is_word() && token.is_joiner()
+    token.is_table() || token.is_any(",/") || token.is_joining_word()
 }
 
 /// Where the longest of the phrases that starts here ends.

@@ -36,6 +36,11 @@ impl Token {
         self.text.chars().count() == 1 && marks.contains(&self.text)
     }
 
+    /// Such as "and".
+    pub fn is_joining_word(&self) -> bool {
+        self.is_word() && self.is_joiner()
+    }
+
     /// It may stand between the names of a list.
     pub fn is_joiner(&self) -> bool {
         !self.is_table() && (!self.is_word() || lists().replies.joiners.has(&self.lower))
@@ -97,7 +102,8 @@ impl<'a> Lexicon<'a> {
             let written = &line[pieces[end].place.start..pieces[end + length - 1].place.end];
             if let Some(schema) = qualifier {
                 let is_in_schema = |&at: &usize| same_name(&self.tables[at].name.schema, schema);
-                // A model may make a schema up. After a table or a short alias comes a column.
+                // `shop.Orders` is the table even if there is no such schema, but `o.Orders` and
+                // `Users.Orders` are columns.
                 let is_made_up = tables.is_empty() && schema.chars().count() > 2;
                 if named.iter().any(is_in_schema) || !is_made_up {
                     named.retain(is_in_schema);

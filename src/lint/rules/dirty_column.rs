@@ -20,7 +20,7 @@ pub fn check(reading: &Reading) -> Vec<Finding> {
     misspelled.chain(tested_for_null(reading)).collect()
 }
 
-/// Evening out case and spaces mends only spellings that differ in no more.
+/// `LOWER` or `TRIM` is enough only where the spellings differ in nothing but case and spaces.
 fn spellings<'m>(subject: &Subject<'_, 'm>) -> Option<&'m Spellings> {
     let spellings = subject.base.column.meaning.facts.spellings.as_ref();
     spellings.filter(|spellings| spellings.id_column.is_some() || !subject.is_evened)
@@ -66,7 +66,7 @@ fn lists_all(subject: &Subject, written: &[Literal]) -> bool {
 fn grouped<'q, 'm>(reading: &Reading<'q, 'm>) -> Vec<Subject<'q, 'm>> {
     let keys = |select: &&'q Select| {
         let keys = Vec::from_iter(select.keys.iter().filter_map(|key| reading.subject(key)));
-        // Beside its table's key it splits no group.
+        // Grouping by the table's key as well makes the spelling harmless.
         let is_carried = |key: &Subject| {
             let is_its_key = |own: &Subject| own.base.table.is_sole_key(&own.base.column.name);
             (keys.iter()).any(|own| own.base.table.name == key.base.table.name && is_its_key(own))
@@ -123,7 +123,7 @@ fn tested_for_null(reading: &Reading) -> Vec<Finding> {
         };
         let subject = reading.subject(value)?;
         let facts = &subject.base.column.meaning.facts;
-        // There, NULL may stand for no row at all.
+        // After an outer join, NULL may stand for no row at all.
         let is_joined = reading.trace.sources[subject.source].optional
             || (!subject.base.column.nullable && subject.place.column.nullable);
         if !facts.has_empty_text

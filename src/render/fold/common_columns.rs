@@ -12,7 +12,7 @@ use super::{CONVENTION_BYTES, MIN_SAVED_BYTES};
 use crate::render::shown::{ColumnContext, TableContext};
 
 const POINTER: &str = "See common columns";
-/// Keeps a common comment from a namesake that has none.
+/// Marks a column that has a common column's name, but not its comment.
 const NO_COMMENT: &str = "no comment";
 const DASHES: &str = " -- ";
 const MIN_TABLES: usize = 3;
@@ -37,7 +37,7 @@ struct Effect<'a> {
 
 pub fn fold(tables: &mut [TableContext]) -> Vec<CommonColumn> {
     let mut common = commonest(tables);
-    // The names that go in one round leave the others to pay for the pointers.
+    // Twice, since dropping a name leaves the others a greater share of each pointer's cost.
     for _ in 0..2 {
         let savings = savings(tables, &common);
         common.retain(|key, _| savings.get(key) >= Some(&(MIN_SAVED_BYTES as isize)));
@@ -80,7 +80,7 @@ fn commonest(tables: &[TableContext]) -> Common {
         }
     }
     let mut repeated = Vec::from_iter(counts.into_iter().filter(|(_, (n, _))| *n >= MIN_TABLES));
-    // The last of a name stays in the map.
+    // Of several texts for one name, the one that saves most is inserted last, and stays.
     repeated.sort_by_key(|((_, text), (count, _))| (count - 1) * text.len());
     let mut common = Common::new();
     for ((key, comment), (_, name)) in repeated {

@@ -14,8 +14,8 @@ const MIN_TABLES: usize = 3;
 /// A smaller group is hardly longer than its name.
 const MIN_GROUP_BYTES: usize = 60;
 const MENTION_BYTES: usize = 16;
-/// A column joins a group that keeps this share of its tables. Short of all, so that one odd table
-/// spells out its own columns, and changes no other table.
+/// A column joins a group if this share of the group's tables have it. It is below 100 so that a
+/// table which lacks one column drops out alone, and the group stays the same for the others.
 const MIN_PERCENT_KEPT: usize = 80;
 
 #[derive(Serialize)]
@@ -116,8 +116,8 @@ fn lines_of(tables: &[TableContext]) -> (Vec<Line>, Vec<Vec<Option<usize>>>) {
     (lines, layouts)
 }
 
-/// The commonest line leads, and takes those that nearly always come with it. Only the leader's own
-/// tables are searched, so no two tables are ever compared.
+/// Each cluster starts from the commonest line that is left, and takes the lines that nearly always
+/// come with it. Only that line's tables are searched, so tables are never compared in pairs.
 fn clusters(lines: &[Line], layouts: &[Vec<Option<usize>>]) -> Vec<Cluster> {
     let mut is_free = Vec::from_iter(lines.iter().map(|line| line.tables.len() >= MIN_TABLES));
     let mut leaders = Vec::from_iter((0..lines.len()).filter(|&line| is_free[line]));

@@ -99,8 +99,8 @@ fn has_the_substance(
     balance.sum::<f64>() > 0.0
 }
 
-/// The heading names the original. Without that name, the remarks of many history tables are one
-/// sentence, which can be a note as any prose can.
+/// Turns "History of Orders" into "History of that table", since the heading names the original.
+/// Many history tables then share the sentence, and it can be stated once.
 fn refer_back(comment: &mut Comment, original: &str) {
     let opening = format!("History of {original}");
     let remarks = (comment.facts).extract_if(.., |fact| {
