@@ -1,7 +1,7 @@
 //! Global query filters, as T-SQL conditions on the filtered table.
 
 use super::mapping::Placed;
-use super::translate::{Condition, Mapped, Runs, Value, conjuncts};
+use super::translate::{Condition, Mapped, RunsIn, Value, conjuncts};
 use crate::csharp::{ExprKind, Index, sole_return};
 use crate::model::{Evidence, EvidenceKind, RowFilter, Schema, Table};
 use crate::orm::{self, QueryFilter};
@@ -79,7 +79,7 @@ fn conditions(
     entity: usize,
     filter: &QueryFilter<'_>,
 ) -> Vec<Option<String>> {
-    let translator = mapped.translator(entity, Runs::InFilter);
+    let translator = mapped.translator(entity, RunsIn::Filter);
     let parts = match &filter.condition {
         orm::Condition::Lambda(lambda) => match &lambda.kind {
             ExprKind::Lambda(parameters, body)

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::mapping::Placed;
-use super::translate::{Condition, Kind, Mapped, Runs, Term, Translator, Value, fallbacks};
+use super::translate::{Condition, Kind, Mapped, RunsIn, Term, Translator, Value, fallbacks};
 use crate::csharp::{Constant, Index, Member, MemberKind, Primitive, Role, Type, TypeId};
 use crate::model::{Evidence, EvidenceKind, Formula, Literal, Schema, Table, is_among, words};
 
@@ -212,9 +212,9 @@ fn formula<'i>(mapped: Mapped<'i, '_>, entity: usize, candidate: Candidate<'i>) 
     let translator = mapped.translator(
         entity,
         if in_query {
-            Runs::InQuery
+            RunsIn::Query
         } else {
-            Runs::InMemory
+            RunsIn::Memory
         },
     );
     let value = evaluate(&translator, placed.entity.class, candidate)?;

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Demands;
 use crate::bind::mapping::Placed;
-use crate::bind::translate::{Mapped, Runs, conjuncts};
+use crate::bind::translate::{Mapped, RunsIn, conjuncts};
 use crate::csharp::library::SequenceMethod;
 use crate::csharp::{
     Body, Call, Expr, ExprKind, LocalId, Member, MemberId, Operator, Role, Stmt, Type, TypeId,
@@ -392,7 +392,7 @@ impl Reader<'_, '_> {
         let (placed, is_optional) = (&mapped.placed[query.entity], self.branches > query.branches);
         let translated = |part| {
             mapped
-                .translator(query.entity, Runs::InQuery)
+                .translator(query.entity, RunsIn::Query)
                 .condition(part, row)
         };
         let column = |expr: &Expr| match &expr.without_casts().kind {

@@ -2,7 +2,7 @@
 
 use super::term::{Cell, Term};
 use super::value::{Held, Kind, Numeric, Row, Value};
-use super::{Runs, Translator};
+use super::{RunsIn, Translator};
 use crate::bind::declared;
 use crate::bind::mapping::Placed;
 use crate::csharp::{CodeListKind, Constant, Primitive, Type};
@@ -38,7 +38,7 @@ impl Translator<'_, '_> {
         };
         // The column of a class in a hierarchy is NULL only in the other classes' rows.
         let loads_null =
-            cell.nullable && self.runs == Runs::InMemory && !entity.entity.shares_table;
+            cell.nullable && self.runs == RunsIn::Memory && !entity.entity.shares_table;
         cell.nullable &= !is_required || loads_null;
         let term = match column.base_type() {
             Some("text" | "ntext") => Term::Column(cell).cast("nvarchar(max)"),

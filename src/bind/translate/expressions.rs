@@ -3,7 +3,7 @@
 use super::condition::Condition;
 use super::term::Term;
 use super::value::{Kind, NULL, Value};
-use super::{Frame, MAX_STEPS, Runs, Translator, dates, numbers, text};
+use super::{Frame, MAX_STEPS, RunsIn, Translator, dates, numbers, text};
 use crate::csharp::{Case, Constant, Expr, ExprKind, Operator, Pattern, Primitive, Type, TypeKind};
 
 /// A value can double at each step. One of more terms than this is of no use in a prompt.
@@ -140,7 +140,7 @@ impl Translator<'_, '_> {
                 // The server orders what is stored, and C# what that stands for.
                 let is_coded = |side: &Value| matches!(side, Value::Scalar(_, Kind::Coded(_)));
                 let differs = operator.is_ordering()
-                    && self.runs != Runs::InMemory
+                    && self.runs != RunsIn::Memory
                     && (is_coded(&a) || is_coded(&b));
                 a.compare(operator, &b)
                     .filter(|_| !differs)

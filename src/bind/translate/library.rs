@@ -4,7 +4,7 @@ use super::condition::Condition;
 use super::term::Term;
 use super::text::{self, Case};
 use super::value::{Held, INTEGER, Kind, NULL, Value};
-use super::{Frame, Runs, Translator, dates, numbers};
+use super::{Frame, RunsIn, Translator, dates, numbers};
 use crate::csharp::{Call, Constant, Expr, ExprKind, Initializer, New, Operator, Type};
 use crate::model::Literal;
 
@@ -151,7 +151,7 @@ impl Translator<'_, '_> {
     fn letter_case(&self, option: Option<&str>) -> Case {
         match option {
             Some(option) if option.ends_with("IgnoreCase") => Case::Ignored,
-            None if self.runs != Runs::InMemory => Case::ByCollation,
+            None if self.runs != RunsIn::Memory => Case::ByCollation,
             _ => Case::Exact,
         }
     }

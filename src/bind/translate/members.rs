@@ -2,7 +2,7 @@
 
 use super::term::Term;
 use super::value::{Row, Value};
-use super::{Frame, Runs, Translator};
+use super::{Frame, RunsIn, Translator};
 use crate::csharp::{
     Call, Code, Expr, ExprKind, Member, MemberId, MemberKind, Role, TypeId, TypeKind, walk,
 };
@@ -95,7 +95,7 @@ impl<'a> Translator<'a, '_> {
         is_base: bool,
         depth: usize,
     ) -> Option<Value> {
-        if self.runs != Runs::InMemory
+        if self.runs != RunsIn::Memory
             && let Some(value) = self.mapped(&row, name)
         {
             return Some(value);

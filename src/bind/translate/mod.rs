@@ -41,13 +41,13 @@ pub struct Mapped<'a, 'm> {
 
 /// Where the C# runs.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Runs {
+pub enum RunsIn {
     /// On objects that were loaded, with their navigations.
-    InMemory,
+    Memory,
     /// On the server, once the ORM has translated it.
-    InQuery,
+    Query,
     /// The same, in a global filter. Those of other tables are left to those tables.
-    InFilter,
+    Filter,
 }
 
 /// For one piece of code on one entity.
@@ -56,7 +56,7 @@ pub struct Translator<'a, 'm> {
     placed: &'a [Placed<'m>],
     schema: &'a Schema,
     entity: usize,
-    runs: Runs,
+    runs: RunsIn,
     steps: std::cell::Cell<usize>,
 }
 
@@ -75,7 +75,7 @@ struct Frame {
 
 impl<'a, 'm> Mapped<'a, 'm> {
     /// `entity` is a position in `placed`.
-    pub fn translator(self, entity: usize, runs: Runs) -> Translator<'a, 'm> {
+    pub fn translator(self, entity: usize, runs: RunsIn) -> Translator<'a, 'm> {
         Translator {
             index: self.index,
             placed: self.placed,

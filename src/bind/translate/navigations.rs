@@ -3,7 +3,7 @@
 use super::condition::Condition;
 use super::term::{Source, Term};
 use super::value::{Row, Value};
-use super::{Runs, Translator};
+use super::{RunsIn, Translator};
 use crate::bind::mapping::Placed;
 use crate::bind::relations::follow;
 use crate::csharp::{Constant, Member, TypeId};
@@ -232,7 +232,7 @@ impl Translator<'_, '_> {
             via: Vec::new(),
             ..target.clone()
         })?];
-        if self.runs != Runs::InFilter {
+        if self.runs != RunsIn::Filter {
             for filter in &self.schema.tables[table].meaning.filters {
                 only.push(Condition::Written(filter.sql.clone()?));
             }

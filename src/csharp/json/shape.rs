@@ -190,7 +190,7 @@ impl Walk<'_> {
             let is_sure = index[class].kind != TypeKind::Interface
                 && (index[class].attribute("DataContract").is_some()
                     || !derived.iter().any(has_own_rules));
-            return is_sure.then(|| JsonShape::Object(keys, is_open || !derived.is_empty()));
+            return is_sure.then_some(JsonShape::Object(keys, is_open || !derived.is_empty()));
         }
         let attributes = Vec::from_iter(&index[class].attributes);
         let listed = attributes.iter().filter(|a| a.name == "JsonDerivedType");

@@ -36,6 +36,7 @@ pub struct Origin {
     pub certain: bool,
 }
 
+#[expect(clippy::large_enum_variant, reason = "most actions are changes")]
 pub enum Action {
     Change(ObjectName, Change),
     Sql(String),

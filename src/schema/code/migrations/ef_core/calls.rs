@@ -40,6 +40,7 @@ pub struct EfCore {
 /// Where a column is added or altered, in which table, and how.
 type Step = (Origin, ObjectName, fn(Column) -> Change);
 
+#[expect(clippy::large_enum_variant, reason = "most builders are columns")]
 enum Builder {
     Migration,
     /// The `table` of `table => new { … }`.
