@@ -8,6 +8,8 @@ pub struct TableRead {
     pub symbol: String,
     pub location: Option<Location>,
     pub tests: Vec<ColumnTest>,
+    /// It may have further conditions, which cannot be seen.
+    pub is_open: bool,
 }
 
 /// A comparison of one column with constants, which the query's rows must pass.

@@ -13,7 +13,7 @@ const MIN_QUERIES: usize = 5;
 const MIN_PERCENT: usize = 80;
 /// Methods, procedures and views, of which most must apply it too: one may repeat a subquery often.
 const MIN_AUTHORS: usize = 3;
-/// Of the queries that apply it, and again of those that do not.
+/// Of the queries that apply it, of those that do not, and of those that may not.
 const MAX_PLACES: usize = 3;
 
 pub const RULE: Rule = Rule {
@@ -49,7 +49,8 @@ struct Count<'a> {
 }
 
 impl<'a> Count<'a> {
-    /// A query that leaves the choice to its caller is on neither side.
+    /// A query that leaves the choice to its caller is on neither side. One whose conditions
+    /// cannot be seen lacks them.
     fn of(reads: &[&'a TableRead], conditions: &[&str]) -> Self {
         let has_all = |read: &TableRead, or_optional: bool| {
             let applied = read
@@ -104,7 +105,12 @@ fn finding(table: &Table, reads: &[&TableRead]) -> Option<Finding> {
         .on_table(table)
         .with_note(&format!("filter = {}", toml_string(&sql)))
         .with_weight((applying * 100 / (total + 2)) as u32);
-    for (mut reads, verb) in [(count.with, "applies it"), (count.without, "does not")] {
+    let (open, closed) = count.without.into_iter().partition(|read| read.is_open);
+    for (mut reads, verb) in [
+        (count.with, "applies it"),
+        (closed, "does not"),
+        (open, "is not seen to"),
+    ] {
         reads.sort_by_key(|read| (&read.symbol, &read.location));
         reads.dedup_by_key(|read| &read.symbol);
         let places = reads

@@ -20,7 +20,7 @@ const QUERY_TYPES: &str =
 const STARTS: &str = "Set Query GetTable CreateObjectSet";
 const FILTERS: &str =
     "Where Any Count LongCount First FirstOrDefault Single SingleOrDefault Last LastOrDefault";
-/// After these it is no query that reads, or its conditions cannot be seen.
+/// After these it is a fetch by key, a write, or SQL that is counted as a text.
 const UNCOUNTED: &str =
     "Find FromSql FromSqlRaw FromSqlInterpolated SqlQuery ExecuteUpdate ExecuteDelete";
 
@@ -54,13 +54,14 @@ pub fn reads(
     };
     let queries = reader.queries.iter().enumerate();
     let counted =
-        queries.filter(|(at, query)| query.is_run && query.is_seen && !handed_on.contains(at));
+        queries.filter(|(at, query)| query.is_run && query.is_counted && !handed_on.contains(at));
     let reads = counted.filter_map(|(_, query)| {
         Some(TableRead {
             table: mapped.schema.tables[query.demands.table].name.clone(),
             symbol: mapped.index.symbol(member.id),
             location: Some(mapped.index.location_at(body.scope, query.line)),
             tests: query.demands.tests(mapped.schema)?,
+            is_open: query.is_open,
         })
     });
     reads.collect()
@@ -74,8 +75,10 @@ struct Query {
     branches: usize,
     /// Something reads its rows: it is not only a table to add to.
     is_run: bool,
-    /// All its conditions are in sight.
-    is_seen: bool,
+    /// It is not counted elsewhere, and is no write or fetch by key.
+    is_counted: bool,
+    /// It may have conditions that cannot be seen.
+    is_open: bool,
 }
 
 /// A position in `Reader::queries`.
@@ -220,7 +223,8 @@ impl Reader<'_, '_> {
             line,
             branches: self.branches,
             is_run: false,
-            is_seen: true,
+            is_counted: true,
+            is_open: false,
         });
         self.queries.len() - 1
     }
@@ -261,7 +265,7 @@ impl Reader<'_, '_> {
         }
         // The member's other queries are counted when its own body is read.
         for (at, query) in self.queries.iter_mut().enumerate().skip(first) {
-            query.is_seen &= Some(at) == returned;
+            query.is_counted &= Some(at) == returned;
             (query.line, query.branches) = (used.line, self.branches);
         }
         // A table as it is: a context's own, or a generic repository's.
@@ -309,12 +313,15 @@ impl Reader<'_, '_> {
         let joined = passed
             .values()
             .filter(|_| method != Some(SequenceMethod::Keeps));
-        joined.for_each(|&other| self.queries[other].is_seen = false);
+        joined.for_each(|&other| self.queries[other].is_open = true);
         self.queries[query].is_run |= method.is_some();
-        self.queries[query].is_seen &= !is_among(UNCOUNTED, name);
+        self.queries[query].is_counted &= !is_among(UNCOUNTED, name);
         if let Some(argument) = call.argument(0).filter(|_| is_among(FILTERS, name)) {
             let test = predicate(argument);
-            self.queries[query].is_seen &= test.is_some() || name != "Where";
+            let is_test = name == "Where"
+                || (argument.ty.external_name())
+                    .is_some_and(|own| is_among("Expression Func", own));
+            self.queries[query].is_open |= is_test && test.is_none();
             self.filter(query, test);
         }
         // A package's own operator, such as `WithCache`, keeps the rows.

@@ -176,6 +176,7 @@ impl<'a> Reader<'a> {
             symbol: self.symbol.to_owned(),
             location: (self.place)(self.offset),
             tests: demands.tests(self.schema)?,
+            is_open: false,
         })
     }
 }

@@ -114,6 +114,19 @@ fn a_condition_that_many_queries_lack_is_not_usual() {
 }
 
 #[test]
+fn a_query_whose_condition_cannot_be_seen_counts_against_it() {
+    let built = |name| {
+        format!(
+            "object {name}(Search s) {{ var test = s.Build(); return db.Posts.Where(test).ToList(); }}"
+        )
+    };
+    let one = format!("{APPLYING}{}", built("F"));
+    let found = finding(&forum(&one, "")).unwrap().to_string();
+    assert!(found.contains("5 of 6 queries") && found.contains("Service.F is not seen to"));
+    assert_eq!(message(&format!("{one}{}", built("G")), ""), None);
+}
+
+#[test]
 fn a_few_views_that_repeat_a_subquery_make_no_habit() {
     let count = "(SELECT COUNT(*) FROM Posts WHERE Score = 7)";
     let view =
