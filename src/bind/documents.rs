@@ -1,5 +1,7 @@
 //! The keys and enums of a column's JSON, cut to a size that a prompt can bear.
 
+use rustc_hash::FxHashMap;
+
 use super::form;
 use super::mapping::Placed;
 use crate::csharp::json::{JsonShape, MAX_JSON_DEPTH};
@@ -40,7 +42,11 @@ pub fn add(
     for (id, document) in flowing {
         all.entry(id).or_insert(document);
     }
-    for (id, (shape, evidence)) in all {
+    let tables = FxHashMap::from_iter(placed.iter().map(|own| (own.entity.class, own.table)));
+    // It is null or empty unless it was loaded, which the type does not show.
+    let is_navigation = |holder, class| matches!((tables.get(&holder), tables.get(&class)), (Some(own), Some(other)) if own != other);
+    for (id, (mut shape, evidence)) in all {
+        shape.leave_open(&is_navigation);
         let column = &mut schema.tables[id.table].columns[id.column];
         let is_scalar = matches!(shape, JsonShape::Scalar | JsonShape::Enum(..));
         if column.family() == Some(TypeFamily::Text) && !is_scalar && !column.encrypted {
@@ -109,6 +115,7 @@ fn list<'s>(shape: &'s JsonShape, path: String, depth: usize, into: &mut Vec<Pla
         JsonShape::Enum(ty, form) => list_of = Some((*ty, form)),
         JsonShape::Array(item) => return list(item, path + "[*]", depth, into),
         JsonShape::Map(value) => return list(value, path + ".*", depth, into),
+        JsonShape::Held { shape, .. } => return list(shape, path, depth, into),
         JsonShape::Object(keys, may_have_more) => {
             let room = if depth == 0 { 0 } else { MAX_KEYS };
             let spelled =

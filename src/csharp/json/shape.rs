@@ -48,6 +48,28 @@ pub enum JsonShape {
     Map(Box<Self>),
     /// With whether it may have other keys.
     Object(Vec<(String, Self)>, bool),
+    /// An object of a class, in a member of another.
+    Held {
+        holder: TypeId,
+        class: TypeId,
+        shape: Box<Self>,
+    },
+}
+
+impl JsonShape {
+    /// Leaves out the keys of each held object whose holder and class pass the test.
+    pub fn leave_open(&mut self, test: &impl Fn(TypeId, TypeId) -> bool) {
+        match self {
+            Self::Unknown | Self::Scalar | Self::Enum(..) => {}
+            Self::Held { holder, class, .. } if test(*holder, *class) => {
+                *self = Self::Object(Vec::new(), true);
+            }
+            Self::Array(shape) | Self::Map(shape) | Self::Held { shape, .. } => {
+                shape.leave_open(test);
+            }
+            Self::Object(keys, _) => keys.iter_mut().for_each(|key| key.1.leave_open(test)),
+        }
+    }
 }
 
 struct Walk<'a> {
@@ -143,7 +165,18 @@ impl Walk<'_> {
             _ => self.class(ty),
         };
         self.outer.pop();
-        shape.unwrap_or(JsonShape::Unknown)
+        match (
+            shape,
+            self.outer.last().and_then(Type::declared),
+            ty.declared(),
+        ) {
+            (Some(shape), Some(holder), Some(class)) => JsonShape::Held {
+                holder,
+                class,
+                shape: shape.into(),
+            },
+            (shape, ..) => shape.unwrap_or(JsonShape::Unknown),
+        }
     }
 
     /// No class's member can have an anonymous type. A tuple's names are not written.

@@ -88,7 +88,7 @@ fn shape<'i>(builder: &mut Builder<'i>, id: DraftId, keys: &[ForeignKey<'i>]) ->
     }
 }
 
-/// `None` if it could not be evaluated.
+/// `None` if it is not certain.
 fn key_name<'i>(
     draft: &Draft<'i>,
     mapped: &Mapped<'i>,
@@ -97,6 +97,8 @@ fn key_name<'i>(
     let attribute = (mapped.member).and_then(|member| draft.attribute(member, "JsonPropertyName"));
     match (stated, attribute) {
         (Some(stated), _) => stated.clone(),
+        // EF's conventions read it on plain properties and on navigations, which this is not.
+        (None, Some(_)) if matches!(mapped.role, Role::Owned(id) if draft.is_complex(id)) => None,
         (None, Some(attribute)) => draft.index.attribute_text(attribute, Some(0), "name"),
         (None, None) => Some(mapped.name.clone()),
     }
