@@ -31,6 +31,8 @@ pub use gold::{check_results, check_texts};
 pub use journal::{Journal, Plan, Record};
 pub use judge::Database;
 pub use questions::{Question, read_questions};
+#[cfg(fuzzing)]
+pub use reply::query_in;
 pub use report::{percent, write_results};
 pub use run::{pending, run};
 pub use summary::Summary;
