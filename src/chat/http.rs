@@ -21,6 +21,7 @@ const MAX_BACKOFF: Duration = Duration::from_secs(30);
 /// A server that asks for more is not waited for.
 const MAX_WAIT: Duration = Duration::from_secs(120);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
+const MAX_RESPONSE_MEGABYTES: u64 = 10;
 const MAX_QUOTED_CHARS: usize = 400;
 /// A shorter key is a placeholder for a local server. It is not blanked out, since it may be a word
 /// of a reply.
@@ -122,7 +123,11 @@ impl Endpoint {
         let mut response = request
             .send(body)
             .map_err(|error| self.unanswered(&error))?;
-        let bytes = (response.body_mut().read_to_vec()).map_err(|error| self.unanswered(&error))?;
+        let limited = (response.body_mut().with_config()).limit(MAX_RESPONSE_MEGABYTES << 20);
+        let bytes = limited.read_to_vec().map_err(|error| match error {
+            ureq::Error::BodyExceedsLimit(_) => self.too_long(),
+            _ => self.unanswered(&error),
+        })?;
         let text = self.without_key(&String::from_utf8_lossy(&bytes));
         let json: Value = serde_json::from_str(&text).unwrap_or_default();
         let status = response.status().as_u16();
@@ -162,6 +167,19 @@ impl Endpoint {
         })
     }
 
+    /// Another try would cost as much, and most likely end the same way.
+    fn too_long(&self) -> Failure {
+        Failure {
+            error: Error::passing(format!(
+                "{} answered with more than the limit of {MAX_RESPONSE_MEGABYTES} MB; set \
+                 --max-output-tokens, or check --base-url",
+                self.host
+            )),
+            may_pass: false,
+            asked_wait: None,
+        }
+    }
+
     fn unanswered(&self, error: &ureq::Error) -> Failure {
         let was_reached = match error {
             ureq::Error::Io(error) => matches!(
@@ -174,7 +192,7 @@ impl Endpoint {
             ureq::Error::Timeout(stage) => {
                 !matches!(stage, ureq::Timeout::Connect | ureq::Timeout::Resolve)
             }
-            ureq::Error::Protocol(_) | ureq::Error::BodyExceedsLimit(_) => true,
+            ureq::Error::Protocol(_) => true,
             _ => false,
         };
         let (host, cause) = (&self.host, self.without_key(&error.to_string()));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -12,13 +12,15 @@ use serde::{Deserialize, Serialize};
 use super::attempt::{Attempt, Trial};
 use super::{Arm, Prices, Question};
 use crate::chat::{Settings, Usage};
-use crate::sources::{Lock, create_folder, read_json, write_json, written_by};
+use crate::sources::{Lock, create_folder, read_bytes, read_json, write_json, written_by};
 
 const PLAN: &str = "run.json";
 const ATTEMPTS: &str = "attempts.jsonl";
 pub const SUMMARY: &str = "summary.json";
 pub const REPORT: &str = "report.html";
 const COMMAND: &str = "eval";
+/// For the attempts, which hold whole conversations.
+const MAX_MEGABYTES: u64 = 1000;
 pub const FORMAT_VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
@@ -123,7 +125,7 @@ impl Record {
 
     pub fn read(folder: &Path) -> Result<Self> {
         let (plan, path) = (Plan::read(folder)?, folder.join(ATTEMPTS));
-        let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        let bytes = read_attempts(&path)?;
         let attempts = parse(whole_lines(&bytes), &path)?;
         Ok(Self { plan, attempts })
     }
@@ -178,6 +180,10 @@ impl Record {
     }
 }
 
+fn read_attempts(path: &Path) -> Result<Vec<u8>> {
+    read_bytes(path, MAX_MEGABYTES).with_context(|| format!("cannot read {}", path.display()))
+}
+
 /// A kill can leave the last line unfinished.
 fn whole_lines(bytes: &[u8]) -> &[u8] {
     &bytes[..memchr::memrchr(b'\n', bytes).map_or(0, |at| at + 1)]
@@ -218,10 +224,9 @@ impl Journal {
             lock => lock.with_context(cannot)?,
         };
         let mut options = File::options();
-        options.read(true).write(true).create(true).truncate(false);
+        options.write(true).create(true).truncate(false);
         let mut file = options.open(&path).with_context(cannot)?;
-        let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes).with_context(cannot)?;
+        let bytes = read_attempts(&path)?;
         let whole = whole_lines(&bytes);
         let attempts = parse(whole, &path)?;
         let record = match earlier {

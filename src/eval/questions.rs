@@ -11,6 +11,8 @@ use crate::lint::Rule;
 use crate::render::sha256;
 use crate::sources::read_unicode;
 
+/// A file of another kind has one on every line.
+const MAX_LISTED_FAULTS: usize = 20;
 const FIELDS: [&str; 7] = [
     "id",
     "question",
@@ -91,7 +93,9 @@ impl Question {
         }
         for key in &FIELDS[..5] {
             let is_text = |value: &Value| value.as_str().is_some_and(|t| !t.trim().is_empty());
-            let is_valid = (fields.get(*key)).is_none_or(|value| value.is_null() || is_text(value));
+            let may_be_null = !matches!(*key, "id" | "question");
+            let is_valid = (fields.get(*key))
+                .is_none_or(|value| may_be_null && value.is_null() || is_text(value));
             ensure!(is_valid, "`{key}` must be a text, and not an empty one");
         }
         let question: Self = serde_json::from_value(fields.into())?;
@@ -110,7 +114,7 @@ impl Question {
     }
 }
 
-/// The error has a line for every mistake.
+/// The error has a line for each of the first mistakes.
 pub fn read_questions(path: &Path) -> Result<Vec<Question>> {
     let (text, shown) = (read_unicode(path)?, path.display());
     let (mut questions, mut faults, mut lines) = (Vec::new(), Vec::new(), BTreeMap::new());
@@ -128,6 +132,12 @@ pub fn read_questions(path: &Path) -> Result<Vec<Question>> {
                 None => questions.push(question),
             },
             Err(fault) => faults.push(format!("{shown}:{number}: {fault:#}")),
+        }
+        if faults.len() == MAX_LISTED_FAULTS {
+            faults.push(format!(
+                "{shown} is not read past line {number}, for so many mistakes"
+            ));
+            break;
         }
     }
     ensure!(faults.is_empty(), "{}", faults.join("\n"));

@@ -8,7 +8,8 @@ use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 use serde_json::{Value, json};
 
-use crate::render::sha256;
+use crate::csharp::on_deep_stack;
+use crate::render::{BoundedOutput, check_depth, sha256};
 use crate::sources::read_unicode;
 
 const MAX_STEPS: u64 = 100_000;
@@ -29,6 +30,8 @@ impl Wording {
                 include_str!("../../templates/eval/feedback.jinja"),
             )?,
         };
+        check_depth("the --task template", &wording.task)?;
+        check_depth("the --feedback template", &wording.feedback)?;
         ensure!(
             wording.task("one")? != wording.task("another")?,
             "the --task template does not show the question; put {{{{ question }}}} in it"
@@ -65,7 +68,14 @@ fn render(source: &str, variables: &Value) -> Result<String> {
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     environment.set_auto_escape_callback(|_| AutoEscape::None);
     environment.set_fuel(Some(MAX_STEPS));
-    let text = environment.render_str(source, Serde(variables))?;
+    let mut output = BoundedOutput::default();
+    on_deep_stack(|| {
+        let template = environment.template_from_str(source)?;
+        template
+            .render_captured_to(Serde(variables), &mut output)
+            .map(drop)
+    })?;
+    let text = output.into_text()?;
     ensure!(!text.trim().is_empty(), "it gives no text");
     Ok(text)
 }

@@ -100,6 +100,12 @@ pub fn of_unread(sql: &str, tokens: &[Token], unread: &Unread) -> String {
             let (line, start) = (line(token.offset), start(token));
             return format!("line {line}: `{start}` is no part of a SELECT; {ONE_SELECT}");
         }
+        Unread::Rows { offset, limit } => {
+            return format!(
+                "line {}: a VALUES list has more than the limit of {limit} rows; split it with UNION ALL",
+                line(*offset)
+            );
+        }
         Unread::Syntax(error) => format!("line {}: {error}", line(error.offset)),
         Unread::Part(token) if token.kind == TokenKind::End => "the query is unfinished".to_owned(),
         Unread::Part(token) => {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -12,9 +12,12 @@ use sha2::{Digest, Sha256};
 
 use super::file::TableProfile;
 use super::plan::TablePlan;
+use crate::sources::read_bytes;
 
 /// Older work is done again.
 const MAX_AGE: SignedDuration = SignedDuration::from_hours(24);
+/// As for the profile that it becomes.
+const MAX_MEGABYTES: u64 = 200;
 
 /// One line of the journal.
 #[derive(Serialize, Deserialize)]
@@ -38,8 +41,10 @@ impl Journal {
     /// `database` says which one is being read, so that no other's tables are taken.
     pub fn open(profile: &Path, database: String) -> Result<Self> {
         let path = profile.with_added_extension("partial");
-        let (file, bytes) = open_for_appending(&path)
+        let file = open_for_appending(&path)
             .with_context(|| format!("cannot write {}", path.display()))?;
+        let bytes = read_bytes(&path, MAX_MEGABYTES)
+            .with_context(|| format!("cannot read {}, which may be deleted", path.display()))?;
         let now = Timestamp::from_second(Timestamp::now().as_second())?;
         // A line that an interruption cut short is one more table to read again.
         let entries = (bytes.split(|&byte| byte == b'\n'))
@@ -101,10 +106,7 @@ impl Drop for Journal {
     }
 }
 
-fn open_for_appending(path: &Path) -> io::Result<(File, Vec<u8>)> {
+fn open_for_appending(path: &Path) -> io::Result<File> {
     fs::create_dir_all(path.parent().unwrap_or(Path::new("")))?;
-    let mut file = (File::options().read(true).append(true).create(true)).open(path)?;
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes)?;
-    Ok((file, bytes))
+    (File::options().read(true).append(true).create(true)).open(path)
 }

@@ -1,8 +1,8 @@
 //! The built-in templates, and a user's replacements for them.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::Path;
-use std::{fs, io};
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use minijinja::syntax::SyntaxConfig;
@@ -10,7 +10,7 @@ use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 
 use super::context::Context;
-use super::template_depth::depth;
+use super::template_limits::{BoundedOutput, check_depth};
 use crate::config::Style;
 use crate::csharp::on_deep_stack;
 use crate::sources::read_unicode;
@@ -52,8 +52,6 @@ const BASE_FRAGMENT_STEPS: u64 = 500_000;
 /// Room for a template that looks through all the columns for each one.
 const STEPS_PER_PAIR_OF_COLUMNS: u64 = 50;
 const MAX_STEPS: u64 = 50_000_000;
-const MAX_DEPTH: usize = 2000;
-const MAX_OUTPUT_BYTES: usize = 64 << 20;
 
 pub struct Templates {
     environment: Environment<'static>,
@@ -79,11 +77,7 @@ impl Templates {
             environment.add_template(name, source)?;
         }
         for (name, source) in &replacements {
-            ensure!(
-                depth(source) <= MAX_DEPTH,
-                "the template {name} chains more than the limit of {MAX_DEPTH} terms and `elif`s; \
-                 split its longest expression, or look the value up in a mapping"
-            );
+            check_depth(&format!("the template {name}"), source)?;
             on_deep_stack(|| environment.add_template_owned(name.clone(), source.clone()))
                 .with_context(|| format!("the template {name} is not valid"))?;
         }
@@ -109,7 +103,7 @@ impl Templates {
     }
 
     pub(super) fn render(&self, name: &str, context: &Context) -> Result<String> {
-        let mut output = BoundedOutput(Vec::new());
+        let mut output = BoundedOutput::default();
         let base = if name == FRAGMENT {
             BASE_FRAGMENT_STEPS
         } else {
@@ -123,7 +117,7 @@ impl Templates {
         template
             .render_captured_to(Serde(context), &mut output)
             .map_err(|error| failure(name, steps, error))?;
-        Ok(String::from_utf8(output.0)?)
+        output.into_text()
     }
 }
 
@@ -170,22 +164,4 @@ fn read_folder(folder: &Path) -> Result<BTreeMap<String, String>> {
         ));
     }
     Ok(sources)
-}
-
-struct BoundedOutput(Vec<u8>);
-
-impl io::Write for BoundedOutput {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.0.len() + bytes.len() > MAX_OUTPUT_BYTES {
-            let limit = MAX_OUTPUT_BYTES >> 20;
-            return Err(io::Error::other(format!(
-                "its output passed the limit of {limit} MB"
-            )));
-        }
-        self.0.write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }

@@ -203,8 +203,7 @@ fn as_written<'i>(
             snapshots.kind.nature = Nature::Derived;
         }
         let designed = listed.iter().filter(|file| designer::is_designed(file));
-        // One that is broken is reported when the application's mappings are read.
-        let designed = designed.filter_map(|file| designer::candidate(file, options).ok());
+        let designed = designed.map(|file| designer::found_candidate(file, options));
         Ok((snapshots.into_iter().chain(designed).chain([scripts])).collect())
     } else if has_extension(path, "cs") {
         Ok(Vec::from_iter(ef_snapshot::in_file(path, options)?))

@@ -33,6 +33,6 @@ pub use project::Project;
 pub use real_path::real_path;
 pub use replace::{Batch, STAGING, check_ownership, create_folder, replace_file};
 pub use stored::Stored;
-pub use text::{Encoding, read_text, read_unicode, read_unicode_from};
+pub use text::{Encoding, read_bytes, read_text, read_unicode, read_unicode_from};
 pub use texts::{TextFile, TextFormat, Texts, language_name};
 pub use toml::{Lines, parse_toml, read_toml_text, toml_string};

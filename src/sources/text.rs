@@ -64,7 +64,7 @@ pub(super) fn decode(
     (text.into_owned(), malformed.then_some(used))
 }
 
-pub(super) fn read_bytes(path: &Path, megabytes: u64) -> Result<Vec<u8>> {
+pub fn read_bytes(path: &Path, megabytes: u64) -> Result<Vec<u8>> {
     let (file, limit) = (File::open(path)?, megabytes << 20);
     let size = file.metadata()?.len();
     let mut bytes = Vec::new();

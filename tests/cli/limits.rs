@@ -1,7 +1,5 @@
 //! Input past a limit is named, and costs neither the rest of the build nor the old artifacts.
 
-use std::fs::File;
-
 use crate::project::{Project, assert_contains, small_shop};
 
 const MEANING: &str = "Shipped";
@@ -33,12 +31,6 @@ fn context_of(entity: &str) -> String {
     )
 }
 
-/// The file has no content, so it takes no time to make.
-fn grow(project: &Project, path: &str, megabytes: u64) {
-    let file = File::create(project.path(path)).unwrap();
-    file.set_len(megabytes << 20).unwrap();
-}
-
 #[track_caller]
 fn fails_and_keeps_the_artifacts(spoil: impl Fn(&Project), flags: &str, message: &str) {
     let project = small_shop();
@@ -51,7 +43,7 @@ fn fails_and_keeps_the_artifacts(spoil: impl Fn(&Project), flags: &str, message:
 #[test]
 fn a_huge_source_file_is_passed_over() {
     let project = small_shop();
-    grow(&project, "src/Huge.cs", 80);
+    project.grow("src/Huge.cs", 80);
     assert_contains(
         &project.run("build").succeeds().stderr,
         "Huge.cs: passed over: it is over the limit of 32 MB",
@@ -67,7 +59,7 @@ fn any_other_huge_file_is_an_error() {
         ("pulled.json", "--schema pulled.json", 200),
     ] {
         let message = format!("{file}: it is over the limit of {limit} MB");
-        fails_and_keeps_the_artifacts(|project| grow(project, file, limit + 1), flags, &message);
+        fails_and_keeps_the_artifacts(|project| project.grow(file, limit + 1), flags, &message);
     }
 }
 

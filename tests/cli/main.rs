@@ -24,6 +24,7 @@ mod labels;
 mod ledger;
 mod library_rows;
 mod limits;
+mod limits_of_inputs;
 mod lint;
 mod live;
 mod meanings;

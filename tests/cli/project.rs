@@ -42,6 +42,12 @@ impl Project {
         fs::write(path, content).unwrap();
     }
 
+    /// The file has no content, so it takes no time to make.
+    pub fn grow(&self, path: &str, megabytes: u64) {
+        let file = fs::File::create(self.path(path)).unwrap();
+        file.set_len(megabytes << 20).unwrap();
+    }
+
     /// Replaces the first `old` in a file.
     #[track_caller]
     pub fn edit(&self, path: &str, old: &str, new: &str) {

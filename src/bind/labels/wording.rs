@@ -2,12 +2,17 @@
 
 use crate::model::{Binding, Label, letters, simple_name, stem, words};
 
+/// A longer text is a message or a page, and names nothing.
+const MAX_LABEL_CHARS: usize = 200;
+
 /// Without the colon of a form. `None` for a template or markup, which users never see as it is.
 pub fn tidied(text: &str) -> Option<String> {
     let text = text.trim_end_matches([':', '：', '*', ' ']).trim_start();
     let is_template = text.contains("{0") || text.contains("{{");
     let is_markup = text.contains("</") || text.contains("/>");
-    (text.contains(char::is_alphanumeric) && !is_template && !is_markup).then(|| text.to_owned())
+    let is_short = text.chars().count() <= MAX_LABEL_CHARS;
+    (is_short && text.contains(char::is_alphanumeric) && !is_template && !is_markup)
+        .then(|| text.to_owned())
 }
 
 /// Leaves each value the labels that add to its name, and a description only if it is no label.

@@ -82,7 +82,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         list: &CodeList,
         mut convert: impl FnMut(&mut Self, Value<'i>) -> Evaluated<'i>,
     ) -> Option<Literals> {
-        self.too_deep = false;
+        self.too_deep = None;
         let literals = list.members.iter().map(|member| {
             let member = self.static_value(member.id, &Type::Unknown).ok()?;
             match convert(self, member) {
@@ -91,8 +91,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             }
         });
         let literals: Literals = literals.collect::<Option<_>>()?;
-        let ran_whole = !self.exhausted() && !self.too_deep;
-        (ran_whole && literals.iter().any(Option::is_some)).then_some(literals)
+        (!self.is_cut_short() && literals.iter().any(Option::is_some)).then_some(literals)
     }
 
     /// How a function from a collection to text writes each member, and how it joins them.

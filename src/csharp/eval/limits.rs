@@ -7,9 +7,16 @@ use super::{Evaluated, Evaluator, Host, Value};
 use crate::csharp::Stmt;
 
 /// Calls within calls. Real converters and configuration need fewer than ten.
-pub const MAX_CALL_DEPTH: usize = 32;
-/// Expressions within expressions, across calls, which is what uses the stack.
-const MAX_NESTING: usize = 400;
+const MAX_CALL_DEPTH: usize = 32;
+/// Expressions within expressions, across calls, which is what uses the stack. There is room for
+/// the longest chain that one body may have, such as one that makes a wide table.
+const MAX_NESTING: usize = 1200;
+
+#[derive(Clone, Copy)]
+pub(super) enum Depth {
+    Calls,
+    Expressions,
+}
 
 impl<'i, H: Host<'i>> Evaluator<'i, H> {
     /// Whether the steps ran out, so that some code was not run.
@@ -17,14 +24,22 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         self.steps_left == 0
     }
 
-    /// Whether a call that certainly runs was passed over for its depth.
-    pub fn went_too_deep(&self) -> bool {
-        self.too_deep
+    /// The limit on depth for which code that certainly runs was passed over, in words.
+    pub fn depth_passed(&self) -> Option<String> {
+        Some(match self.too_deep? {
+            Depth::Calls => format!("{MAX_CALL_DEPTH} nested calls"),
+            Depth::Expressions => format!("{MAX_NESTING} nested expressions"),
+        })
     }
 
-    /// Starts a new budget.
+    /// Whether any limit has kept code from being run.
+    pub fn is_cut_short(&self) -> bool {
+        self.exhausted() || self.too_deep.is_some()
+    }
+
+    /// Starts a new budget, with no limit passed.
     pub fn allow_steps(&mut self, steps: usize) {
-        self.steps_left = steps;
+        (self.steps_left, self.too_deep) = (steps, None);
     }
 
     /// Takes steps from the budget, and says whether there were enough.
@@ -40,7 +55,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         }
         if self.nesting >= MAX_NESTING {
             self.end_recursion();
-            return Ok(Value::Unknown);
+            return Ok(self.pass_over(Depth::Expressions));
         }
         self.nesting += 1;
         let value = run(self);
@@ -52,7 +67,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
     pub(super) fn enter(&mut self, frame: &Rc<Frame<'i>>, statements: &'i [Stmt]) -> Evaluated<'i> {
         let body = statements.as_ptr();
         if self.endless.contains(&body) {
-            return Ok(self.pass_over());
+            return Ok(self.pass_over(Depth::Calls));
         }
         self.running.push(body);
         let value = self.deeper(|evaluator| evaluator.run(frame, statements));
@@ -68,7 +83,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         }
         if self.call_depth >= MAX_CALL_DEPTH {
             self.end_recursion();
-            return Ok(self.pass_over());
+            return Ok(self.pass_over(Depth::Calls));
         }
         self.call_depth += 1;
         let value = run(self);
@@ -85,10 +100,12 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         }
     }
 
-    /// Skips a call. In doubt that is not reported, since any recursion under an unknown condition
+    /// Skips code. In doubt that is not reported, since any recursion under an unknown condition
     /// reaches the limit.
-    fn pass_over(&mut self) -> Value<'i> {
-        self.too_deep |= !self.in_doubt();
+    fn pass_over(&mut self, depth: Depth) -> Value<'i> {
+        if !self.in_doubt() {
+            self.too_deep.get_or_insert(depth);
+        }
         Value::Unknown
     }
 }

@@ -27,7 +27,6 @@ mod value;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use call::PackageCall;
-pub use limits::MAX_CALL_DEPTH;
 pub use logic::{both, either};
 pub use value::{Item, Value};
 
@@ -113,7 +112,7 @@ pub struct Evaluator<'i, H> {
     running: Vec<*const Stmt>,
     /// Those of them that called themselves up to a limit, and so are not entered again.
     endless: Vec<*const Stmt>,
-    too_deep: bool,
+    too_deep: Option<limits::Depth>,
     region: Region,
     regions: u32,
     /// Static fields and properties, by the type that they were reached through.
@@ -132,7 +131,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             nesting: 0,
             running: Vec::new(),
             endless: Vec::new(),
-            too_deep: false,
+            too_deep: None,
             region: Region::default(),
             regions: 0,
             statics: FxHashMap::default(),

@@ -130,7 +130,7 @@ impl Reader<'_> {
             if !self.is_list(head) && !is_unknown_name {
                 return self.prose(rest, is_item);
             }
-            let remark = self.remark_in(tail);
+            let remark = remark_in(tail);
             let is_needless = says_needless(remark, false);
             let last = head
                 .iter()
@@ -142,37 +142,6 @@ impl Reader<'_> {
             self.remark(remark);
             (self.is_refused, rest) = (was_refused, &tail[remark.len()..]);
         }
-    }
-
-    /// A remark ends with its bracket, or where the next entry starts.
-    fn remark_in<'t>(&self, tail: &'t [Token]) -> &'t [Token] {
-        if tail.first().is_some_and(|token| token.is_any("(（")) {
-            let end = tail.iter().position(|token| token.is_any(")）"));
-            let end = end.map_or(tail.len(), |at| at + 1);
-            let more = (end < tail.len() && starts_remark(tail, end))
-                .then(|| self.remark_in(&tail[end..]));
-            return &tail[..end + more.map_or(0, <[Token]>::len)];
-        }
-        // `Users - Orders - OrderLines` is a route.
-        let is_dash = tail.first().is_some_and(|token| token.is_any("-–—"));
-        if is_dash
-            && tail
-                .iter()
-                .all(|t| t.is_table() && t.is_exact || !t.is_word())
-        {
-            return &tail[..1];
-        }
-        let starts_entry = |&at: &usize| {
-            tail[at].is_table()
-                && tail[at - 1].is_any(",;.")
-                && tail
-                    .get(at + 1)
-                    .is_some_and(|next| next.text == tail[0].text)
-                && tail
-                    .get(at + 2)
-                    .is_some_and(|next| next.text != tail[0].text)
-        };
-        &tail[..(1..tail.len()).find(starts_entry).unwrap_or(tail.len())]
     }
 
     /// Whether it has only names and words such as "and". In `Users, Ordrs`, a lone word counts as
@@ -255,6 +224,42 @@ impl Reader<'_> {
         let words = tokens.iter().filter(|token| token.is_word());
         (self.findings.other_words).extend(words.map(|token| token.text.clone()));
     }
+}
+
+/// A remark ends with its bracket, or where the next entry starts.
+fn remark_in<'t>(tail: &'t [Token]) -> &'t [Token] {
+    let mut end = 0;
+    while tail.get(end).is_some_and(|token| token.is_any("(（")) {
+        let length = tail[end..].iter().position(|token| token.is_any(")）"));
+        end = length.map_or(tail.len(), |length| end + length + 1);
+        if end == tail.len() || !starts_remark(tail, end) {
+            return &tail[..end];
+        }
+    }
+    &tail[..end + unbracketed_remark_in(&tail[end..]).len()]
+}
+
+fn unbracketed_remark_in<'t>(tail: &'t [Token]) -> &'t [Token] {
+    // `Users - Orders - OrderLines` is a route.
+    let is_dash = tail.first().is_some_and(|token| token.is_any("-–—"));
+    if is_dash
+        && tail
+            .iter()
+            .all(|t| t.is_table() && t.is_exact || !t.is_word())
+    {
+        return &tail[..1];
+    }
+    let starts_entry = |&at: &usize| {
+        tail[at].is_table()
+            && tail[at - 1].is_any(",;.")
+            && tail
+                .get(at + 1)
+                .is_some_and(|next| next.text == tail[0].text)
+            && tail
+                .get(at + 2)
+                .is_some_and(|next| next.text != tail[0].text)
+    };
+    &tail[..(1..tail.len()).find(starts_entry).unwrap_or(tail.len())]
 }
 
 /// A bracket, a colon or a dash, but no arrow.

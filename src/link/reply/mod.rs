@@ -18,6 +18,9 @@ use crate::render::{Renderer, Scope};
 use tokens::Lexicon;
 
 const MAX_QUOTED_CHARS: usize = 120;
+/// Ten names with their reasons take a tenth of this. Much of the reading compares a word with
+/// all the others of its line, so this bounds its time.
+const MAX_ANSWER_BYTES: usize = 20_000;
 
 /// The system prompt of the first call. The question follows it as the user's message.
 pub fn catalog_prompt(model: &Model, renderer: &Renderer, limit: usize) -> Result<String> {
@@ -60,9 +63,10 @@ pub struct Reading {
 }
 
 pub fn read(tables: &[Table], reply: &str) -> Reading {
-    let answer = without_reasoning(reply);
+    let whole = without_reasoning(reply);
+    let answer = within_limit(&whole);
     let lexicon = Lexicon::new(tables);
-    let findings = json::read(&lexicon, &answer).unwrap_or_else(|| lines::read(&lexicon, &answer));
+    let findings = json::read(&lexicon, answer).unwrap_or_else(|| lines::read(&lexicon, answer));
     let with = |standing| {
         let mut found = Vec::new();
         for &(table, _) in findings.mentions.iter().filter(|(_, own)| *own == standing) {
@@ -78,8 +82,12 @@ pub fn read(tables: &[Table], reply: &str) -> Reading {
     }
 
     let mut reading = Reading::default();
-    if answer.len() < reply.len() {
+    if whole.len() < reply.len() {
         reading.passed_over.push("the reasoning".to_owned());
+    }
+    if answer.len() < whole.len() {
+        let rest = format!("what follows the limit of {MAX_ANSWER_BYTES} bytes");
+        reading.passed_over.push(rest);
     }
     for name in &findings.unknown {
         let remark = format!("`{name}`, which is no table");
@@ -107,6 +115,19 @@ pub fn read(tables: &[Table], reply: &str) -> Reading {
     reading
 }
 
+/// It is cut between entries or words, since a part of a name may be another name.
+fn within_limit(answer: &str) -> &str {
+    if answer.len() <= MAX_ANSWER_BYTES {
+        return answer;
+    }
+    let start = &answer[..answer.floor_char_boundary(MAX_ANSWER_BYTES)];
+    let entry_end = start
+        .rfind(['\n', ','])
+        .filter(|&end| end > start.len() / 2);
+    let word_end = || start.rfind(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    &start[..entry_end.or_else(word_end).unwrap_or(start.len())]
+}
+
 /// A server may strip the opening tag, and a reply that is cut short has no closing one.
 fn without_reasoning(reply: &str) -> String {
     const FINAL_CHANNEL: &str = "<|channel|>final<|message|>";
@@ -119,17 +140,23 @@ fn without_reasoning(reply: &str) -> String {
     let pairs = tags.map(|tag| (format!("<{tag}>"), format!("</{tag}>")));
     let others = [("[think]", "[/think]"), ("◁think▷", "◁/think▷")];
     for (open, close) in pairs.chain(others.map(|(a, b)| (a.to_owned(), b.to_owned()))) {
-        loop {
-            let lower = text.to_ascii_lowercase();
-            let range = match (lower.find(&open), lower.find(&close)) {
-                (Some(start), Some(end)) if start < end => start..end + close.len(),
-                (_, Some(end)) => 0..end + close.len(),
-                // In brackets it may be a table's name.
-                (Some(start), None) if !open.starts_with('[') => start..text.len(),
-                _ => break,
-            };
-            text.replace_range(range, "\n");
-        }
+        text = without_spans(&text, &open, &close);
     }
     text
+}
+
+fn without_spans(text: &str, open: &str, close: &str) -> String {
+    let lower = text.to_ascii_lowercase();
+    let (mut kept, mut from) = (String::new(), 0);
+    for (end, _) in lower.match_indices(close) {
+        match lower[from..end].find(open) {
+            Some(length) => kept.push_str(&text[from..from + length]),
+            None => kept.clear(),
+        }
+        kept.push('\n');
+        from = end + close.len();
+    }
+    // In brackets it may be a table's name.
+    let unclosed = lower[from..].find(open).filter(|_| !open.starts_with('['));
+    kept + &text[from..unclosed.map_or(text.len(), |length| from + length)]
 }

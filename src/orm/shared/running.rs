@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::csharp::eval::{Evaluator, Host, MAX_CALL_DEPTH, PackageCall, Value};
+use crate::csharp::eval::{Evaluator, Host, PackageCall, Value};
 use crate::csharp::{ExprKind, Index, Member, MemberId, Site, Type, TypeDef, TypeId, walk};
 use crate::model::{Warning, WarningId};
 
@@ -47,7 +47,7 @@ pub fn run_users<'i, H: Reachable<'i>>(
             } else if caller != user.id && started.insert(caller) {
                 evaluator.allow_steps(STEPS);
                 evaluator.run_member(&index[caller]);
-                was_cut_short |= evaluator.exhausted();
+                was_cut_short |= evaluator.is_cut_short();
                 cut_short += usize::from(evaluator.exhausted());
             }
         }
@@ -57,9 +57,10 @@ pub fn run_users<'i, H: Reachable<'i>>(
         for body in user.code.iter().map(|code| index.body(code)) {
             walk(&body.statements, &mut |expr| {
                 if matches!(expr.kind, ExprKind::Lambda(..)) && !is_reached(evaluator) {
-                    evaluator.allow_steps(STEPS);
-                    let lambda = evaluator.value_in(body, expr).unwrap_or_default();
-                    let _ = evaluator.invoke(&lambda, Vec::new());
+                    within_limits(evaluator, user.site, |e| {
+                        let lambda = e.value_in(body, expr).unwrap_or_default();
+                        let _ = e.invoke(&lambda, Vec::new());
+                    });
                 }
             });
         }
@@ -109,15 +110,11 @@ pub fn within_limits<'i, H: Host<'i>>(
     site: Site,
     run: impl FnOnce(&mut Evaluator<'i, H>),
 ) {
-    let was_too_deep = evaluator.went_too_deep();
     evaluator.allow_steps(STEPS);
     run(evaluator);
-    let limit = match () {
-        () if evaluator.exhausted() => format!("{STEPS} steps"),
-        () if evaluator.went_too_deep() && !was_too_deep => {
-            format!("{MAX_CALL_DEPTH} nested calls")
-        }
-        () => return,
+    let steps = evaluator.exhausted().then(|| format!("{STEPS} steps"));
+    let Some(limit) = steps.or_else(|| evaluator.depth_passed()) else {
+        return;
     };
     evaluator.index.warn(Warning::at(
         WarningId::Limit,

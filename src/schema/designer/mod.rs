@@ -56,6 +56,21 @@ pub fn candidate<'i>(path: &Path, options: &ReadOptions) -> Result<Candidate<'i>
     Ok(Candidate::of_tables(path, kind, draft, warnings))
 }
 
+/// For a file that was found in a folder, whose other sources are still of use if it is broken.
+pub fn found_candidate<'i>(path: &Path, options: &ReadOptions) -> Candidate<'i> {
+    candidate(path, options).unwrap_or_else(|error| {
+        let message = format!("this model is passed over: {error:#}");
+        let warning = Warning::at(WarningId::UnreadSource, Location::file(path), message);
+        let (label, nature) = ("a designer's model", Nature::Model);
+        Candidate::of_tables(
+            path,
+            Kind { label, nature },
+            Draft::default(),
+            vec![warning],
+        )
+    })
+}
+
 fn other_provider(provider: Option<&str>) -> Option<String> {
     let is_other = |name: &&str| !name.ends_with(".Data.SqlClient");
     provider.filter(is_other).map(str::to_owned)

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use roxmltree::{Document, Node, ParsingOptions};
+use roxmltree::{Document, Error, Node, ParsingOptions};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -23,11 +23,18 @@ pub fn entries(format: TextFormat, path: &Path, text: &str) -> Result<Entries, W
     };
     let xml = || {
         let options = ParsingOptions {
-            allow_dtd: true,
+            // A few lines of entities can stand for gigabytes.
+            allow_dtd: !text.contains("<!ENTITY"),
             ..ParsingOptions::default()
         };
-        Document::parse_with_options(text.trim_start(), options)
-            .map_err(|e| broken(WarningId::InvalidXml, e.pos().row, format!("XML ({e})")))
+        Document::parse_with_options(text.trim_start(), options).map_err(|error| match error {
+            Error::DtdDetected => Warning::at(
+                WarningId::InvalidXml,
+                Location::file(path),
+                "its texts are left out, because it declares XML entities; write their text where they are used",
+            ),
+            _ => broken(WarningId::InvalidXml, error.pos().row, format!("XML ({error})")),
+        })
     };
     match format {
         TextFormat::Resx => Ok(of_resx(&xml()?)),

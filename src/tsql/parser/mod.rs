@@ -35,6 +35,8 @@ pub struct Parser<'a> {
     terms: usize,
     /// The first token that was passed over unread, or at which a fragment broke off.
     unread: Option<Token<'a>>,
+    /// Where the first row starts that is past the limit of a VALUES list.
+    excess_row: Option<usize>,
 }
 
 /// Reads a text that is one expression and nothing more.
@@ -59,6 +61,7 @@ impl<'a> Parser<'a> {
             depth: 0,
             terms: 0,
             unread: None,
+            excess_row: None,
         }
     }
 

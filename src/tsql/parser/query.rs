@@ -6,7 +6,7 @@ use crate::tsql::TokenKind;
 use crate::tsql::ast::{Cte, Expr, FromClause, Query, Relation, Select, SelectItem, Top, Values};
 
 /// How many rows of one VALUES list are kept. The rest are passed over.
-const MAX_VALUES_ROWS: usize = 1000;
+pub(super) const MAX_VALUES_ROWS: usize = 1000;
 
 const SET_OPERATORS: &[&str] = &["UNION", "EXCEPT", "INTERSECT"];
 pub(super) const COMPOUND_ASSIGNMENTS: &[&str] = &["+=", "-=", "*=", "/=", "%=", "&=", "|=", "^="];
@@ -305,6 +305,7 @@ impl Parser<'_> {
                     .push(self.parenthesized(|parser| parser.list(Self::expression))?);
             } else {
                 values.truncated = true;
+                self.excess_row.get_or_insert(self.token.offset);
                 self.skip_group();
             }
             if !self.eat(",") {

@@ -215,3 +215,11 @@ fn mistakes_are_named() {
     (project.run("build --schema db.sql --profile other.json"))
         .fails_with("was not written by `schemagloss profile`");
 }
+
+#[test]
+fn a_huge_file_of_unfinished_work_is_an_error() {
+    let project = Project::new(&[]);
+    project.grow("profile.json.partial", 201);
+    profile(&project, &serve(answer), "")
+        .fails_with("partial, which may be deleted: it is over the limit of 200 MB");
+}

@@ -93,6 +93,9 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
 
     /// What a serialiser's arguments after the first come to.
     pub fn json_options(&self, arguments: &[Value<'i>]) -> JsonOptions {
+        if self.is_cut_short() {
+            return JsonOptions::unknown();
+        }
         let mut options = JsonOptions::default();
         for argument in arguments {
             match argument {

@@ -7,6 +7,7 @@ use crate::csharp::eval::{PackageCall, Value};
 use crate::csharp::{Call, ExprKind, Initializer, Type, TypeId};
 use crate::orm::code_first::settings::{Settings, Subject};
 use crate::orm::code_first::sites;
+use crate::orm::shared::running::within_limits;
 
 /// An index's settings are kept as those of a member named `index A,B`, which no real one can be.
 const INDEX: &str = "index ";
@@ -48,9 +49,10 @@ pub fn run_all(run: &mut Run) {
                 .any(takes_builder)
         {
             run.host.running = Some(index.location(class.sites[0]));
-            run.allow_steps(scans::STEPS);
-            let (this, builder) = (run.some_instance(own), handle(run, (entity, None)));
-            run.call_named(&this, "Configure", vec![Value::Handle(builder)]);
+            within_limits(run, class.sites[0], |run| {
+                let (this, builder) = (run.some_instance(own), handle(run, (entity, None)));
+                run.call_named(&this, "Configure", vec![Value::Handle(builder)]);
+            });
         }
     }
 }

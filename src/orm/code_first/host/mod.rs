@@ -132,7 +132,7 @@ impl<'i> Run<'i> {
         *settings = std::mem::take(self.host.settings(handle));
         // Emptied and not removed, since the callback may have kept a handle.
         self.host.objects[kept..].fill(Settings::default());
-        if !returned || self.exhausted() || !callback.function.is_known() {
+        if !returned || self.is_cut_short() || !callback.function.is_known() {
             settings.offer(name, Value::Unknown, false, &at);
         }
     }

@@ -94,7 +94,7 @@ fn attempt<'i>(run: &mut Run<'i>, call: &'i Call, roots: &[&'i Member]) -> Scan<
     let mut is_cut_short = false;
     for root in roots {
         run_member(run, root);
-        is_cut_short |= run.exhausted();
+        is_cut_short |= run.is_cut_short();
     }
     let mut scan = run.host.scan.take().unwrap_or_else(empty);
     scan.is_open |= is_cut_short;

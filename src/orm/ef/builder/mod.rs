@@ -27,7 +27,7 @@ use super::conversion::{Conversion, Method};
 use super::draft::Draft;
 use super::naming::Force;
 use super::options::Customizer;
-use crate::csharp::eval::{Evaluator, Host, MAX_CALL_DEPTH, PackageCall, Value};
+use crate::csharp::eval::{Evaluator, Host, PackageCall, Value};
 use crate::csharp::{Constant, Index, Type, TypeId};
 use crate::model::{Location, Warning, WarningId};
 use selectors::{selected_name, selected_names, selected_path};
@@ -131,11 +131,8 @@ pub fn configure<'i>(index: &'i Index, context: Context, steps: usize) -> Builde
         let arguments = vec![model.clone(), Value::Unknown];
         builder.doubtfully(|b| b.call_named(&convention, "ProcessModelFinalizing", arguments));
     }
-    if builder.exhausted() || builder.went_too_deep() {
-        let limit = match builder.exhausted() {
-            true => format!("{steps} steps"),
-            false => format!("{MAX_CALL_DEPTH} nested calls"),
-        };
+    let spent = builder.exhausted().then(|| format!("{steps} steps"));
+    if let Some(limit) = spent.or_else(|| builder.depth_passed()) {
         index.warn(Warning::at(
             WarningId::Limit,
             index.location(class.sites[0]),

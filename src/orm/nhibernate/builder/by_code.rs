@@ -8,7 +8,7 @@ use super::{Builder, Handle, add, configure, implied, set};
 use crate::csharp::eval::{PackageCall, Value};
 use crate::csharp::{ExprKind, Index, MemberId, Operator, walk};
 use crate::orm::nhibernate::class_map::Inheritance;
-use crate::orm::shared::running::{STEPS, selected, users};
+use crate::orm::shared::running::{STEPS, selected, users, within_limits};
 
 const NAMESPACE: &str = "NHibernate.Mapping.ByCode";
 /// The `ModelMapper` methods. Each has a class whose name adds `Mapping`.
@@ -150,8 +150,10 @@ pub fn raise_events(builder: &mut Builder<'_>) {
                         _ => builder.host.value(Handle::Member(id)),
                     };
                     let customizer = builder.host.value(Handle::Part(id, layer));
-                    builder.allow_steps(STEPS);
-                    let _ = builder.invoke(&handler, vec![Value::Unknown, subject, customizer]);
+                    let site = index[builder.host.parts[id].class].sites[0];
+                    within_limits(builder, site, |builder| {
+                        let _ = builder.invoke(&handler, vec![Value::Unknown, subject, customizer]);
+                    });
                 }
             }
         }

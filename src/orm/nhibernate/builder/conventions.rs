@@ -7,7 +7,7 @@ use crate::csharp::{Index, Member, Operator, Type, TypeId};
 use crate::model::simple_name;
 use crate::orm::nhibernate::class_map::Inheritance;
 use crate::orm::nhibernate::types;
-use crate::orm::shared::running::{STEPS, derived_classes, is_from, selected};
+use crate::orm::shared::running::{STEPS, derived_classes, is_from, selected, within_limits};
 
 /// The shortcuts that change no name and no type.
 const INERT: [&str; 9] = [
@@ -129,12 +129,14 @@ pub fn apply(builder: &mut Builder<'_>) {
                 builder.host.sees_enum_wrappers = wrappers.iter().any(|&user| {
                     class.is_none_or(|class| index.derives_from(class, index[user].owner))
                 });
-                builder.allow_steps(STEPS);
-                match (accepts(builder, convention, id, role), is_certain) {
-                    (Some(false), _) => {}
-                    (Some(true), true) => change(builder, convention, id, role),
-                    _ => builder.doubtfully(|builder| change(builder, convention, id, role)),
-                }
+                let site = index[class.unwrap_or(builder.host.parts[id].class)].sites[0];
+                within_limits(builder, site, |builder| {
+                    match (accepts(builder, convention, id, role), is_certain) {
+                        (Some(false), _) => {}
+                        (Some(true), true) => change(builder, convention, id, role),
+                        _ => builder.doubtfully(|builder| change(builder, convention, id, role)),
+                    }
+                });
             }
         }
     }

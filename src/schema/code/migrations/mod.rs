@@ -214,11 +214,12 @@ fn up<L: Library>(runner: &mut Runner<L>, class: TypeId) {
     let migration = made.unwrap_or_else(|_| runner.some_instance(ty));
     let arguments = L::enter(runner, &migration);
     let ended = runner.call_named(&migration, "Up", arguments);
-    let problem = match ended {
-        _ if runner.exhausted() => Some("it is too long to be run to its end"),
-        Some(Ok(_)) => None,
-        Some(Err(_)) => Some("it throws"),
-        None => Some("its Up method takes arguments that are not known"),
+    let problem = match (ended, runner.depth_passed()) {
+        _ if runner.exhausted() => Some(format!("it passes the limit of {STEPS} steps")),
+        (_, Some(limit)) => Some(format!("it passes the limit of {limit}")),
+        (Some(Ok(_)), _) => None,
+        (Some(Err(_)), _) => Some("it throws".to_owned()),
+        (None, _) => Some("its Up method takes arguments that are not known".to_owned()),
     };
     let Migrating { plan, library, .. } = &mut runner.host;
     library.leave(plan);

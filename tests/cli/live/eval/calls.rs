@@ -109,3 +109,17 @@ fn jobs_bound_the_calls_in_flight() {
         (3, 9)
     );
 }
+
+#[test]
+fn a_huge_response_is_an_error_and_is_not_asked_for_again() {
+    let model = Model::start(|call| match call.number {
+        0 => Says::Text("x".repeat(11 << 20)),
+        _ => sql(PAID),
+    });
+    let stage = Stage::new(&[PAID; 2]);
+    stage.eval(&model, "");
+    stage.assert_arm("prompt", json!({"scored": 1, "errors": 1}));
+    assert_eq!(model.calls().len(), 2);
+    let attempts = stage.project.read("run/attempts.jsonl");
+    assert!(attempts.contains("the limit of 10 MB"), "{attempts}");
+}

@@ -11,7 +11,7 @@ use serde_json::json;
 use super::model::{Model, Says, sql};
 use super::stage::{PAID, Stage, WRONG};
 use crate::live::server::Reply;
-use crate::project::assert_contains;
+use crate::project::{Run, assert_contains};
 
 #[test]
 fn a_killed_run_goes_on_in_the_middle_of_a_conversation() {
@@ -154,4 +154,15 @@ fn the_cost_is_foreseen_and_limited() {
     assert_contains(&total(), "total 2 2 6 ");
     limited(0.06).succeeds();
     stage.assert_arm("prompt", json!({"calls": 5, "cost": 0.06}));
+}
+
+#[test]
+fn a_huge_file_of_attempts_is_an_error() {
+    let (stage, model) = (Stage::new(&[PAID]), Model::start(|_| sql(PAID)));
+    stage.eval(&model, "").succeeds();
+    stage.project.grow("run/attempts.jsonl", 1001);
+    let mut resume = stage.command(&format!("--out run {}", model.flags()));
+    for run in [Run::of(&mut resume), stage.project.run("eval --report run")] {
+        run.fails_with("attempts.jsonl: it is over the limit of 1000 MB");
+    }
 }

@@ -1,8 +1,50 @@
-//! How deep a template's syntax tree can be. minijinja limits brackets and blocks, but recurses
-//! without limit over a chain of operators or of `elif`.
+//! The limits of a user's template that minijinja does not have.
+
+use std::io;
+
+use anyhow::{Result, ensure};
+
+const MAX_DEPTH: usize = 2000;
+const MAX_OUTPUT_BYTES: usize = 64 << 20;
+
+#[derive(Default)]
+pub struct BoundedOutput(Vec<u8>);
+
+impl BoundedOutput {
+    pub fn into_text(self) -> Result<String> {
+        Ok(String::from_utf8(self.0)?)
+    }
+}
+
+impl io::Write for BoundedOutput {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.0.len() + bytes.len() > MAX_OUTPUT_BYTES {
+            let limit = MAX_OUTPUT_BYTES >> 20;
+            return Err(io::Error::other(format!(
+                "its output passed the limit of {limit} MB"
+            )));
+        }
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// minijinja limits brackets and blocks, but recurses without limit over a chain of operators or of
+/// `elif`. A template that passes must still be compiled on a deep stack.
+pub fn check_depth(subject: &str, source: &str) -> Result<()> {
+    ensure!(
+        depth(source) <= MAX_DEPTH,
+        "{subject} chains more than the limit of {MAX_DEPTH} terms and `elif`s; split its longest \
+         expression, or look the value up in a mapping"
+    );
+    Ok(())
+}
 
 /// An upper bound: the number of `elif`, and of the operators in the longest expression.
-pub fn depth(source: &str) -> usize {
+fn depth(source: &str) -> usize {
     let (mut rest, mut branches, mut longest) = (source, 0, 0);
     while let Some((_, after)) = rest.split_once('{') {
         rest = after;
