@@ -13,6 +13,10 @@ use crate::model::{
 const MAX_HOPS: usize = 16;
 /// A column with one of these words is for people, where `Name` beside it is for programs.
 const DISPLAY_WORDS: &str = "display friendly label caption";
+/// A column that ends in one of these is for programs, where other text stands beside it.
+const CODE_WORDS: &str = "code cd key";
+/// A column with one of these spells out the code beside it.
+const WORDING_WORDS: &str = "name title description desc text";
 
 pub fn label(schema: &mut Schema, reasoning: &Reasoning) {
     copy_rows_of_bound_keys(schema);
@@ -81,19 +85,27 @@ fn rows_behind<'a>(
         return None;
     }
     let copied = || Some((lookup.lookup_label.clone()?, lookup.lookup_rows.clone()));
-    let displayed = displayed_rows(lookup).filter(|(label, _)| is_shown(label));
-    let (label, rows) = displayed.or_else(copied)?;
+    let named = |list| rows_by_word(lookup, list).filter(|(label, _)| is_shown(label));
+    let (label, rows) = match named(DISPLAY_WORDS).or_else(copied)? {
+        (label, _) if is_code(lookup, &label) => named(WORDING_WORDS)?,
+        chosen => chosen,
+    };
     Some((lookup.name.column(label), keyed_by(key, lookup, rows)?))
 }
 
-/// The rows by a column such as `DisplayName`, which must pass the tests of any label.
-fn displayed_rows(lookup: &Table) -> Option<(String, Vec<LookupRow>)> {
-    let is_display = |c: &&Column| words(&c.name).iter().any(|w| is_among(DISPLAY_WORDS, w));
-    let mut columns = lookup.label_columns().into_iter().filter(is_display);
-    let display = columns.next().filter(|_| columns.next().is_none())?;
+fn is_code(lookup: &Table, column: &str) -> bool {
+    let last = words(column).pop();
+    last.is_some_and(|last| is_among(CODE_WORDS, &last)) && lookup.label_columns().len() > 1
+}
+
+/// The rows by the one column that has a word of the list. It must pass the tests of any label.
+fn rows_by_word(lookup: &Table, list: &str) -> Option<(String, Vec<LookupRow>)> {
+    let has_word = |c: &&Column| words(&c.name).iter().any(|w| is_among(list, w));
+    let mut columns = lookup.label_columns().into_iter().filter(has_word);
+    let chosen = columns.next().filter(|_| columns.next().is_none())?;
     let mut narrowed = lookup.clone();
     for column in &mut narrowed.columns {
-        if column.name != display.name && !lookup.is_sole_key(&column.name) {
+        if column.name != chosen.name && !lookup.is_sole_key(&column.name) {
             column.meaning.show_values = Some(false);
         }
     }
