@@ -4,6 +4,14 @@ use std::ops::Range;
 
 /// Interpolated strings nest; real code stops at three or four levels.
 const MAX_STRING_NESTING: u32 = 64;
+const ASCII_WORD_BYTES: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Token {
@@ -29,6 +37,7 @@ pub struct Lexer<'a> {
 impl Iterator for Lexer<'_> {
     type Item = (Token, Range<usize>);
 
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         self.token(0)
     }
@@ -42,12 +51,14 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    #[inline(always)]
     fn token(&mut self, nesting: u32) -> Option<(Token, Range<usize>)> {
         self.skip_space();
         let start = self.at;
         let token = match self.bytes[start..] {
             [] => return None,
             [first, ..] if is_word_byte(first) => {
+                self.skip_while(|byte| ASCII_WORD_BYTES[usize::from(byte)]);
                 while self.peek().is_some_and(is_word_byte) && !self.at_no_break_space() {
                     self.at += 1;
                 }
@@ -73,16 +84,22 @@ impl<'a> Lexer<'a> {
     }
 
     fn at_no_break_space(&self) -> bool {
-        self.bytes[self.at..].starts_with(&[0xC2, 0xA0])
+        matches!(self.bytes[self.at..], [0xC2, 0xA0, ..])
     }
 
+    fn skip_while(&mut self, is_skipped: impl Fn(u8) -> bool) {
+        let rest = self.bytes[self.at..].iter();
+        self.at += rest.take_while(|&&byte| is_skipped(byte)).count();
+    }
+
+    #[inline(always)]
     fn skip_space(&mut self) {
         loop {
-            match self.peek() {
-                Some(byte) if byte <= b' ' => self.at += 1,
-                Some(0xC2) if self.at_no_break_space() => self.at += 2,
-                _ => return,
+            self.skip_while(|byte| byte <= b' ');
+            if !self.at_no_break_space() {
+                return;
             }
+            self.at += 2;
         }
     }
 
@@ -101,6 +118,7 @@ impl<'a> Lexer<'a> {
         rest.take_while(|byte| wanted.contains(byte)).count()
     }
 
+    #[inline(never)]
     fn quoted(&mut self, nesting: u32) -> Token {
         let prefix = &self.bytes[self.at..self.at + self.run_of(b"$@")];
         let (verbatim, interpolated) = (prefix.contains(&b'@'), prefix.contains(&b'$'));
@@ -145,5 +163,5 @@ impl<'a> Lexer<'a> {
 }
 
 pub fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+    ASCII_WORD_BYTES[usize::from(byte)] | !byte.is_ascii()
 }

@@ -1,26 +1,29 @@
-//! The form of a piece of code is its text with every name, number and string made the same:
+//! The form of a piece of code is its text with every name, literal and modifier made the same:
 //!
 //! ```text
-//! order.Status = 3;    a.a = 1;
-//! user.Kind = 20;      a.a = 1;
+//! order.Status = 3;    a.a = 'a';
+//! user.Kind = "x";     a.a = 'a';
 //! ```
 //!
 //! The grammar cannot tell pieces of one form apart, so each form is parsed once.
 
-use std::sync::{Arc, LazyLock, PoisonError, RwLock};
+use std::ops::Range;
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::tokens::Tokens;
+use super::tokens::{Class, Tokens};
 use super::{Entry, grammar, siblings};
-use crate::csharp::Primitive;
-use crate::csharp::lexer::Token;
+use crate::csharp::index::locked;
+use crate::csharp::lexer::is_word_byte;
 
+/// Unlike `1` it joins no neighbour, and unlike `null` the grammar never takes it for a name.
+pub const LITERAL: &str = "'a'";
 /// Longer forms seldom come again.
 const MAX_KEPT_BYTES: usize = 160;
-/// Words that the grammar knows without having a node of their name.
-const UNLISTED_KEYWORDS: [&str; 6] = ["_", "nint", "nuint", "null", "void", "u8"];
+/// Threads beyond this many take turns with their forms.
+const THREADS: usize = 16;
 
 /// A node that holds a list, and the least code that puts one item in such a node.
 pub struct List {
@@ -31,8 +34,13 @@ pub struct List {
 }
 
 pub const FILE: List = List::new("compilation_unit", "", "", false);
-const LISTS: [List; 6] = [
+pub const EXPRESSION: List = List::new("return_statement", "return ", ";", false);
+pub const TYPE: List = List::new("type_argument_list", "a<", ">a;", false);
+pub const ATTRIBUTE: List = List::new("attribute_list", "[", "]class a;", false);
+/// Those that are emptied.
+const LISTS: [List; 7] = [
     List::new("argument_list", "a(", ");", true),
+    List::new("attribute_argument_list", "[a(", ")]class a;", true),
     List::new("block", "{", "}", false),
     List::new("declaration_list", "class a{", "}", false),
     List::new("enum_member_declaration_list", "enum a{", "}", true),
@@ -40,15 +48,25 @@ const LISTS: [List; 6] = [
     List::new("parameter_list", "class a(", ");", true),
 ];
 
-/// By the kind of list too: `enum a{a}` is both a file's declaration and a member in its wrapper.
+/// Each thread looks among its own first, since a lock that threads share is slow.
 #[derive(Default)]
-pub struct Forms(RwLock<FxHashMap<&'static str, ItemsByForm>>);
+pub struct Forms {
+    shared: Mutex<ItemsByForm>,
+    own: [Mutex<ItemsByForm>; THREADS],
+}
 
-type ItemsByForm = FxHashMap<Box<str>, Arc<[Entry]>>;
+/// The forms as one thread sees them.
+pub struct KnownForms<'a> {
+    shared: &'a Mutex<ItemsByForm>,
+    own: MutexGuard<'a, ItemsByForm>,
+}
 
-#[derive(Default)]
+/// A form that does not parse has no items.
+type ItemsByForm = FxHashMap<Arc<str>, Arc<[Entry]>>;
+
 pub struct Form {
-    text: String,
+    /// After the kind of its list: `enum a{a}` is both a file's declaration and a wrapped member.
+    key: String,
     /// For each byte, where a node that starts with it starts in the source, and the same for ends.
     origins: Vec<(u32, u32)>,
     last_token: Option<usize>,
@@ -79,7 +97,7 @@ impl List {
             grammar::parse(text, deadline).filter(|(_, errors)| errors.is_empty())?;
         let from = |offset| 1 + entries[1..].partition_point(|e| (e.start as usize) < offset);
         let (first, end) = (from(self.before.len()), from(text.len() - self.after.len()));
-        // The opening bracket lies between the list and its first item.
+        // The opening token lies between the list and its first item.
         if first == end || entries[first.saturating_sub(2)].kind() != self.kind {
             return None;
         }
@@ -92,27 +110,54 @@ impl List {
 }
 
 impl Forms {
-    /// The nodes of a form that has all its tokens, or `None` if it is not items of this list.
-    pub fn parse(&self, form: &mut Form, list: &List, deadline: Instant) -> Option<Arc<[Entry]>> {
-        form.text.push_str(list.after);
-        let known = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        if let Some(entries) = (known.get(list.kind)).and_then(|forms| forms.get(&*form.text)) {
-            return Some(entries.clone());
+    pub fn known(&self) -> KnownForms<'_> {
+        let thread = rayon::current_thread_index().unwrap_or_default();
+        KnownForms {
+            shared: &self.shared,
+            own: locked(&self.own[thread % THREADS]),
         }
-        drop(known);
-        let entries = list.items(&form.text, deadline)?;
-        if form.text.len() <= MAX_KEPT_BYTES {
-            let mut known = self.0.write().unwrap_or_else(PoisonError::into_inner);
-            let forms = known.entry(list.kind).or_default();
-            forms.insert(form.text.as_str().into(), entries.clone());
+    }
+}
+
+impl KnownForms<'_> {
+    /// Adds the nodes of a form that has all its tokens, unless it is not items of this list.
+    pub fn parse(
+        &mut self,
+        form: &mut Form,
+        list: &List,
+        deadline: Instant,
+        into: &mut Vec<Entry>,
+    ) -> Option<()> {
+        form.key.push_str(list.after);
+        if let Some(items) = self.own.get(&*form.key) {
+            return form.place(items, into);
         }
-        Some(entries)
+        let known = (locked(self.shared).get_key_value(&*form.key))
+            .map(|(key, items)| (key.clone(), items.clone()));
+        let (key, items) = known.unwrap_or_else(|| {
+            let items = list.items(&form.key[list.kind.len()..], deadline);
+            (form.key.as_str().into(), items.unwrap_or_default())
+        });
+        if key.len() <= MAX_KEPT_BYTES && Instant::now() < deadline {
+            locked(self.shared).insert(key.clone(), items.clone());
+            self.own.insert(key, items.clone());
+        }
+        form.place(&items, into)
     }
 }
 
 impl Form {
+    pub fn new() -> Self {
+        Self {
+            key: String::with_capacity(MAX_KEPT_BYTES),
+            origins: Vec::with_capacity(MAX_KEPT_BYTES),
+            last_token: None,
+        }
+    }
+
     pub fn restart(&mut self, list: &List) {
-        self.text.replace_range(.., list.before);
+        self.key.clear();
+        self.key.extend([list.kind, list.before]);
         self.origins.clear();
         self.origins.resize(list.before.len(), (0, 0));
         self.last_token = None;
@@ -120,53 +165,57 @@ impl Form {
 
     pub fn push(&mut self, tokens: &Tokens, at: usize) {
         let current = tokens.all[at];
-        if let Some(previous) = self.last_token.replace(at).map(|at| tokens.all[at])
-            && previous.end != current.start
-            && !matches!(previous.token, Token::Mark(mark) if b"()[]{},;".contains(&mark))
-            && !matches!(current.token, Token::Mark(mark) if b")]{},;".contains(&mark))
+        let stand_in = match current.class {
+            Class::Name => "a",
+            Class::Primitive => "int",
+            Class::Literal => LITERAL,
+            Class::Modifier => "public",
+            Class::Other => {
+                let text = tokens.text(at);
+                self.part_from_previous(tokens, at, text);
+                self.last_token = Some(at);
+                self.key.push_str(text);
+                return (self.origins).extend((current.start..current.end).map(|at| (at, at + 1)));
+            }
+        };
+        self.push_stand_in(tokens, at..at + 1, stand_in);
+    }
+
+    pub fn push_stand_in(&mut self, tokens: &Tokens, range: Range<usize>, stand_in: &str) {
+        self.part_from_previous(tokens, range.start, stand_in);
+        self.last_token = Some(range.end - 1);
+        self.key.push_str(stand_in);
+        let origin = (tokens.all[range.start].start, tokens.all[range.end - 1].end);
+        (self.origins).extend(std::iter::repeat_n(origin, stand_in.len()));
+    }
+
+    /// Adds a space where two words would join, or where one parts two marks as in `a - -b`.
+    fn part_from_previous(&mut self, tokens: &Tokens, at: usize, text: &str) {
+        let Some(previous) = self.last_token.map(|at| tokens.all[at]) else {
+            return;
+        };
+        let start = tokens.all[at].start;
+        let (last, first) = (self.key.bytes().next_back(), text.bytes().next());
+        let edges = [last, first].map(Option::unwrap_or_default);
+        let is_clear = |edge: u8| edge.is_ascii_alphabetic() || b"()[]{},;'".contains(&edge);
+        if edges.into_iter().all(is_word_byte)
+            || previous.end != start && (edges[0] == b'@' || !edges.into_iter().any(is_clear))
         {
-            self.text.push(' ');
-            self.origins.push((previous.end, current.start));
-        }
-        let text = tokens.text(at);
-        match stand_in(current.token, text) {
-            Some(stand_in) => {
-                self.text.push_str(stand_in);
-                (self.origins).resize(self.text.len(), (current.start, current.end));
-            }
-            None => {
-                self.text.push_str(text);
-                (self.origins).extend((current.start..current.end).map(|at| (at, at + 1)));
-            }
+            self.key.push(' ');
+            self.origins.push((previous.end, start));
         }
     }
 
-    /// A node of this form, where it is in the source.
-    pub fn placed(&self, entry: Entry) -> Option<Entry> {
-        Some(Entry {
-            start: self.origins.get(entry.start as usize)?.0,
-            end: self.origins.get((entry.end as usize).checked_sub(1)?)?.1,
-            ..entry
-        })
-    }
-}
-
-/// Keywords that are names elsewhere, such as `type` and `select`, do not count.
-pub fn is_name(word: &str) -> bool {
-    stand_in(Token::Word, word) == Some("a")
-}
-
-fn stand_in(token: Token, text: &str) -> Option<&'static str> {
-    static KEYWORDS: LazyLock<FxHashSet<&str>> =
-        LazyLock::new(|| grammar::unnamed_kinds().chain(UNLISTED_KEYWORDS).collect());
-    match (token, text.as_bytes()) {
-        (Token::Word, [b'0'..=b'9', ..]) => text.bytes().all(|b| b.is_ascii_digit()).then_some("1"),
-        (Token::Word, [b'A'..=b'Z', ..]) => text.is_ascii().then_some("a"),
-        (Token::Word, _) if Primitive::from_keyword(text).is_some() => Some("int"),
-        (Token::Word, _) => (text.is_ascii() && !KEYWORDS.contains(text)).then_some("a"),
-        (Token::Quoted, [b'"', b'"', b'"', ..]) => None,
-        (Token::Quoted, [b'"', .., b'"']) => Some("\"a\""),
-        (Token::Quoted, [b'@', b'"', .., b'"']) => Some("@\"a\""),
-        _ => None,
+    /// Adds the nodes of this form, where they are in the source.
+    fn place(&self, items: &[Entry], into: &mut Vec<Entry>) -> Option<()> {
+        into.reserve(items.len());
+        for &entry in items {
+            into.push(Entry {
+                start: self.origins.get(entry.start as usize)?.0,
+                end: self.origins.get((entry.end as usize).checked_sub(1)?)?.1,
+                ..entry
+            });
+        }
+        (!items.is_empty()).then_some(())
     }
 }

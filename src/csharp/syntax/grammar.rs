@@ -56,8 +56,10 @@ impl Entry {
 
 /// The keywords and marks that are nodes of their own.
 pub fn unnamed_kinds() -> impl Iterator<Item = &'static str> {
-    let unnamed = NAMES.kinds.iter().filter(|kind| !kind.1);
-    unnamed.map(|kind| &*kind.0)
+    let language = Language::from(tree_sitter_c_sharp::LANGUAGE);
+    let kinds = NAMES.kinds.iter().zip(0..);
+    let unnamed = kinds.filter(move |(kind, id)| !kind.1 && language.node_kind_is_visible(*id));
+    unnamed.map(|(kind, _)| &*kind.0)
 }
 
 pub fn kind_number(name: &str) -> u16 {
@@ -136,7 +138,12 @@ fn errors(tree: &Tree) -> Vec<usize> {
     offsets
 }
 
-/// Without comments, directives and the insides of plain strings.
+/// Their text says all that their parts would.
+fn is_leaf(kind: &str) -> bool {
+    matches!(kind, "identifier" | "modifier") || kind.ends_with("_literal")
+}
+
+/// Without comments and directives.
 fn flattened(tree: &Tree) -> Vec<Entry> {
     let mut entries: Vec<Entry> = Vec::with_capacity(tree.root_node().descendant_count());
     let mut cursor = tree.walk();
@@ -159,14 +166,12 @@ fn flattened(tree: &Tree) -> Vec<Entry> {
             let at = entries.len();
             match (previous, parents.last()) {
                 (Some(previous), _) => entries[previous].next = (at - previous) as i32,
-                (None, Some(&parent)) => entries[parent].has_children = true,
+                (None, Some(&parent)) => entries[parent].child = 1,
                 (None, None) => {}
             }
             entries.push(entry);
             previous = Some(at);
-            if !matches!(entry.kind(), "string_literal" | "verbatim_string_literal")
-                && cursor.goto_first_child()
-            {
+            if !is_leaf(entry.kind()) && cursor.goto_first_child() {
                 parents.extend(previous.take());
                 continue;
             }

@@ -2,6 +2,7 @@
 
 mod forms;
 mod grammar;
+mod holes;
 mod node;
 mod pieces;
 #[cfg(test)]
@@ -30,16 +31,17 @@ pub struct Tree<'s> {
     pub errors: Vec<usize>,
 }
 
-/// A node in a list of them. Its first child is the entry after it.
+/// A node in a list of them.
 #[derive(Clone, Copy, Default)]
 struct Entry {
     start: u32,
     end: u32,
     /// How far away its next sibling is, or 0.
     next: i32,
+    /// The same for its first child.
+    child: u32,
     kind: u16,
     field: u8,
-    has_children: bool,
 }
 
 impl Default for Parser {
@@ -79,6 +81,11 @@ impl Parser {
             errors,
         })
     }
+}
+
+fn children(entries: &[Entry], parent: usize) -> impl Iterator<Item = usize> {
+    let distance = entries[parent].child as usize;
+    siblings(entries, (distance > 0).then_some(parent + distance))
 }
 
 /// The entry at this position and the siblings after it.

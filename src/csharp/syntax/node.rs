@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Entry, Tree, siblings};
+use super::{Entry, Tree, children};
 use crate::csharp::{Primitive, Segment, Type, TypeName};
 
 const MAX_TYPE_NESTING: u32 = 64;
@@ -59,8 +59,7 @@ impl<'t> Node<'t> {
 
     /// Every child but comments and directives, keywords and punctuation included.
     pub fn tokens(self) -> impl Iterator<Item = Self> {
-        let first = self.entry().has_children.then_some(self.at + 1);
-        siblings(&self.tree.entries, first).map(move |at| Self { at, ..self })
+        children(&self.tree.entries, self.at).map(move |at| Self { at, ..self })
     }
 
     pub fn children(self) -> Vec<Self> {

@@ -1,8 +1,8 @@
 //! Builds a tree from its declarations, statements and arguments, each parsed alone.
 //!
 //! Small pieces repeat, so most are never parsed at all. A piece is parsed with its longer lists
-//! emptied, and the grammar then says what kind of list each is. Whatever does not fit gives
-//! `None`, and the text is parsed whole.
+//! emptied, and the grammar then says what kind of list each is. Its `holes` are pieces too.
+//! Whatever does not fit gives `None`, and the text is parsed whole.
 //!
 //! ```text
 //! if (ok) { Save(order, user, 3); }    the text
@@ -13,25 +13,30 @@ use std::ops::Range;
 use std::sync::LazyLock;
 use std::time::Instant;
 
-use super::forms::{FILE, Form, Forms, List, is_name};
-use super::tokens::Tokens;
+use super::forms::{ATTRIBUTE, EXPRESSION, FILE, Form, Forms, KnownForms, LITERAL, List};
+use super::holes::{Finder, Hole};
+use super::tokens::{Class, Tokens};
 use super::{Entry, grammar, siblings};
 use crate::csharp::lexer::Token;
 
-/// Shorter lists, such as `{ get; set; }`, are part of their piece's form.
+/// Shorter lists in braces, such as `{ get; set; }`, are part of their piece's form.
 const MIN_TOKENS_TO_EMPTY: usize = 5;
-/// Each try at a piece puts back the brackets that turned out to hold no list that we know.
-const MAX_TRIES: usize = 4;
+/// Each try at a piece puts back the brackets that turned out to hold no list that we know, or
+/// else all that was left out of a form that does not parse.
+const MAX_TRIES: usize = 5;
 
 struct Builder<'a> {
     tokens: &'a Tokens<'a>,
-    forms: &'a Forms,
+    forms: KnownForms<'a>,
+    finder: Finder<'a>,
     deadline: Instant,
     entries: Vec<Entry>,
     form: Form,
     /// The opening brackets of the lists that were left out of the form.
     emptied: Vec<usize>,
     pending: Vec<Pending>,
+    /// The holes that are not filled yet, each with the entry that stands for it.
+    pending_holes: Vec<(Hole, usize)>,
 }
 
 /// A list whose items are not in the tree yet.
@@ -45,18 +50,29 @@ struct Pending {
 pub fn parse(tokens: &Tokens, forms: &Forms, deadline: Instant) -> Option<Vec<Entry>> {
     let mut builder = Builder {
         tokens,
-        forms,
+        forms: forms.known(),
+        finder: Finder {
+            tokens,
+            holes: Vec::new(),
+        },
         deadline,
-        entries: Vec::with_capacity(2 * tokens.all.len()),
-        form: Form::default(),
+        entries: Vec::with_capacity(3 * tokens.all.len()),
+        form: Form::new(),
         emptied: Vec::new(),
         pending: Vec::new(),
+        pending_holes: Vec::new(),
     };
     builder.file()?;
-    while let Some(pending) = builder.pending.pop() {
-        builder.fill(pending)?;
+    loop {
+        if let Some((hole, stand_in)) = builder.pending_holes.pop() {
+            builder.fill_hole(hole, stand_in)?;
+        } else if let Some(pending) = builder.pending.pop() {
+            builder.fill(pending)?;
+        } else {
+            builder.name_literals();
+            return Some(builder.entries);
+        }
     }
-    Some(builder.entries)
 }
 
 impl Builder<'_> {
@@ -66,7 +82,7 @@ impl Builder<'_> {
         self.entries.push(Entry {
             end,
             kind: *KIND,
-            has_children: true,
+            child: 1,
             ..Entry::default()
         });
         let mut previous = None;
@@ -97,6 +113,10 @@ impl Builder<'_> {
             if pending.list.has_commas
                 && let Some(comma) = rest.next().map(|at| self.tokens.all[at])
             {
+                // Only in braces may a comma come last.
+                if rest.is_empty() && self.tokens.is_mark(rest.end, b')') {
+                    return None;
+                }
                 self.link(previous, self.entries.len());
                 previous = self.entries.len();
                 self.entries.push(Entry {
@@ -111,30 +131,78 @@ impl Builder<'_> {
         Some(())
     }
 
+    fn fill_hole(&mut self, hole: Hole, stand_in: usize) -> Option<()> {
+        let first = self.entries.len();
+        (self.add(None, hole.list, hole.tokens)).filter(|&last| last == first)?;
+        let (filling, entry) = (self.entries[first], &mut self.entries[stand_in]);
+        entry.kind = filling.kind;
+        entry.child = filling.child * (first + 1 - stand_in) as u32;
+        Some(())
+    }
+
+    /// Every literal was parsed as a character.
+    fn name_literals(&mut self) {
+        static KINDS: LazyLock<[u16; 7]> = LazyLock::new(|| {
+            [
+                "null",
+                "boolean",
+                "integer",
+                "character",
+                "string",
+                "verbatim_string",
+                "raw_string",
+            ]
+            .map(|kind| grammar::kind_number(&format!("{kind}_literal")))
+        });
+        let [null, boolean, integer, character, string, verbatim, raw] = *KINDS;
+        for entry in self
+            .entries
+            .iter_mut()
+            .filter(|entry| entry.kind == character)
+        {
+            entry.kind = match self.tokens.source.as_bytes()[entry.start as usize..] {
+                [b'n', ..] => null,
+                [b't' | b'f', ..] => boolean,
+                [b'\'', ..] => character,
+                [b'"', b'"', b'"', ..] => raw,
+                [b'"', ..] => string,
+                [b'@', ..] => verbatim,
+                _ => integer,
+            };
+        }
+    }
+
     fn link(&mut self, entry: usize, next_sibling: usize) {
         self.entries[entry].next = next_sibling as i32 - entry as i32;
     }
 
     /// Adds a piece's items after `previous`, and returns the last of them.
     fn add(&mut self, previous: Option<usize>, list: &List, piece: Range<usize>) -> Option<usize> {
-        let (first, pending) = (self.entries.len(), self.pending.len());
+        let first = self.entries.len();
+        let queued = (self.pending.len(), self.pending_holes.len());
         let mut kept = Vec::new();
+        self.finder.find(list, piece.clone());
         for _ in 0..MAX_TRIES {
             self.write_form(list, piece.clone(), &kept);
-            let parsed = self.forms.parse(&mut self.form, list, self.deadline)?;
-            for &entry in parsed.iter() {
-                self.entries.push(self.form.placed(entry)?);
-            }
-            let unknown = self.queue_emptied(first);
-            if unknown.is_empty() {
-                if let Some(previous) = previous {
-                    self.link(previous, first);
+            let parsed = (self.forms).parse(&mut self.form, list, self.deadline, &mut self.entries);
+            match parsed.and_then(|()| self.queue_holes(first)) {
+                Some(()) => {
+                    let unknown = self.queue_emptied(first);
+                    if unknown.is_empty() {
+                        if let Some(previous) = previous {
+                            self.link(previous, first);
+                        }
+                        return siblings(&self.entries, first).last();
+                    }
+                    kept.extend(unknown);
                 }
-                return siblings(&self.entries, first).last();
+                None if !self.finder.holes.is_empty() => self.finder.holes.clear(),
+                None if !self.emptied.is_empty() => kept.extend(&self.emptied),
+                None => return None,
             }
             self.entries.truncate(first);
-            self.pending.truncate(pending);
-            kept.extend(unknown);
+            self.pending.truncate(queued.0);
+            self.pending_holes.truncate(queued.1);
             kept.sort_unstable();
         }
         None
@@ -143,22 +211,37 @@ impl Builder<'_> {
     fn write_form(&mut self, list: &List, piece: Range<usize>, kept: &[usize]) {
         self.form.restart(list);
         self.emptied.clear();
+        let mut holes = self.finder.holes.iter().peekable();
         let mut may_be_pattern = false;
         let mut at = piece.start;
         while at < piece.end {
+            if let Some(hole) = holes.next_if(|hole| hole.tokens.start == at) {
+                (self.form).push_stand_in(self.tokens, hole.tokens.clone(), stand_in(hole).0);
+                at = hole.tokens.end;
+                continue;
+            }
             self.form.push(self.tokens, at);
             let current = self.tokens.all[at];
             let closer = current.closer as usize;
-            let may_empty = closer - at > MIN_TOKENS_TO_EMPTY
-                && match current.token {
-                    Token::Mark(b'{') => true,
-                    // In a pattern, what is inside `A(…)` decides whether it is a call.
-                    Token::Mark(b'(') => {
-                        !may_be_pattern && at > piece.start && self.follows_a_name(at)
-                    }
-                    _ => false,
-                };
-            may_be_pattern |= matches!(self.tokens.text(at), "is" | "case" | "switch");
+            let may_empty = match current.token {
+                Token::Mark(b'{') => closer - at > MIN_TOKENS_TO_EMPTY,
+                // In a pattern, what is inside `A(…)` decides whether it is a call.
+                Token::Mark(b'(') => {
+                    closer > at + 1
+                        && !may_be_pattern
+                        && at > piece.start
+                        && self.follows_a_name(at)
+                }
+                Token::Mark(b';') => {
+                    may_be_pattern = false;
+                    false
+                }
+                Token::Word if current.class == Class::Other => {
+                    may_be_pattern |= matches!(self.tokens.text(at), "is" | "case" | "switch");
+                    false
+                }
+                _ => false,
+            };
             if may_empty && kept.binary_search(&at).is_err() {
                 self.emptied.push(at);
                 at = closer;
@@ -168,11 +251,23 @@ impl Builder<'_> {
         }
     }
 
+    /// Finds the entries that stand for the holes of the piece that starts at this entry.
+    fn queue_holes(&mut self, first: usize) -> Option<()> {
+        let mut entries = self.entries[first..].iter().zip(first..);
+        for hole in &self.finder.holes {
+            let start = self.tokens.all[hole.tokens.start].start;
+            let is_it = |entry: &Entry| entry.start == start && entry.kind() == stand_in(hole).1;
+            let (_, at) = entries.find(|(entry, _)| is_it(entry))?;
+            self.pending_holes.push((hole.clone(), at));
+        }
+        Some(())
+    }
+
     /// As in `A(` and `A<B>(`.
     fn follows_a_name(&self, bracket: usize) -> bool {
         let previous = self.tokens.all[bracket - 1];
         match previous.token {
-            Token::Word => is_name(self.tokens.text(bracket - 1)),
+            Token::Word => previous.class == Class::Name,
             Token::Mark(b'>') => previous.end == self.tokens.all[bracket].start,
             _ => false,
         }
@@ -199,5 +294,14 @@ impl Builder<'_> {
             }
         }
         unknown
+    }
+}
+
+/// What stands for the hole in a form, and the kind of its node.
+fn stand_in(hole: &Hole) -> (&'static str, &'static str) {
+    match hole.list.kind {
+        kind if kind == EXPRESSION.kind => (LITERAL, "character_literal"),
+        kind if kind == ATTRIBUTE.kind => ("a", "attribute"),
+        _ => ("a", "identifier"),
     }
 }

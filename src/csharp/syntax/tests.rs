@@ -15,8 +15,7 @@ fn nodes(tree: &Tree) -> Vec<String> {
             "{depth} {field} {kind} {}..{}",
             entry.start, entry.end
         ));
-        let children = siblings(&tree.entries, entry.has_children.then_some(at + 1));
-        pending.extend(children.map(|child| (child, depth + 1)));
+        pending.extend(children(&tree.entries, at).map(|child| (child, depth + 1)));
     }
     found.split_off(1)
 }
@@ -74,6 +73,25 @@ fn code_that_only_looks_like_a_list_keeps_its_tree() {
 }
 
 #[test]
+fn what_is_left_out_of_a_form_keeps_its_tree() {
+    let parser = Parser::default();
+    for member in [
+        "bool A => (i + 1) < s.Length & s[i] == 'x' || b.C().D().E ?? f.G != null;",
+        "int A => a.B ? c?.D.E : f is int? ? g[^1] : -h.I.J.K.L;",
+        "object A => [a.B, .. c.D(), (e.F, g.H), new { I = j.K, l.M }];",
+        "object A => from a in b.C.D() where a.E == f.G orderby a.H, a.I select a.J + k.L;",
+        "object A => a.B switch { < 5 => c.D, > 6 when e.F => G<H, I>(j.K), _ => throw l.M };",
+        "[A(B = 1), C] [return: D(e.F)] private static async Task<G.H?[]> I<J>(K<L, M> n = null) { }",
+        "void M() { switch (a) { case B.C: var d = e.F(1.5, 1e-5, true); break; default: return; } }",
+        "void M() { await a.B().C<D>(e).F(x => x.G > (h), y: z.A.B); a.B.C.D.E = @true; }",
+        "public static A operator +(A a, A b) => new(a.B + b.B, \"\"\"c\"\"\", '\\n');",
+    ] {
+        let source = format!("using N = O.P; class C {{ {member} }}");
+        assert_eq!(difference(&parser, &source), None, "{member}");
+    }
+}
+
+#[test]
 fn a_tree_does_not_depend_on_what_was_parsed_before() {
     // In each pair, an item of the second inside its wrapper reads as the whole first.
     for pair in [
@@ -96,6 +114,9 @@ fn a_tree_does_not_depend_on_what_was_parsed_before() {
 fn broken_code_is_parsed_whole() {
     for source in [
         "class C { void M() { F(1, , 2, 3); } }",
+        "class C { void M() { F(1, ); } }",
+        "class C { void M() { a = @ b; } }",
+        "class C { void M() { a = new \"b\"(); } }",
         "class C { int A; int B C; int D; }",
         "class C { void M() { F(1; } }",
     ] {
