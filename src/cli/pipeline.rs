@@ -1,17 +1,19 @@
 //! The steps that the commands which read sources share, with their progress and warnings.
 
-use std::thread;
-
 use anyhow::Result;
 
 use super::terminal;
 use crate::artifacts::{Artifacts, Recorded};
-use crate::compile::{self, Compilation};
-use crate::config::{RenderSettings, SourceSettings};
+use crate::compile::{self, Compilation, Step};
+use crate::config::{RenderSettings, SourceSettings, TokenizerChoice};
 use crate::drift;
 use crate::model::{StaleNote, Warning};
 use crate::query;
-use crate::render::Renderer;
+use crate::render::{Renderer, Tokenizer};
+
+/// Up to this many C# files, the tokenizer is loaded beside the compile, which takes no longer.
+/// Past it, the tokenizer waits for the memory that the compile gives back.
+const MAX_FILES_BESIDE_TOKENIZER: usize = 1000;
 
 pub struct Rendered {
     pub compilation: Compilation,
@@ -23,13 +25,28 @@ pub struct Rendered {
 
 /// Compiles the sources and prints the warnings.
 pub fn compile(sources: &SourceSettings) -> Result<Compilation> {
-    Ok(compile_and_check_queries(sources)?.0)
+    Ok(compile_and_check_queries(sources, None)?.0)
 }
 
-fn compile_and_check_queries(sources: &SourceSettings) -> Result<(Compilation, Vec<StaleNote>)> {
+fn compile_and_check_queries(
+    sources: &SourceSettings,
+    tokenizer: Option<&TokenizerChoice>,
+) -> Result<(Compilation, Vec<StaleNote>)> {
     let mut warnings = Vec::new();
     let spinner = terminal::spinner();
-    let progress = |step: &str| spinner.set_message(step.to_owned());
+    let progress = |step| {
+        spinner.set_message(match step {
+            Step::Code => "Reading the code",
+            Step::Schema { .. } => "Reading the schema",
+            Step::Meanings => "Working out what the columns mean",
+        });
+        if let Step::Schema {
+            code_files: ..=MAX_FILES_BESIDE_TOKENIZER,
+        } = step
+        {
+            tokenizer.into_iter().for_each(Tokenizer::preload);
+        }
+    };
     let compilation = compile::compile(sources, &mut warnings, &progress);
     drop(spinner);
     // They come before any error, which they often explain.
@@ -46,12 +63,8 @@ pub fn compile_and_render<'a>(
     rendering: &RenderSettings,
     earlier: impl IntoIterator<Item = &'a Recorded>,
 ) -> Result<Rendered> {
-    // Loading a tokenizer takes as long as compiling a small application.
-    let (compilation, renderer) = thread::scope(|scope| {
-        let renderer = scope.spawn(|| Renderer::new(rendering));
-        (compile_and_check_queries(sources), renderer.join())
-    });
-    let renderer = renderer.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+    let compilation = compile_and_check_queries(sources, Some(&rendering.tokenizer));
+    let renderer = Renderer::new(rendering)?;
     let (mut compilation, faulty_queries) = compilation?;
     let models = Vec::from_iter(earlier.into_iter().map(|build| &build.model));
     let stale = drift::continue_from(&models, &mut compilation.model);

@@ -8,12 +8,13 @@ mod secrets;
 pub mod staged;
 
 use std::path::PathBuf;
+use std::thread;
 
 use anyhow::{Result, bail};
 
 use crate::bind;
 use crate::config::{CodeSettings, SourceSettings};
-use crate::csharp::Index;
+use crate::csharp::{Index, give_back_memory, on_deep_stack};
 use crate::flow::Library;
 use crate::model::EnumDefinition;
 use crate::model::{Location, Model, ProfileFit, Reasoning, Schema, Warning};
@@ -40,11 +41,18 @@ pub struct Inputs {
     pub warning_count: usize,
 }
 
+#[derive(Clone, Copy)]
+pub enum Step {
+    Code,
+    Schema { code_files: usize },
+    Meanings,
+}
+
 /// `progress` is told of each step as it starts.
 pub fn compile(
     settings: &SourceSettings,
     warnings: &mut Vec<Warning>,
-    progress: &(dyn Fn(&str) + Sync),
+    progress: &(dyn Fn(Step) + Sync),
 ) -> Result<Compilation> {
     let sources = schema_sources(settings)?;
     let profile = settings.profile.as_deref().map(Profile::read).transpose()?;
@@ -58,11 +66,22 @@ pub fn compile(
     };
     let library: Vec<_> = (settings.library.iter().map(read_rows)).collect::<Result<_>>()?;
 
-    progress("Reading the code");
+    progress(Step::Code);
     let mut code_warnings = Vec::new();
-    let index = read_code(&settings.code, &mut code_warnings)?;
-    progress("Reading the schema");
-    let schema = read_schema(&sources, settings, index.as_ref(), warnings);
+    let index = on_deep_stack(|| read_code(&settings.code, &mut code_warnings))?;
+    give_back_memory();
+    let code_files = index.as_ref().map_or(0, Index::file_count);
+    progress(Step::Schema { code_files });
+    let schema = thread::scope(|scope| {
+        // Reading a schema keeps only one core busy.
+        let prepare = || {
+            index
+                .iter()
+                .for_each(|index| on_deep_stack(|| index.find_mentions()))
+        };
+        drop(thread::Builder::new().spawn_scoped(scope, prepare));
+        read_schema(&sources, settings, index.as_ref(), warnings)
+    });
     warnings.append(&mut code_warnings);
     let Traced {
         mut schema,
@@ -79,7 +98,7 @@ pub fn compile(
         dropped = profile.dropped_from(&[&schema.tables[..], &left_out.schema.tables].concat());
     }
 
-    progress("Working out what the columns mean");
+    progress(Step::Meanings);
     let mut reasoning = bind::bind(
         index.as_ref(),
         &Library::new(&library)?,
@@ -104,6 +123,9 @@ pub fn compile(
         changes: [dropped, profile.apply(&mut schema.tables)].concat(),
     });
 
+    drop(index);
+    give_back_memory();
+
     check_strict(settings, warnings)?;
     let mut synonyms = std::mem::take(&mut schema.synonyms);
     bind::routines::aim_synonyms(&mut synonyms, &schema, &routines);
@@ -125,7 +147,7 @@ pub fn compile(
         queries: notes.queries,
         inputs: Inputs {
             code_folders: settings.code.folders.clone(),
-            code_files: index.as_ref().map_or(0, Index::file_count),
+            code_files,
             schema_sources: sources.iter().map(Source::to_string).collect(),
             warning_count: warnings.len(),
         },

@@ -76,6 +76,8 @@ impl Index {
             ..Self::default()
         };
         (index.members).reserve_exact(outlines.iter().map(|(o, ..)| o.members.len()).sum());
+        (index.types).reserve_exact(outlines.iter().map(|(o, ..)| o.types.len()).sum());
+        index.files.reserve_exact(outlines.len());
         for (mut outline, source, unsettled, view_lines) in outlines {
             index.global_usings[source.project].append(&mut outline.global_usings);
             index.files.push(File {

@@ -9,8 +9,9 @@ const MAX_ANCESTORS: usize = 200;
 
 /// A type's ancestors and members, indexed once, since every name in a body is looked up in them.
 pub(super) struct Lookup {
-    /// Under each name, fields and properties come before methods.
-    members_by_name: Vec<MemberId>,
+    /// In the order of `name_hashes`. Under each name, fields and properties come before methods.
+    members_by_name: Box<[MemberId]>,
+    name_hashes: Box<[u32]>,
     /// Its `ancestry`, with the type's own parameters for arguments.
     ancestors: Vec<Type>,
     /// How many of them pass on members. A class does not inherit those of its interfaces.
@@ -62,6 +63,7 @@ impl Index {
             next += 1;
         }
         all[1..].sort_by_key(|base| self.is_interface(base));
+        all.shrink_to_fit();
         all
     }
 
@@ -154,12 +156,19 @@ impl Index {
 
     /// The type's own fields and properties, and its other members, each in declaration order.
     pub(super) fn members_named(&self, ty: TypeId, name: &str) -> (&[MemberId], &[MemberId]) {
-        let all = &self.lookup_of(ty).members_by_name;
-        let from = &all[all.partition_point(|&id| *self[id].name < *name)..];
-        if from.first().is_none_or(|&id| self[id].name != name) {
+        let (lookup, key) = (self.lookup_of(ty), mentions::hash(name.as_bytes()));
+        let start = lookup.name_hashes.partition_point(|&other| other < key);
+        if lookup.name_hashes.get(start) != Some(&key) {
             return (&[], &[]);
         }
-        let named = &from[..from.partition_point(|&id| self[id].name == name)];
+        let count = lookup.name_hashes[start..].partition_point(|&other| other == key);
+        let mut named = &lookup.members_by_name[start..start + count];
+        // Two names may have one hash.
+        let is_other = |id: &MemberId| self[*id].name != name;
+        if named.first().is_some_and(is_other) || count > 1 && named.last().is_some_and(is_other) {
+            named = &named[named.partition_point(|&id| *self[id].name < *name)..];
+            named = &named[..named.partition_point(|id| !is_other(id))];
+        }
         named.split_at(named.partition_point(|&id| self[id].holds_value()))
     }
 
@@ -184,11 +193,13 @@ impl Index {
             let ancestors = self.trace_ancestors(ty);
             let mut ancestor_ids: Vec<_> = ancestors.iter().filter_map(Type::declared).collect();
             ancestor_ids.sort_unstable();
-            let mut members_by_name = self[ty].members.clone();
-            members_by_name.sort_by_key(|&id| (&self[id].name, !self[id].holds_value()));
+            let hashed = |m: &Member| (mentions::hash(m.name.as_bytes()), m.id);
+            let mut named: Vec<_> = self.members_of(ty).map(hashed).collect();
+            named.sort_by_key(|&(hash, id)| (hash, &self[id].name, !self[id].holds_value()));
             let of_kind = |kind| self.members_of(ty).find(|member| member.kind == kind);
             Lookup {
-                members_by_name,
+                members_by_name: named.iter().map(|both| both.1).collect(),
+                name_hashes: named.iter().map(|both| both.0).collect(),
                 member_sources: match self[ty].kind {
                     TypeKind::Interface => ancestors.len(),
                     _ => ancestors.partition_point(|base| !self.is_interface(base)),

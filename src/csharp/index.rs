@@ -41,6 +41,8 @@ pub struct Index {
     /// For each type, worked out when it is first asked for.
     pub(super) lookups: Vec<OnceLock<hierarchy::Lookup>>,
     pub(super) constants: Mutex<FxHashMap<MemberId, Option<folding::Folded>>>,
+    /// Whether any code but a static constructor changes the member.
+    pub(super) changed: Mutex<FxHashMap<MemberId, bool>>,
     pub(super) mentions: OnceLock<Mentions>,
     pub(super) warnings: Mutex<Vec<Warning>>,
 }
@@ -54,7 +56,7 @@ pub(super) struct File {
     pub docs: Vec<(usize, Range<usize>)>,
     /// `#if` groups that a build symbol decides.
     pub unsettled: Vec<directives::Unsettled>,
-    pub line_ends: OnceLock<Vec<usize>>,
+    pub line_ends: OnceLock<Box<[u32]>>,
     /// For a view, whose text is generated: how many lines come before the count starts again.
     pub view_lines: Option<u32>,
 }
@@ -250,9 +252,24 @@ impl Index {
 
 impl File {
     pub fn line(&self, offset: usize) -> u32 {
-        let find = || memchr::memchr_iter(b'\n', self.text.as_bytes()).collect();
-        let ends = self.line_ends.get_or_init(find);
-        let before = ends.partition_point(|&end| end < offset) as u32;
+        self.line_after(
+            self.line_ends()
+                .partition_point(|&end| (end as usize) < offset),
+        )
+    }
+
+    pub fn line_ends(&self) -> &[u32] {
+        let ends = || memchr::memchr_iter(b'\n', self.text.as_bytes());
+        self.line_ends.get_or_init(|| {
+            let mut all = Vec::with_capacity(ends().count());
+            all.extend(ends().map(|end| end as u32));
+            all.into()
+        })
+    }
+
+    /// The number of the line that has this many before it.
+    pub fn line_after(&self, before: usize) -> u32 {
+        let before = before as u32;
         let restarted = self.view_lines.and_then(|lines| before.checked_sub(lines));
         restarted.unwrap_or(before) + 1
     }

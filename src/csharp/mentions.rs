@@ -9,13 +9,29 @@ use rustc_hash::FxBuildHasher;
 use super::lexer::{Lexer, Token, is_word_byte};
 use super::*;
 
-/// Hashes of words, sorted, and beside each a member that has it. A collision only parses more.
-pub(super) struct Mentions(Vec<u32>, Vec<MemberId>);
+/// How many lists the words are spread over.
+const LISTS: usize = 1 << 12;
+
+/// Hashes of words, each with a member that has it, in the members' order. A collision only parses
+/// more.
+pub(super) struct Mentions(Vec<Vec<(u32, MemberId)>>);
 
 impl Index {
     /// The members whose code has this word, in strings too.
     pub fn mentioning(&self, word: &str) -> Vec<MemberId> {
-        self.members_with(hash(word.as_bytes())).to_vec()
+        let key = hash(word.as_bytes());
+        let list = self.mentions().0[list_of(key)].iter();
+        let mut members: Vec<_> = list
+            .filter(|(own, _)| *own == key)
+            .map(|found| found.1)
+            .collect();
+        members.dedup();
+        members
+    }
+
+    /// Does ahead of time what the first call of `mentioning` would.
+    pub fn find_mentions(&self) {
+        self.mentions();
     }
 
     /// The string literals in its code, without their quotes, and with escapes and holes as
@@ -31,44 +47,50 @@ impl Index {
         })
     }
 
-    fn members_with(&self, key: u32) -> &[MemberId] {
-        let Mentions(keys, members) = self.mentions.get().unwrap_or_else(|| {
+    fn mentions(&self) -> &Mentions {
+        self.mentions.get().unwrap_or_else(|| {
             // Not inside `get_or_init`: a thread that waits for parallel work takes on other work.
-            let keyed = |member: &Member| {
-                let id = member.id;
-                self.keys(member).into_iter().map(move |key| (key, id))
-            };
-            let own = (self.members.par_iter()).filter(|m| !self.is_in_package(m.site.scope));
-            let mut all: Vec<_> = own.flat_map_iter(keyed).collect();
-            all.par_sort_unstable();
-            let (keys, members) = all.into_iter().unzip();
-            self.mentions.get_or_init(|| Mentions(keys, members))
-        });
-        &members[keys.partition_point(|&k| k < key)..keys.partition_point(|&k| k <= key)]
+            let own = (self.members.par_iter())
+                .filter(|m| !m.code.is_empty() && !self.is_in_package(m.site.scope));
+            let keyed: Vec<_> = own.map(|member| (member.id, self.keys(member))).collect();
+            let mut sizes = vec![0; LISTS];
+            (keyed.iter().flat_map(|(_, keys)| keys)).for_each(|&key| sizes[list_of(key)] += 1);
+            let mut lists: Vec<_> = sizes.into_iter().map(Vec::with_capacity).collect();
+            for (id, keys) in keyed {
+                keys.into_iter()
+                    .for_each(|key| lists[list_of(key)].push((key, id)));
+            }
+            self.mentions.get_or_init(|| Mentions(lists))
+        })
     }
 
+    /// Most that come again are left out.
     fn keys(&self, member: &Member) -> Vec<u32> {
-        let mut keys = Vec::new();
+        let (mut keys, mut recent) = (Vec::new(), [None; 128]);
+        let mut add_words = |text: &[u8]| {
+            let words = text.split(|&byte| !is_word_byte(byte));
+            let hashes = words.filter(|word| !word.is_empty()).map(hash);
+            keys.extend(hashes.filter(|&key| recent[key as usize % 128].replace(key) != Some(key)));
+        };
         for code in &member.code {
             let text = &*with_plain_spaces(&self.file(code.scope).text[code.range.clone()]);
+            // No comment starts after the last slash.
+            let end = memchr::memrchr(b'/', text.as_bytes()).unwrap_or_default();
             let mut start = 0;
-            for (token, range) in Lexer::new(text) {
+            for (token, range) in Lexer::new(text).take_while(|(_, range)| range.start <= end) {
                 if token == Token::Comment {
-                    add_words(&text.as_bytes()[start..range.start], &mut keys);
+                    add_words(&text.as_bytes()[start..range.start]);
                     start = range.end;
                 }
             }
-            add_words(&text.as_bytes()[start..], &mut keys);
+            add_words(&text.as_bytes()[start..]);
         }
-        keys.sort_unstable();
-        keys.dedup();
         keys
     }
 }
 
-fn add_words(text: &[u8], keys: &mut Vec<u32>) {
-    let words = text.split(|&byte| !is_word_byte(byte));
-    keys.extend(words.filter(|word| !word.is_empty()).map(hash));
+fn list_of(key: u32) -> usize {
+    key as usize % LISTS
 }
 
 /// A no-break space parts words, in C# and in the SQL inside it.
@@ -79,6 +101,6 @@ fn with_plain_spaces(text: &str) -> Cow<'_, str> {
     }
 }
 
-fn hash(word: &[u8]) -> u32 {
+pub(super) fn hash(word: &[u8]) -> u32 {
     FxBuildHasher.hash_one(word) as u32
 }

@@ -61,19 +61,28 @@ const STACK_BYTES: usize = 64 << 20;
 /// Stacks do take address space, which may be limited.
 const MAX_THREADS: usize = 16;
 
-/// Runs work that recurses over bodies, and any parallel work inside it, on large stacks: as many
-/// as the system grants.
+/// With as many large stacks as the system grants.
+static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+    let wanted = rayon::current_num_threads().min(MAX_THREADS);
+    let mut counts = iter::successors(Some(wanted), |&count| (count > 1).then_some(count / 2));
+    counts.find_map(|count| {
+        let builder = ThreadPoolBuilder::new().num_threads(count);
+        builder.stack_size(STACK_BYTES).build().ok()
+    })
+});
+
+/// Runs work that recurses over bodies, and any parallel work inside it, on large stacks.
 pub fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
-        let wanted = rayon::current_num_threads().min(MAX_THREADS);
-        let mut counts = iter::successors(Some(wanted), |&count| (count > 1).then_some(count / 2));
-        counts.find_map(|count| {
-            let builder = ThreadPoolBuilder::new().num_threads(count);
-            builder.stack_size(STACK_BYTES).build().ok()
-        })
-    });
     match &*POOL {
         Some(pool) => pool.install(work),
         None => work(),
     }
+}
+
+/// For the end of a step that has freed much. Otherwise the allocator keeps it for the thread that
+/// used it, even if that thread has no more work.
+pub fn give_back_memory() {
+    POOL.iter()
+        .for_each(|pool| pool.spawn_broadcast(|_| mimalloc::collect(true)));
+    mimalloc::collect(true);
 }

@@ -163,6 +163,14 @@ impl Index {
         if self.type_parameter(&segment.name, scope).is_some() {
             return Some(Meaning::Type(Type::Parameter(segment.name.as_str().into())));
         }
+        // Most names are no type's, and then only a namespace or an alias can have them.
+        if self.types_named(&segment.name).is_empty()
+            && !self.namespaces.contains_key(&segment.name)
+        {
+            let mut levels = self.levels(scope).map(|(at, _)| at);
+            let may_import = |at| usings == Usings::All || at != scope.level;
+            return levels.find_map(|at| may_import(at).then(|| self.alias(segment, scope, at))?);
+        }
         if let Some(nested) = (self.enclosing(scope)).find_map(|ty| self.nested_type(ty, segment)) {
             return Some(Meaning::Type(nested));
         }
@@ -175,21 +183,24 @@ impl Index {
         in_source.or_else(|| self.top_level_type(segment, scope, ["System"]))
     }
 
-    fn through_usings(&self, segment: &Segment, scope: Scope, level: u32) -> Option<Meaning> {
+    fn alias(&self, segment: &Segment, scope: Scope, level: u32) -> Option<Meaning> {
+        let target = self.usings(scope, level).find_map(|using| match using {
+            Using::Alias(alias, target) if *alias == segment.name => Some(target),
+            _ => None,
+        });
+        let target = target.filter(|_| segment.arguments.is_empty())?;
         let at = level_scope(scope, level);
-        for using in self.usings(scope, level) {
-            if let Using::Alias(alias, target) = using
-                && *alias == segment.name
-                && segment.arguments.is_empty()
-            {
-                return Some(match self.resolve_with(target, at, Usings::OuterOnly) {
-                    Type::External(name) => (self.meaning(&name, at, Usings::OuterOnly))
-                        .unwrap_or(Meaning::Type(Type::External(name))),
-                    ty => Meaning::Type(ty),
-                });
-            }
+        Some(match self.resolve_with(target, at, Usings::OuterOnly) {
+            Type::External(name) => (self.meaning(&name, at, Usings::OuterOnly))
+                .unwrap_or(Meaning::Type(Type::External(name))),
+            ty => Meaning::Type(ty),
+        })
+    }
+
+    fn through_usings(&self, segment: &Segment, scope: Scope, level: u32) -> Option<Meaning> {
+        if let Some(meaning) = self.alias(segment, scope, level) {
+            return Some(meaning);
         }
-        self.types_named(&segment.name).first()?;
         self.top_level_type(segment, scope, self.imported(scope, level))
             .or_else(|| {
                 let mut types = self.static_imports_at(scope, level);
@@ -219,7 +230,12 @@ impl Index {
         namespaces: impl IntoIterator<Item = &'n str>,
     ) -> Option<Meaning> {
         let namesakes = self.top_level_types.get(&segment.name)?;
-        let named = namespaces.into_iter().filter_map(|n| namesakes.get(n));
+        // Comparing with a lone namespace is quicker than hashing each.
+        let lone = namesakes.iter().next().filter(|_| namesakes.len() == 1);
+        let named = namespaces.into_iter().filter_map(|namespace| match lone {
+            Some((own, types)) => (own == namespace).then_some(types),
+            None => namesakes.get(namespace),
+        });
         let mut candidates: Vec<_> = (named.flatten().map(|&id| &self[id]))
             .filter(|ty| ty.type_parameters.len() == segment.arguments.len())
             .filter(|ty| self.can_see(scope, ty.scope()))

@@ -69,6 +69,9 @@ impl Outline {
         for ty in &mut self.types {
             ty.attributes.shrink_to_fit();
         }
+        for level in &mut self.levels {
+            level.usings.shrink_to_fit();
+        }
         self.members.shrink_to_fit();
         self.types.shrink_to_fit();
         self.levels.shrink_to_fit();

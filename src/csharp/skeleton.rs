@@ -34,6 +34,7 @@ impl Skeleton {
     /// With `cut` off, only comments go: the plain path that the shortcut is tested against.
     pub fn new(source: &str, mut cut: bool) -> Self {
         let mut skeleton = Self::default();
+        skeleton.text.reserve(source.len() / 2);
         let mut lexer = Lexer::new(source);
         let mut header = Header::default();
         let mut in_enum = false;

@@ -207,11 +207,12 @@ impl Type {
         match self {
             Self::Declared(id, arguments) => Self::Declared(*id, all(arguments)),
             Self::External(name) if !self.arguments().is_empty() => {
-                let mut name = TypeName::clone(name);
-                for segment in &mut name.segments {
-                    segment.arguments = all(&segment.arguments);
-                }
-                Self::External(Arc::new(name))
+                let segments = name.segments.iter().map(|segment| Segment {
+                    name: segment.name.clone(),
+                    arguments: all(&segment.arguments),
+                });
+                let (rooted, segments) = (name.rooted, segments.collect());
+                Self::External(Arc::new(TypeName { rooted, segments }))
             }
             Self::Nullable(inner) => change(inner).nullable(),
             Self::Array(element) => Self::Array(Box::new(change(element))),

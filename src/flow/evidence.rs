@@ -360,6 +360,7 @@ impl<'a> Gathered<'a> {
         }
         atoms.sort_unstable();
         atoms.dedup();
+        atoms.shrink_to_fit();
         if !atoms.iter().any(|atom| atom.is_unseen_at(effect.place)) {
             self.flattened.borrow_mut().insert(key, atoms.clone());
         }

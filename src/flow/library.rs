@@ -30,15 +30,23 @@ pub struct Library {
     rows: Vec<Row>,
     /// For each kind of use.
     named: [Names; 4],
-    holders: Vec<String>,
-    procedure_runners: Vec<String>,
+    holders: Patterns,
+    procedure_runners: Patterns,
 }
 
 /// Positions among the rows.
 #[derive(Default)]
 struct Names {
     exact: FxHashMap<String, Vec<usize>>,
-    starred: Vec<(String, usize)>,
+    starred: Patterns,
+}
+
+/// Patterns of names, each with a number, in the order of those.
+#[derive(Default)]
+struct Patterns {
+    all: Vec<(String, usize)>,
+    /// The first and last byte of each, which rule out most at little cost.
+    edges: Vec<[u8; 2]>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -310,14 +318,14 @@ impl Library {
     }
 
     fn add(&mut self, file: File) {
-        self.holders.extend(file.holders);
-        self.procedure_runners.extend(file.procedure_runners);
+        (file.holders.into_iter()).for_each(|name| self.holders.push(name, 0));
+        (file.procedure_runners.into_iter()).for_each(|name| self.procedure_runners.push(name, 0));
         let by_usage = [file.call, file.new, file.get, file.set];
         for (rows, Names { exact, starred }) in by_usage.into_iter().zip(&mut self.named) {
             for row in rows {
                 for name in row.pattern.names.iter().cloned() {
                     match name.contains('*') {
-                        true => starred.push((name, self.rows.len())),
+                        true => starred.push(name, self.rows.len()),
                         false => exact.entry(name).or_default().push(self.rows.len()),
                     }
                 }
@@ -332,12 +340,8 @@ impl Library {
         let plain = name.strip_suffix("Async").unwrap_or(name);
         let named = exact.get(name).or_else(|| exact.get(plain));
         let first = named.and_then(|rows| rows.iter().copied().find(fits));
-        let earlier = starred
-            .iter()
-            .take_while(|row| first.is_none_or(|first| row.1 < first));
-        let mut earlier = earlier
-            .filter(|row| matches(&row.0, plain))
-            .map(|row| row.1);
+        let mut earlier =
+            (starred.matching(plain)).take_while(|&at| first.is_none_or(|first| at < first));
         Some(&self.rows[earlier.find(fits).or(first)?])
     }
 
@@ -358,16 +362,33 @@ impl Library {
 
     /// Whether a package's type of this name is a command, its parameters or its rows.
     pub fn is_holder(&self, type_name: &str) -> bool {
-        self.holders
-            .iter()
-            .any(|pattern| matches(pattern, type_name))
+        self.holders.matching(type_name).next().is_some()
     }
 
     pub fn may_run_procedure(&self, method: &str) -> bool {
-        self.procedure_runners
-            .iter()
-            .any(|pattern| matches(pattern, method))
+        self.procedure_runners.matching(method).next().is_some()
     }
+}
+
+impl Patterns {
+    fn push(&mut self, pattern: String, number: usize) {
+        self.edges.push(edges(&pattern));
+        self.all.push((pattern, number));
+    }
+
+    fn matching(&self, name: &str) -> impl Iterator<Item = usize> {
+        let [first, last] = edges(name);
+        let may_match = move |own: &[u8; 2]| {
+            (own[0] == first || own[0] == b'*') && (own[1] == last || own[1] == b'*')
+        };
+        let both = self.edges.iter().zip(&self.all);
+        both.filter(move |(own, (pattern, _))| may_match(own) && matches(pattern, name))
+            .map(|(_, (_, number))| *number)
+    }
+}
+
+fn edges(text: &str) -> [u8; 2] {
+    [text.bytes().next(), text.bytes().next_back()].map(Option::unwrap_or_default)
 }
 
 /// A pattern may start or end with `*`.

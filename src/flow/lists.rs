@@ -22,6 +22,7 @@ pub fn columns(gathered: &Gathered, binder: Binder) -> Columns {
         let mut sightings: Vec<_> = uses.iter().map(|used| lists.sighting(used)).collect();
         sightings.sort();
         sightings.dedup();
+        sightings.shrink_to_fit();
         lists.add_evidence();
         (
             column,

@@ -28,7 +28,7 @@ mod verdict;
 
 use rayon::prelude::*;
 
-use crate::csharp::{CodeList, Index, MemberId, StoredForm, TypeId};
+use crate::csharp::{CodeList, Index, MemberId, StoredForm, TypeId, give_back_memory};
 use crate::model::{Binding, ColumnName, ListForm, Reasoning, Schema, Unit};
 use context::Context;
 pub use documents::Document;
@@ -88,7 +88,7 @@ pub fn analyse(inputs: &Inputs, reasoning: &mut Reasoning) -> Findings {
         .map(|member| sketch::sketch(&context, member))
         .collect();
     let mut program = Program::new(&context);
-    let mut sketches = Vec::new();
+    let mut sketches = Vec::with_capacity(sketched.iter().map(|found| found.units.len()).sum());
     for found in sketched {
         sketches.extend(found.units);
         for (pair, name) in found.set_by_hand {
@@ -96,6 +96,7 @@ pub fn analyse(inputs: &Inputs, reasoning: &mut Reasoning) -> Findings {
         }
     }
     let effects = solve::summarise(&mut program, sketches);
+    give_back_memory();
     let solution = solve::Solution::new(&program, effects);
     let mut gathered = evidence::Gathered::new(&program, &solution);
     gathered.add_schema();

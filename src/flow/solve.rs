@@ -20,7 +20,7 @@ const REQUEST_BASES: [&str; 4] = ["Controller", "ControllerBase", "PageModel", "
 const REQUEST_ATTRIBUTE: &str = "Http";
 
 /// Returns the final effects, in the order of the sketches.
-pub fn summarise(program: &mut Program, sketches: Vec<Sketch>) -> Vec<Effect> {
+pub fn summarise(program: &mut Program, sketches: Vec<Sketch>) -> Vec<Vec<Effect>> {
     let positions: FxHashMap<_, _> = sketches.iter().map(|sketch| sketch.id).zip(0..).collect();
     let mut calls = DiGraph::<(), ()>::with_capacity(sketches.len(), 0);
     for _ in &sketches {
@@ -41,15 +41,17 @@ pub fn summarise(program: &mut Program, sketches: Vec<Sketch>) -> Vec<Effect> {
     let (mut group_of, mut rounds) = (vec![usize::MAX; sketches.len()], vec![0; sketches.len()]);
     let ids: Vec<_> = sketches.iter().map(|sketch| sketch.id).collect();
     let mut sketches: Vec<_> = sketches.into_iter().map(Some).collect();
+    let (mut pending, mut waiting) = (
+        VecDeque::<NodeIndex>::new(),
+        FxHashSet::<NodeIndex>::default(),
+    );
     for (number, mut group) in kosaraju_scc(&calls).into_iter().enumerate() {
         group.sort_unstable();
         group
             .iter()
             .for_each(|unit| group_of[unit.index()] = number);
-        let (mut pending, mut waiting) = (
-            VecDeque::from(group.clone()),
-            FxHashSet::from_iter(group.clone()),
-        );
+        pending.extend(&group);
+        waiting.extend(&group);
         while let Some(unit) = pending.pop_front() {
             let (at, Some(sketch)) = (unit.index(), &sketches[unit.index()]) else {
                 continue;
@@ -59,6 +61,7 @@ pub fn summarise(program: &mut Program, sketches: Vec<Sketch>) -> Vec<Effect> {
             let summary;
 
             (summary, finished[at]) = Frame::summarise(program, sketch);
+            finished[at].shrink_to_fit();
 
             if program
                 .summaries
@@ -88,7 +91,7 @@ pub fn summarise(program: &mut Program, sketches: Vec<Sketch>) -> Vec<Effect> {
         let is_run = called.contains(&group_of[at]) || program.invoked.borrow().contains(&ids[at]);
         finished[at].extend(enter(program, ids[at], is_run));
     }
-    finished.concat()
+    finished
 }
 
 /// The effects of a unit whose arguments come from outside: a controller's action, or a unit that
@@ -150,9 +153,12 @@ pub struct Solution {
 }
 
 impl Solution {
-    pub fn new(program: &Program, effects: Vec<Effect>) -> Self {
+    pub fn new(program: &Program, effects: Vec<Vec<Effect>>) -> Self {
         let mut solution = Self::default();
-        effects.into_iter().for_each(|effect| solution.add(effect));
+        effects
+            .into_iter()
+            .flatten()
+            .for_each(|effect| solution.add(effect));
         solution.settle(program);
         solution.members.have_texts = true;
         (0..solution.effects.len()).for_each(|at| solution.schedule(at));
@@ -175,6 +181,8 @@ impl Solution {
             .for_each(|node| solution.grow(node, &Atom::Outside.into()));
         solution.settle(program);
         solution.members.steps = Some(Default::default());
+        (solution.seen, solution.readers, solution.registered) = Default::default();
+        solution.effects.shrink_to_fit();
         solution
     }
 

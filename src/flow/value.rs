@@ -1,9 +1,11 @@
 //! What an expression may be: a small set of atoms. Joining is union, so order cannot matter.
 
+use std::cmp::Ordering;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
 use crate::csharp::json::{JsonLibrary, JsonOptions};
 use crate::csharp::{MemberId, Type, TypeId};
@@ -114,9 +116,9 @@ pub enum Setting {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Selection {
-    pub result: Option<usize>,
+    pub result: Option<u16>,
     /// Which of how many parts of each row.
-    pub part: Option<(usize, usize)>,
+    pub part: Option<(u32, u32)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -145,7 +147,7 @@ pub enum Step {
     /// The result set with the given number, or with none the next one, as `NextResult` gives.
     Result,
     /// Which of how many parts of each row, as Dapper's `splitOn` cuts them.
-    Split(usize, usize),
+    Split(u32, u32),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -197,16 +199,16 @@ pub struct Blind {
 }
 
 /// Null is the empty set.
-#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Value(Option<Arc<Atoms>>);
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Atoms {
     hash: u64,
-    nested: usize,
+    nested: u32,
     has_input: bool,
     has_handle: bool,
-    sorted: Box<[Atom]>,
+    sorted: SmallVec<[Atom; 1]>,
 }
 
 impl Value {
@@ -232,35 +234,39 @@ impl Value {
     pub fn union(values: impl IntoIterator<Item = Self>) -> Self {
         let mut values = values.into_iter().filter(|value| !value.is_nothing());
         let first = values.next().unwrap_or_default();
-        let mut atoms = Vec::new();
+        let (known, mut more) = (first.atoms(), Vec::new());
         for value in values.filter(|value| *value != first) {
-            atoms.extend_from_slice(value.atoms());
+            let new = value
+                .atoms()
+                .iter()
+                .filter(|atom| known.binary_search(atom).is_err());
+            more.extend(new.cloned());
         }
-        match atoms.is_empty() {
+        match more.is_empty() {
             true => first,
-            false => first.atoms().iter().cloned().chain(atoms).collect(),
+            false => known.iter().cloned().chain(more).collect(),
         }
     }
 
     /// The union of what `change` makes of each atom. `None` keeps it.
     pub fn map(&self, mut change: impl FnMut(&Atom) -> Option<Self>) -> Self {
-        if let [only] = self.atoms() {
-            return change(only).unwrap_or_else(|| self.clone());
+        let all = self.atoms();
+        let mut rest = all.iter().enumerate();
+        let Some((at, first)) = rest.find_map(|(at, atom)| Some((at, change(atom)?))) else {
+            return self.clone();
+        };
+        if all.len() == 1 {
+            return first;
         }
-        let (mut atoms, mut is_changed) = (Vec::new(), false);
-        for atom in self.atoms() {
-            let changed = change(atom).inspect(|_| is_changed = true);
-            atoms.extend_from_slice(
-                changed
-                    .as_ref()
-                    .map_or(std::slice::from_ref(atom), Self::atoms),
-            );
+        let mut atoms = SmallVec::with_capacity(all.len() + first.atoms().len());
+        atoms.extend(all[..at].iter().chain(first.atoms()).cloned());
+        for (_, atom) in rest {
+            match change(atom) {
+                Some(changed) => atoms.extend(changed.atoms().iter().cloned()),
+                None => atoms.push(atom.clone()),
+            }
         }
-        if is_changed {
-            Self::from_iter(atoms)
-        } else {
-            self.clone()
-        }
+        Self::of(atoms)
     }
 
     pub fn only(&self, keep: impl Fn(&Atom) -> bool) -> Self {
@@ -282,12 +288,10 @@ impl Value {
             _ => None,
         }
     }
-}
 
-impl FromIterator<Atom> for Value {
-    fn from_iter<I: IntoIterator<Item = Atom>>(atoms: I) -> Self {
-        let mut atoms: Vec<_> = atoms.into_iter().collect();
-        atoms.sort_unstable();
+    fn of(mut atoms: SmallVec<[Atom; 1]>) -> Self {
+        // This sort merges the runs that are in order already.
+        atoms.sort();
         // One blind spot is enough to show that the value has one.
         atoms.dedup_by(|a, b| a == b || matches!((a, b), (Atom::Unseen(_), Atom::Unseen(_))));
         let (mut literals, mut sources, mut objects, mut nested) = (0, 0, 0, atoms.len());
@@ -302,7 +306,7 @@ impl FromIterator<Atom> for Value {
                 _ => {}
             }
             for part in atom.parts().iter().filter_map(|part| part.0.as_ref()) {
-                nested += part.nested;
+                nested += part.nested as usize;
                 has_input |= part.has_input;
                 has_handle |= part.has_handle;
             }
@@ -315,15 +319,36 @@ impl FromIterator<Atom> for Value {
             return Atom::Limit.into();
         }
         Self((!atoms.is_empty()).then(|| {
-            let (hash, sorted) = (FxBuildHasher.hash_one(&atoms), atoms.into());
+            atoms.shrink_to_fit();
             Arc::new(Atoms {
-                hash,
-                nested,
+                hash: FxBuildHasher.hash_one(&atoms[..]),
+                nested: nested as u32,
                 has_input,
                 has_handle,
-                sorted,
+                sorted: atoms,
             })
         }))
+    }
+}
+
+impl FromIterator<Atom> for Value {
+    fn from_iter<I: IntoIterator<Item = Atom>>(atoms: I) -> Self {
+        Self::of(atoms.into_iter().collect())
+    }
+}
+
+impl Ord for Value {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (&self.0, &other.0) {
+            (Some(own), Some(other)) if Arc::ptr_eq(own, other) => Ordering::Equal,
+            (own, other) => own.cmp(other),
+        }
+    }
+}
+
+impl PartialOrd for Value {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 
@@ -335,7 +360,17 @@ impl Hash for Value {
 
 impl From<Atom> for Value {
     fn from(atom: Atom) -> Self {
-        Self::from_iter([atom])
+        // Nearly every body has these, so they are made once.
+        thread_local!(static COMMON: [Value; 3] = {
+            [Atom::Outside, Atom::Foreign, Atom::Input(Input::This)].map(|atom| Value::from_iter([atom]))
+        });
+        let common = |at: usize| COMMON.with(|common| common[at].clone());
+        match atom {
+            Atom::Outside => common(0),
+            Atom::Foreign => common(1),
+            Atom::Input(Input::This) => common(2),
+            _ => Self::of([atom].into()),
+        }
     }
 }
 

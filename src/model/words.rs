@@ -1,6 +1,11 @@
+use std::cell::RefCell;
+
 use rust_stemmers::{Algorithm, Stemmer};
+use rustc_hash::FxHashMap;
 
 use super::word_lists;
+
+const MAX_KEPT_STEMS: usize = 10_000;
 
 /// In lower case, split at anything but letters and where the case changes: `VATRate2` is `vat`
 /// and `rate`.
@@ -25,11 +30,27 @@ pub fn words(text: &str) -> Vec<String> {
     }
     let words = words.into_iter().filter(|word| !word.is_empty());
     words
-        .map(|word| word.to_lowercase().replace('ё', "е"))
+        .map(|word| match word.is_ascii() {
+            true => word.to_ascii_lowercase(),
+            false => word.to_lowercase().replace('ё', "е"),
+        })
         .collect()
 }
 
 pub fn stem(word: &str) -> String {
+    thread_local!(static KEPT: RefCell<FxHashMap<String, String>> = RefCell::default());
+    KEPT.with_borrow_mut(|kept| {
+        kept.get(word).cloned().unwrap_or_else(|| {
+            let stem = find_stem(word);
+            if kept.len() < MAX_KEPT_STEMS {
+                kept.insert(word.to_owned(), stem.clone());
+            }
+            stem
+        })
+    })
+}
+
+fn find_stem(word: &str) -> String {
     let is_cyrillic = word.contains(|letter| ('а'..='я').contains(&letter));
     let language = if is_cyrillic {
         Algorithm::Russian
@@ -55,7 +76,9 @@ pub fn is_content(word: &str) -> bool {
 
 /// For lists of words that are written as one string.
 pub fn is_among(list: &str, word: &str) -> bool {
-    (list.as_bytes().split(|&byte| byte == b' ')).any(|entry| entry == word.as_bytes())
+    // Searching is quicker than splitting, and most words are not there.
+    list.contains(word)
+        && (list.as_bytes().split(|&byte| byte == b' ')).any(|entry| entry == word.as_bytes())
 }
 
 /// The letters and digits alone, in lower case: `E-mail` is `email`.

@@ -2,9 +2,11 @@
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 use tiktoken_rs::{CoreBPE, cl100k_base_singleton, o200k_base_singleton};
 
@@ -12,6 +14,8 @@ use crate::config::TokenizerChoice;
 use crate::sources::read_unicode;
 
 const NAME_HASH_DIGITS: usize = 12;
+const MAX_KEPT_LINES: usize = 50_000;
+const MAX_KEPT_BYTES: usize = 1000;
 
 /// A text and its size in tokens.
 #[derive(Debug, Clone, PartialEq)]
@@ -26,7 +30,12 @@ pub struct Tokenizer {
 }
 
 enum Engine {
-    Tiktoken(&'static CoreBPE),
+    Tiktoken {
+        /// Waits until it is loaded.
+        vocabulary: fn() -> &'static CoreBPE,
+        /// The artifacts repeat their own lines and each other's.
+        line_counts: Mutex<FxHashMap<Box<str>, usize>>,
+    },
     HuggingFace {
         tokenizer: Box<tokenizers::Tokenizer>,
         definition: String,
@@ -35,25 +44,30 @@ enum Engine {
 
 impl Tokenizer {
     pub fn load(choice: &TokenizerChoice) -> Result<Self> {
-        let (name, bpe) = match choice {
-            TokenizerChoice::O200k => (TokenizerChoice::O200K, o200k_base_singleton()),
-            TokenizerChoice::Cl100k => (TokenizerChoice::CL100K, cl100k_base_singleton()),
+        let (name, vocabulary): (_, fn() -> _) = match choice {
+            TokenizerChoice::O200k => (TokenizerChoice::O200K, o200k_base_singleton),
+            TokenizerChoice::Cl100k => (TokenizerChoice::CL100K, cl100k_base_singleton),
             TokenizerChoice::File(path) => return Self::from_file(path),
         };
+        Self::preload(choice);
         Ok(Self {
             name: name.to_owned(),
-            engine: Engine::Tiktoken(bpe),
+            engine: Engine::Tiktoken {
+                vocabulary,
+                line_counts: Mutex::default(),
+            },
         })
     }
 
-    /// Starts on a built-in vocabulary in the background, so that a later `load` finds it ready.
+    /// Starts on a built-in vocabulary in the background, so that the first count finds it ready.
     pub fn preload(choice: &TokenizerChoice) {
         let vocabulary = match choice {
             TokenizerChoice::O200k => o200k_base_singleton,
             TokenizerChoice::Cl100k => cl100k_base_singleton,
             TokenizerChoice::File(_) => return,
         };
-        thread::spawn(vocabulary);
+        // Without a thread, the first count loads it.
+        drop(thread::Builder::new().spawn(vocabulary));
     }
 
     /// The tokenizer that a build named, given where that build would have copied a file's.
@@ -100,15 +114,32 @@ impl Tokenizer {
     /// The text of the file that the tokenizer came from, unless it is built in.
     pub fn definition(&self) -> Option<&str> {
         match &self.engine {
-            Engine::Tiktoken(_) => None,
+            Engine::Tiktoken { .. } => None,
             Engine::HuggingFace { definition, .. } => Some(definition),
         }
     }
 
     pub fn count(&self, text: &str) -> Result<usize> {
         match &self.engine {
-            // `count_ordinary` panics where this gives an error.
-            Engine::Tiktoken(bpe) => bpe.count(text, &HashSet::new()),
+            Engine::Tiktoken {
+                vocabulary,
+                line_counts,
+            } => {
+                let known = || line_counts.lock().unwrap_or_else(PoisonError::into_inner);
+                let count = |line: &str| {
+                    if let Some(&count) = known().get(line) {
+                        return Ok(count);
+                    }
+                    // `count_ordinary` panics where this gives an error.
+                    let count = vocabulary().count(line, &HashSet::new())?;
+                    let mut known = known();
+                    if known.len() < MAX_KEPT_LINES && line.len() <= MAX_KEPT_BYTES {
+                        known.insert(line.into(), count);
+                    }
+                    Ok(count)
+                };
+                separate_lines(text).map(count).sum()
+            }
             Engine::HuggingFace { tokenizer, .. } => (tokenizer.encode_fast(text, false))
                 .map(|encoding| encoding.len())
                 .map_err(|error| anyhow!(error)),
@@ -120,6 +151,23 @@ impl Tokenizer {
         let tokens = self.count(&text)?;
         Ok(Counted { text, tokens })
     }
+}
+
+/// The text, cut at each line end that no token of a built-in vocabulary reaches across. One may
+/// take in blank lines, and a slash that starts a line.
+fn separate_lines(text: &str) -> impl Iterator<Item = &str> {
+    let is_apart = |&start: &usize| {
+        let rest = &text[start..];
+        !rest.starts_with('/')
+            && rest
+                .trim_start_matches(' ')
+                .starts_with(|c: char| !c.is_whitespace())
+    };
+    let starts = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1);
+    let ends = starts.filter(is_apart).chain([text.len()]);
+    ends.scan(0, |start, end| {
+        Some(&text[std::mem::replace(start, end)..end])
+    })
 }
 
 /// In lower-case hexadecimal.
@@ -140,6 +188,19 @@ mod tests {
             let tokenizer = Tokenizer::load(&choice).unwrap();
             assert_eq!(tokenizer.count("hello world").unwrap(), 2);
             assert_eq!(tokenizer.count("<|endoftext|>").unwrap(), 7);
+        }
+    }
+
+    proptest::proptest! {
+        #[test]
+        fn lines_have_the_tokens_of_the_whole(text in "([aB1é'/,{\t\r\u{a0}]| {1,3}|\n){0,40}") {
+            for (choice, whole) in [
+                (TokenizerChoice::O200k, o200k_base_singleton()),
+                (TokenizerChoice::Cl100k, cl100k_base_singleton()),
+            ] {
+                let count = Tokenizer::load(&choice).unwrap().count(&text).unwrap();
+                assert_eq!(count, whole.encode_ordinary(&text).len());
+            }
         }
     }
 

@@ -59,9 +59,21 @@ pub(super) fn decode(
         text = marked.into();
     }
     if text.contains('\r') {
-        text = text.replace("\r\n", "\n").replace('\r', "\n").into();
+        text = with_plain_line_ends(&text).into();
     }
     (text.into_owned(), malformed.then_some(used))
+}
+
+fn with_plain_line_ends(text: &str) -> String {
+    let (mut plain, mut start) = (String::with_capacity(text.len()), 0);
+    for end in memchr::memchr_iter(b'\r', text.as_bytes()) {
+        plain.push_str(&text[start..end]);
+        start = end + 1;
+        if !text[start..].starts_with('\n') {
+            plain.push('\n');
+        }
+    }
+    plain + &text[start..]
 }
 
 pub fn read_bytes(path: &Path, megabytes: u64) -> Result<Vec<u8>> {

@@ -2,12 +2,13 @@
 
 mod wording;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::captions::{caption_of_column, caption_of_table};
 use super::mapping::Placed;
-use crate::csharp::{Index, Member, Type, TypeId};
-use crate::model::{Binding, Schema, simple_name};
+use crate::csharp::{Index, Member, MemberId, Type, TypeId};
+use crate::model::{Binding, Schema, Table, simple_name};
 use crate::orm::instance_members;
 pub use wording::{Siblings, adds_content, split_sentence};
 use wording::{combined, informative};
@@ -16,9 +17,7 @@ use wording::{combined, informative};
 /// to say is taken.
 pub fn describe(index: &Index, placed: &[Placed], schema: &mut Schema) {
     describe_tables(index, placed, schema);
-    for placed in placed {
-        describe_columns(index, placed, schema);
-    }
+    describe_columns(index, placed, schema);
     mark_obsolete(index, placed, schema);
 }
 
@@ -56,31 +55,66 @@ fn class_summary(index: &Index, class: TypeId) -> Option<String> {
     classes.find_map(|id| index.type_summary(id))
 }
 
-fn describe_columns(index: &Index, placed: &Placed, schema: &mut Schema) {
-    let class = &index[placed.entity.class];
-    let members = instance_members(index, class.id);
+fn describe_columns(index: &Index, placed: &[Placed], schema: &mut Schema) {
+    let mapped = placed.iter().map(|placed| {
+        let columns = placed.columns.iter().map(|&(property, column)| Mapped {
+            column,
+            name: &property.name,
+            member: property.member,
+            comment: &property.comment,
+        });
+        (placed.entity.class, placed.table, Vec::from_iter(columns))
+    });
+    let described: Vec<_> = (Vec::from_iter(mapped).into_par_iter())
+        .map(|(class, table, columns)| {
+            (
+                table,
+                descriptions(index, class, &schema.tables[table], &columns),
+            )
+        })
+        .collect();
+    for (table, texts) in described {
+        for (column, text) in texts {
+            let column = &mut schema.tables[table].columns[column];
+            column.meaning.descriptions.from_code.get_or_insert(text);
+        }
+    }
+}
+
+/// What describing a column needs of its property, and threads can share.
+struct Mapped<'a> {
+    column: usize,
+    name: &'a str,
+    member: Option<MemberId>,
+    comment: &'a Option<String>,
+}
+
+/// Each with its column's position.
+fn descriptions(
+    index: &Index,
+    class: TypeId,
+    table: &Table,
+    columns: &[Mapped],
+) -> Vec<(usize, String)> {
+    let members = instance_members(index, class);
     let members = members
         .iter()
         .map(|(member, _)| (member.name.as_str(), index.member_summary(member.id)));
-    let siblings = Siblings::new(&class.name, members);
-    let table = &mut schema.tables[placed.table];
-    for &(property, column) in &placed.columns {
-        let column = &mut table.columns[column];
-        let summary = property
+    let siblings = Siblings::new(&index[class].name, members);
+    let describe = |mapped: &Mapped| {
+        let summary = (mapped
             .member
-            .and_then(|member| index.member_summary(member));
-        let summary = summary.filter(|text| !siblings.is_pasted(&property.name, text));
-        let stated = (property.member).and_then(|id| {
-            caption_of_column(index, class.id, id)
-                .description?
-                .neutral()
-        });
-        let names = format!("{} {}", table.name.name, column.name);
-        let description = &mut column.meaning.descriptions.from_code;
-        *description = description
-            .take()
-            .or_else(|| combined([property.comment.clone(), summary, stated], &names));
-    }
+            .and_then(|member| index.member_summary(member)))
+        .filter(|text| !siblings.is_pasted(mapped.name, text));
+        let stated = (mapped.member)
+            .and_then(|id| caption_of_column(index, class, id).description?.neutral());
+        let names = format!("{} {}", table.name.name, table.columns[mapped.column].name);
+        Some((
+            mapped.column,
+            combined([mapped.comment.clone(), summary, stated], &names)?,
+        ))
+    };
+    columns.iter().filter_map(describe).collect()
 }
 
 /// A column is obsolete when every member that maps to it is.

@@ -103,7 +103,13 @@ fn without_opening(text: &str) -> String {
     let mut changed = false;
     for (opening, replacement) in OPENINGS {
         let start = rest.get(..opening.len());
-        if start.is_some_and(|start| start.to_lowercase() == opening) {
+        let is_it = |start: &str| {
+            start
+                .chars()
+                .flat_map(char::to_lowercase)
+                .eq(opening.chars())
+        };
+        if start.is_some_and(is_it) {
             rest.replace_range(..opening.len(), replacement);
             changed = true;
         }

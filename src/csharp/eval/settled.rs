@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::frame::{Frame, Variable};
 use super::{Evaluated, Evaluator, Host, Value};
+use crate::csharp::index::locked;
 use crate::csharp::{
     Expr, ExprKind, LocalId, Member, MemberId, MemberKind, Role, Stmt, Type, walk,
 };
@@ -101,15 +102,20 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         if (member.modifiers.is_const || is_static_readonly) && !has_parts {
             return false;
         }
+        if let Some(&known) = locked(&index.changed).get(&member.id) {
+            return known;
+        }
         let users = index.mentioning(simple_name(&member.name)).into_iter();
         let users = users.map(|id| &index[id]).filter(|user| {
             let sees = member.modifiers.is_public || index.derives_from(user.owner, member.owner);
             sees && !(is_static_constructor(user) && user.owner == member.owner)
         });
-        let mut bodies = users
-            .flat_map(|user| &user.code)
-            .map(|code| index.body(code));
-        bodies.any(|body| changes(&body.statements, &|place| place.member() == Some(member.id)) > 0)
+        let is_place = |place: &Expr| place.member() == Some(member.id);
+        let changes_it =
+            |code| index.with_body(code, |body| changes(&body.statements, &is_place) > 0);
+        let is_changed = users.flat_map(|user| &user.code).any(changes_it);
+        locked(&index.changed).insert(member.id, is_changed);
+        is_changed
     }
 
     /// A local of a body that is not being run. The statements of its block that set it up are run:

@@ -70,14 +70,13 @@ impl Lowerer<'_> {
     }
 
     fn simple_name(&mut self, node: Node) -> Qualifier {
-        let segment = self.segment(node);
-        let name = segment.name.as_str();
-        if let Some(value) = self
-            .variable(node, name)
-            .filter(|_| segment.arguments.is_empty())
+        if node.kind() == "identifier"
+            && let Some(value) = self.variable(node, node.name())
         {
             return Qualifier::Value(value);
         }
+        let segment = self.segment(node);
+        let name = segment.name.as_str();
         if let Some(meaning) = self.index.simple_name(&segment, self.scope) {
             return self.meant(node, meaning);
         }
@@ -211,11 +210,11 @@ impl Lowerer<'_> {
         if let Some(inner) = container.and_then(|c| self.index.inside(&c, name, self.scope)) {
             return self.meant(node, inner);
         }
-        match (outer, Primitive::from_system_name(&name.name)) {
-            (Qualifier::Value(value), _) => {
-                Qualifier::Value(self.member_of(value, &name.name, node))
+        match outer {
+            Qualifier::Value(value) => Qualifier::Value(self.member_of(value, &name.name, node)),
+            _ if let Some(primitive) = Primitive::from_system_name(&name.name) => {
+                self.meant(node, Meaning::Type(Type::Primitive(primitive)))
             }
-            (_, Some(primitive)) => self.meant(node, Meaning::Type(Type::Primitive(primitive))),
             _ => Qualifier::Value(self.unresolved(node, &name.name)),
         }
     }

@@ -85,8 +85,7 @@ impl Lowerer<'_> {
 
     pub(super) fn pending_arguments<'t>(&mut self, nodes: &[Node<'t>]) -> Vec<Pending<'t>> {
         let pending = nodes.iter().filter_map(|argument| {
-            let tokens: Vec<_> = argument.tokens().collect();
-            let node = *tokens.last()?;
+            let node = argument.tokens().last()?;
             let waits = matches!(
                 node.kind(),
                 "lambda_expression"
@@ -99,12 +98,14 @@ impl Lowerer<'_> {
                 name: argument.field("name").map(|name| name.name().to_owned()),
                 value: (!waits).then(|| self.value(node)),
                 node,
-                is_out: tokens
-                    .iter()
+                is_out: argument
+                    .tokens()
                     .any(|token| matches!(token.kind(), "out" | "ref")),
             })
         });
-        pending.collect()
+        let mut all = Vec::with_capacity(nodes.len());
+        all.extend(pending);
+        all
     }
 
     pub(super) fn arguments_for(
@@ -112,7 +113,7 @@ impl Lowerer<'_> {
         choice: &mut Choice,
         pending: Vec<Pending>,
     ) -> Vec<Argument> {
-        let mut arguments = Vec::new();
+        let mut arguments = Vec::with_capacity(pending.len());
         for (at, argument) in pending.into_iter().enumerate() {
             let value = argument.value.unwrap_or_else(|| {
                 let declared = self.declared_parameter(choice, at, None);
@@ -138,7 +139,7 @@ impl Lowerer<'_> {
         pending: Vec<Pending>,
         inputs: impl Fn(&Self, &[Argument]) -> Vec<Type>,
     ) -> Vec<Argument> {
-        let mut arguments = Vec::new();
+        let mut arguments = Vec::with_capacity(pending.len());
         for argument in pending {
             let is_lambda = argument.lambda_arity().is_some();
             let value = argument.value.unwrap_or_else(|| {

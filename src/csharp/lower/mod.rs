@@ -12,6 +12,8 @@ mod patterns;
 mod precedence;
 mod statements;
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use super::declarations::Shape;
@@ -23,8 +25,10 @@ use super::*;
 const MAX_NESTING: u32 = 1000;
 
 struct Local {
-    name: String,
+    name: Rc<str>,
     ty: Type,
+    /// The local of the same name that it hides.
+    hidden: Option<LocalId>,
 }
 
 struct Lowerer<'a> {
@@ -32,11 +36,13 @@ struct Lowerer<'a> {
     scope: Scope,
     role: Role,
     code: &'a Code,
+    /// The lines that end before the code, by their count, and where those inside it end.
+    lines: (usize, &'a [u32]),
     locals: Vec<Local>,
     /// The locals in scope, innermost last.
     visible: Vec<LocalId>,
-    /// The same, by name.
-    named: FxHashMap<String, Vec<LocalId>>,
+    /// The innermost of each name.
+    named: FxHashMap<Rc<str>, Option<LocalId>>,
     /// What `return` is expected to give here.
     returns: Type,
     /// The receiver that the next `?.` step applies to.
@@ -66,11 +72,15 @@ impl Index {
             scope: code.scope,
             offset: code.range.start,
         };
+        let ends = file.line_ends();
+        let before = |offset| ends.partition_point(|&end| (end as usize) < offset);
+        let lines = before(code.range.start)..before(code.range.end);
         let mut lowerer = Lowerer {
             index: self,
             scope: code.scope,
             role: code.role,
             code,
+            lines: (lines.start, &ends[lines]),
             locals: Vec::new(),
             visible: Vec::new(),
             named: FxHashMap::default(),
@@ -160,7 +170,9 @@ impl Lowerer<'_> {
     }
 
     fn line(&self, node: Node) -> u32 {
-        (self.index.file(self.scope)).line(self.offset_in_file(node.range().start))
+        let ((before, ends), offset) = (self.lines, self.offset_in_file(node.range().start));
+        let inside = ends.partition_point(|&end| (end as usize) < offset);
+        self.index.file(self.scope).line_after(before + inside)
     }
 
     fn at(&self, node: Node, kind: ExprKind, ty: Type) -> Expr {
@@ -206,24 +218,24 @@ impl Lowerer<'_> {
 
     fn declare(&mut self, name: &str, ty: Type) -> LocalId {
         let id = LocalId(self.locals.len() as u32);
-        let name = name.to_owned();
-        self.named.entry(name.clone()).or_default().push(id);
-        self.locals.push(Local { name, ty });
+        let name = Rc::<str>::from(name);
+        let hidden = self.named.insert(name.clone(), Some(id)).flatten();
+        self.locals.push(Local { name, ty, hidden });
         self.visible.push(id);
         id
     }
 
     fn local(&self, name: &str) -> Option<LocalId> {
-        self.named.get(name)?.last().copied()
+        *self.named.get(name)?
     }
 
     /// Runs `lower`, and then forgets the locals that it declared.
     fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
         let outside = self.visible.len();
         let lowered = lower(self);
-        for id in self.visible.drain(outside..) {
-            let name = &self.locals[id.0 as usize].name;
-            self.named.get_mut(name).map(Vec::pop);
+        for id in self.visible.drain(outside..).rev() {
+            let Local { name, hidden, .. } = &self.locals[id.0 as usize];
+            self.named.insert(name.clone(), *hidden);
         }
         lowered
     }

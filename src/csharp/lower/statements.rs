@@ -17,7 +17,7 @@ impl Lowerer<'_> {
             let returns = self.type_of(function.field("type"));
             self.declare(function.field_name(), Type::named("Func", vec![returns]));
         }
-        let (mut functions, mut statements) = (Vec::new(), Vec::new());
+        let (mut functions, mut statements) = (Vec::new(), Vec::with_capacity(nodes.len()));
         for node in &nodes {
             let list = if is_function(&node) {
                 &mut functions
@@ -26,8 +26,8 @@ impl Lowerer<'_> {
             };
             self.deeper(|this| this.statement(*node, list));
         }
-        functions.append(&mut statements);
-        functions
+        statements.splice(..0, functions);
+        statements
     }
 
     fn statement(&mut self, node: Node, out: &mut Vec<Stmt>) -> Option<()> {

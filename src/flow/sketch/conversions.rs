@@ -12,7 +12,7 @@ impl<'a> Sketcher<'a> {
     /// A call, a choice or a table's entry that depends on one enum and on nothing else.
     pub(super) fn converted(&mut self, expr: &'a Expr) -> Option<Slot> {
         let is_plain = expr.ty == Type::Unknown || self.nature(&expr.ty) == Nature::Plain;
-        let operand = self.coded_operand(expr).filter(|_| is_plain)?;
+        let operand = is_plain.then(|| self.coded_operand(expr))??;
         let is_in_rows = |call: &Call| {
             call.method.is_none()
                 && (call.is_on("Convert") || call.name == "ToString" && call.arguments.is_empty())

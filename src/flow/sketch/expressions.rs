@@ -20,7 +20,7 @@ impl<'a> Sketcher<'a> {
             Nature::Coded(list) => self.code_of(expr, list, slot),
             Nature::Class => {
                 let class = self.index.element_type(&expr.ty);
-                self.constant(class.as_ref().unwrap_or(&expr.ty))
+                self.type_constant(class.as_ref().unwrap_or(&expr.ty))
             }
             Nature::Amount => FOREIGN,
             _ => slot,

@@ -15,6 +15,7 @@ mod statements;
 mod units;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::context::{Context, Nature};
 use super::effect::{Action, Reach};
@@ -36,6 +37,8 @@ const FOREIGN: Slot = 2;
 pub const BODY: u32 = 0;
 pub const SETTER: u32 = 1;
 const INITIALISER: u32 = 2;
+/// Few bodies need more room.
+const USUAL_OPERATIONS: usize = 64;
 
 pub struct Sketch {
     pub id: UnitId,
@@ -45,7 +48,7 @@ pub struct Sketch {
 pub struct Operation {
     pub kind: Kind,
     /// Earlier slots. Only a union at the head of a loop has later ones.
-    pub operands: Box<[Slot]>,
+    pub operands: SmallVec<[Slot; 2]>,
     pub line: u32,
 }
 
@@ -111,6 +114,7 @@ struct Sketcher<'a> {
 struct Draft {
     operations: Vec<Operation>,
     constants: FxHashMap<Value, Slot>,
+    classes: FxHashMap<TypeId, Slot>,
     variables: FxHashMap<Variable, Slot>,
     /// Each assignment so far, with the slot that it replaced.
     trail: Vec<(Variable, Option<Slot>)>,
@@ -125,7 +129,7 @@ struct Draft {
 }
 
 pub fn sketch(context: &Context, member: &Member) -> Sketches {
-    let (mut found, mut draft) = (Sketches::default(), Draft::new());
+    let (mut found, mut draft) = (Sketches::default(), None);
     let empty = Body::default();
     let mut read = |role, body: &Body, ends: Option<u32>| {
         let mut sketcher = Sketcher {
@@ -135,16 +139,16 @@ pub fn sketch(context: &Context, member: &Member) -> Sketches {
             body,
             role,
             found: std::mem::take(&mut found),
-            draft: std::mem::take(&mut draft),
+            draft: draft.take().unwrap_or_else(Draft::new),
             functions: FxHashMap::default(),
             inlined: Vec::new(),
             line: 0,
         };
         sketcher.read_unit();
         if let Some(unit) = ends {
-            sketcher.finish(unit, Draft::new());
+            sketcher.finish(unit, Draft::default());
         }
-        (found, draft) = (sketcher.found, sketcher.draft);
+        (found, draft) = (sketcher.found, ends.is_none().then_some(sketcher.draft));
     };
     let is_constant = member.kind == MemberKind::EnumMember
         || member.holds_value() && context.constant(member.id).is_some();
@@ -174,19 +178,18 @@ impl UnitId {
 
 impl Draft {
     fn new() -> Self {
-        let mut draft = Self::default();
-        for value in [Value::NOTHING, Atom::Outside.into(), Atom::Foreign.into()] {
-            draft
-                .constants
-                .insert(value.clone(), draft.operations.len());
-            let (kind, operands) = (Kind::Constant(value), Box::default());
-            draft.operations.push(Operation {
-                kind,
-                operands,
-                line: 0,
-            });
+        let constant = |value| Operation {
+            kind: Kind::Constant(value),
+            operands: SmallVec::new(),
+            line: 0,
+        };
+        let mut operations = Vec::with_capacity(USUAL_OPERATIONS);
+        operations
+            .extend([Value::NOTHING, Atom::Outside.into(), Atom::Foreign.into()].map(constant));
+        Self {
+            operations,
+            ..Self::default()
         }
-        draft
     }
 
     /// Drops what no effect, call or result needs.
@@ -208,20 +211,15 @@ impl Draft {
             Some(std::mem::replace(kept, *kept + usize::from(is_needed)))
         };
         let moved: Vec<_> = is_needed.iter().scan(0, count).collect();
-        let mut kept: Vec<_> = self
-            .operations
-            .into_iter()
-            .zip(is_needed)
-            .filter(|both| both.1)
-            .map(|both| both.0)
-            .collect();
+        let mut kept = Vec::with_capacity(is_needed.iter().filter(|&&is_needed| is_needed).count());
+        let all = self.operations.into_iter().zip(is_needed);
+        kept.extend(all.filter(|both| both.1).map(|both| both.0));
         for slot in kept
             .iter_mut()
             .flat_map(|operation| &mut operation.operands)
         {
             *slot = moved[*slot];
         }
-        kept.shrink_to_fit();
         kept
     }
 }
@@ -245,12 +243,15 @@ impl<'a> Sketcher<'a> {
     fn finish(&mut self, unit: u32, next: Draft) -> UnitId {
         let id = UnitId(self.member.id, unit);
         let operations = std::mem::replace(&mut self.draft, next).into_operations();
+        self.found
+            .units
+            .reserve_exact(usize::from(self.found.units.is_empty()));
         self.found.units.push(Sketch { id, operations });
         id
     }
 
     fn push(&mut self, kind: Kind, operands: &[Slot]) -> Slot {
-        let (operands, line) = (operands.into(), self.line);
+        let (operands, line) = (SmallVec::from_slice(operands), self.line);
         self.draft.operations.push(Operation {
             kind,
             operands,
@@ -261,15 +262,33 @@ impl<'a> Sketcher<'a> {
 
     fn constant(&mut self, value: impl Into<Value>) -> Slot {
         let value = value.into();
-        self.draft
-            .constants
-            .get(&value)
-            .copied()
-            .unwrap_or_else(|| {
+        match value.atoms() {
+            [] => NOTHING,
+            [Atom::Outside] => OUTSIDE,
+            [Atom::Foreign] => FOREIGN,
+            _ if let Some(&slot) = self.draft.constants.get(&value) => slot,
+            _ => {
                 let slot = self.push(Kind::Constant(value.clone()), &[]);
                 self.draft.constants.insert(value, slot);
                 slot
-            })
+            }
+        }
+    }
+
+    /// The same for a type. Most are plain classes, whose value is made only once in a unit.
+    fn type_constant(&mut self, ty: &Type) -> Slot {
+        let Type::Declared(class, arguments) = ty.without_nullable() else {
+            return self.constant(ty);
+        };
+        match self.draft.classes.get(class) {
+            _ if !arguments.is_empty() => self.constant(ty),
+            Some(&slot) => slot,
+            None => {
+                let slot = self.constant(ty);
+                self.draft.classes.insert(*class, slot);
+                slot
+            }
+        }
     }
 
     fn text(&mut self, text: &str) -> Slot {
@@ -285,7 +304,8 @@ impl<'a> Sketcher<'a> {
     }
 
     fn union(&mut self, slots: impl IntoIterator<Item = Slot>) -> Slot {
-        let mut slots: Vec<_> = slots.into_iter().filter(|&slot| slot != NOTHING).collect();
+        let slots = slots.into_iter().filter(|&slot| slot != NOTHING);
+        let mut slots: SmallVec<[Slot; 8]> = slots.collect();
         slots.sort_unstable();
         slots.dedup();
         match slots[..] {
@@ -363,8 +383,7 @@ impl<'a> Sketcher<'a> {
             .trail
             .push((variable, draft.variables.insert(variable, slot)));
         for &(_, head) in draft.loop_heads.iter().filter(|head| head.0 == variable) {
-            let operands = &mut draft.operations[head].operands;
-            *operands = operands.iter().copied().chain([slot]).collect();
+            draft.operations[head].operands.push(slot);
         }
         if let Variable::Input(Input::Argument(at)) = variable
             && !draft.reassigned.contains(&at)

@@ -467,7 +467,7 @@ impl<'a> Sketcher<'a> {
         );
         let parts = used.types()[..count].iter().enumerate().map(|(at, ty)| {
             let (part, ty) = (
-                self.step(Step::Split(at, count), &[rows, names]),
+                self.step(Step::Split(at as u32, count as u32), &[rows, names]),
                 self.type_slot(ty),
             );
             self.read_as(part, ty, Form::Unknown)
@@ -541,7 +541,7 @@ impl<'a> Sketcher<'a> {
     }
 
     fn operand(&mut self, operand: &Operand, used: &mut Use<'a>) -> Slot {
-        let slots: Vec<_> = operand.0.iter().map(|term| self.term(term, used)).collect();
+        let slots: SmallVec<[_; 4]> = operand.0.iter().map(|term| self.term(term, used)).collect();
         self.union(slots)
     }
 

@@ -435,9 +435,9 @@ impl Frame<'_> {
             .flat_map(|statement| keys.iter().map(move |key| (&statement.links, key)))
         {
             let find = |set: &'_ Vec<ResultColumn>| {
-                let set = selection
-                    .part
-                    .map_or(&set[..], |part| part_of_row(set, part, &cuts));
+                let set = selection.part.map_or(&set[..], |(at, count)| {
+                    part_of_row(set, (at as usize, count as usize), &cuts)
+                });
                 let found = match key {
                     Literal::Number(at) => set.get(usize::try_from(*at).ok()?),
                     // Of two with one name, libraries differ on which is taken.
@@ -455,7 +455,7 @@ impl Frame<'_> {
             };
             let chosen = selection
                 .result
-                .and_then(|at| find(links.result_sets.get(at)?));
+                .and_then(|at| find(links.result_sets.get(usize::from(at))?));
             sources.extend(chosen.unwrap_or_else(|| {
                 links
                     .result_sets

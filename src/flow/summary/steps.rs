@@ -153,11 +153,11 @@ impl Frame<'_> {
                     (Step::Split(at, count), _) => {
                         (selection.part, names) = (Some((at, count)), operand.clone())
                     }
-                    (_, Some(Literal::Number(at))) => selection.result = usize::try_from(*at).ok(),
+                    (_, Some(Literal::Number(at))) => selection.result = u16::try_from(*at).ok(),
                     _ => {
                         selection.result = operand
                             .is_nothing()
-                            .then(|| selection.result.map_or(1, |at| at + 1))
+                            .then(|| selection.result.map_or(1, |at| at.saturating_add(1)))
                     }
                 }
                 Shape::Rows(selection).of([sql, names])
