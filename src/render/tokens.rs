@@ -180,6 +180,8 @@ pub fn sha256(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    use proptest::test_runner::{Config, RngSeed};
+
     use super::*;
 
     #[test]
@@ -192,6 +194,8 @@ mod tests {
     }
 
     proptest::proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
         #[test]
         fn lines_have_the_tokens_of_the_whole(text in "([aB1é'/,{\t\r\u{a0}]| {1,3}|\n){0,40}") {
             for (choice, whole) in [
