@@ -41,7 +41,7 @@ pub fn of<'p, 'a>(layout: &'p Layout<'p, 'a>, group: &'p Group<'a>) -> Vec<Plan<
 
 pub fn drop_old_versions(plans: &mut Vec<Plan>) {
     plans.retain(|plan| !plan.paths.is_empty());
-    let name = |plan: &Plan| slashed(&plan.paths[0]);
+    let name = |plan: &Plan| slashed(plan.paths[0]);
     let keys = Vec::from_iter(
         plans
             .iter()

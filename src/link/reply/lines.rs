@@ -227,7 +227,7 @@ impl Reader<'_> {
 }
 
 /// A remark ends with its bracket, or where the next entry starts.
-fn remark_in<'t>(tail: &'t [Token]) -> &'t [Token] {
+fn remark_in(tail: &[Token]) -> &[Token] {
     let mut end = 0;
     while tail.get(end).is_some_and(|token| token.is_any("(（")) {
         let length = tail[end..].iter().position(|token| token.is_any(")）"));
@@ -239,7 +239,7 @@ fn remark_in<'t>(tail: &'t [Token]) -> &'t [Token] {
     &tail[..end + unbracketed_remark_in(&tail[end..]).len()]
 }
 
-fn unbracketed_remark_in<'t>(tail: &'t [Token]) -> &'t [Token] {
+fn unbracketed_remark_in(tail: &[Token]) -> &[Token] {
     // `Users - Orders - OrderLines` is a route.
     let is_dash = tail.first().is_some_and(|token| token.is_any("-–—"));
     if is_dash
