@@ -39,8 +39,9 @@ mod tests;
 mod types;
 mod walk;
 
-use std::iter;
+use std::panic::resume_unwind;
 use std::sync::LazyLock;
+use std::{iter, thread};
 
 pub use candidates::Candidates;
 pub use captions::{Caption, Text};
@@ -74,6 +75,14 @@ static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
 /// Runs work that recurses over bodies, and any parallel work inside it, on large stacks.
 pub fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     match &*POOL {
+        // A worker of another pool would take on more work while it waits, and pile that up on
+        // its own small stack. One that waits for a plain thread does not.
+        Some(pool)
+            if rayon::current_thread_index().is_some() && pool.current_thread_index().is_none() =>
+        {
+            let result = thread::scope(|scope| scope.spawn(|| pool.install(work)).join());
+            result.unwrap_or_else(|panic| resume_unwind(panic))
+        }
         Some(pool) => pool.install(work),
         None => work(),
     }
