@@ -54,10 +54,10 @@ fn a_star_that_brings_nothing_hidden_runs() {
 #[test]
 fn a_listed_function_runs_and_its_codes_are_decoded() {
     on_each_server(|stage| {
-        let reply = table(&["Id", "State"], json!([[2, "N"]]));
-        let sql = "SELECT * FROM dbo.OrdersFrom(2)";
+        let reply = table(&["Id", "Status"], json!([[2, 2]]));
+        let sql = "SELECT * FROM dbo.StatusOf(2)";
         let run = stage.expect(reply).query(sql, "").succeeds();
-        assert_contains(&run.stdout, "| 2  | N (New) |");
+        assert_contains(&run.stdout, "| 2  | 2 (Blocked) |");
     });
 }
 

@@ -28,7 +28,7 @@ CREATE VIEW Checks AS SELECT Id, CAST(Pin + '' AS int) + Id AS Sum FROM Users
 GO
 CREATE FUNCTION PinOf(@id int) RETURNS varchar(9) AS BEGIN RETURN (SELECT Pin FROM Users WHERE Id = @id) END
 GO
-CREATE FUNCTION OrdersFrom(@id int) RETURNS TABLE AS RETURN SELECT Id, State FROM Orders WHERE Id >= @id
+CREATE FUNCTION StatusOf(@id int) RETURNS TABLE AS RETURN SELECT Id, Status FROM Users WHERE Id = @id
 GO
 ";
 
@@ -86,8 +86,10 @@ static REAL: LazyLock<Option<[String; 2]>> = LazyLock::new(|| {
          CREATE LOGIN {READER} WITH PASSWORD = '{password}'"
     );
     execute(&server, &login);
+    // Babelfish wants EXECUTE for a table-valued function, where SQL Server wants SELECT.
     let user = format!(
-        "CREATE USER {READER} FOR LOGIN {READER}\nGO\nGRANT SELECT ON SCHEMA::dbo TO {READER}"
+        "CREATE USER {READER} FOR LOGIN {READER}\nGO\nGRANT SELECT ON SCHEMA::dbo TO {READER}\nGO\n\
+         IF @@VERSION LIKE 'Babelfish%' EXEC('GRANT EXECUTE ON dbo.StatusOf TO {READER}')"
     );
     execute(&owner, &format!("{SCHEMA}{ROWS}{user}"));
     Some([
