@@ -9,6 +9,7 @@ use super::Outcome;
 use super::terminal::{self, Format, quantity};
 use crate::config::FILE_NAME;
 use crate::init::{self, CONNECTION_VARIABLE, Found, Relation, Survey};
+use crate::model::slashed;
 use crate::render::one_line;
 use crate::sources::{Encodings, replace_file};
 
@@ -79,7 +80,7 @@ fn text(survey: &Survey, path: &Path) -> String {
         "Not read",
         survey.unreadable.iter().map(unreadable).collect(),
     ));
-    rows.push(("Wrote", terminal::shown(path)));
+    rows.push(("Wrote", slashed(path)));
     let build = format!("`schemagloss build`, which writes {}/", survey.out);
     rows.push(match survey.chosen {
         Some(_) => ("Next", build),
@@ -145,7 +146,7 @@ fn published(survey: &Survey, path: &Path) -> Value {
     };
     let unreadable = |(path, why): &(String, String)| json!({ "path": path, "reason": why });
     json!({
-        "config": terminal::shown(path),
+        "config": slashed(path),
         "code": survey.code,
         "schema": survey.chosen.as_ref().map(|chosen| source(chosen, Relation::Same)),
         "others": Vec::from_iter(survey.others.iter().map(|(other, relation)| source(other, *relation))),

@@ -5,6 +5,7 @@ use clap::ValueEnum;
 
 use super::{Outcome, terminal};
 use crate::config::{ConfigFlags, FILE_NAME};
+use crate::model::slashed;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  git add \"$(schemagloss path out)\"")]
@@ -34,7 +35,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     };
     match &paths[..] {
         [] => {}
-        [path] => terminal::print(&format!("{}\n", terminal::shown(path)))?,
+        [path] => terminal::print(&format!("{}\n", slashed(path)))?,
         _ => bail!("{FILE_NAME} has several snapshots under `schema`; name each one yourself"),
     }
     Ok(Outcome::Done)

@@ -8,10 +8,10 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::pipeline::Rendered;
-use super::terminal::{escaped, quantity, shown, thousands};
+use super::terminal::{escaped, quantity, thousands};
 use crate::artifacts::{self, Written};
 use crate::config::{Config, Style, UnboundEnums};
-use crate::model::{Column, Model, TableKind, Warning};
+use crate::model::{Column, Model, TableKind, Warning, slashed};
 use crate::render::{CutReport, Renderer, Scope, is_described};
 
 const COSTLIEST_SHOWN: usize = 5;
@@ -118,8 +118,12 @@ impl Summary {
         costs.sort_by_key(|cost| Reverse(cost.tokens));
         costs.truncate(COSTLIEST_SHOWN);
         Ok(Self {
-            config: config.path.as_deref().map(shown),
-            code: inputs.code_folders.iter().map(|path| shown(path)).collect(),
+            config: config.path.as_deref().map(slashed),
+            code: inputs
+                .code_folders
+                .iter()
+                .map(|path| slashed(path))
+                .collect(),
             code_files: inputs.code_files,
             enums: compilation.reasoning.enums.len(),
             schema: inputs.schema_sources.clone(),
@@ -129,7 +133,7 @@ impl Summary {
             tokens,
             costliest_tables: costs,
             cuts: artifacts.cuts.clone(),
-            out: shown(out),
+            out: slashed(out),
             files_changed: written.changed,
             files_removed: written.removed,
             warnings: inputs.warning_count + warnings.len(),

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::terminal::{self, shown};
+use super::terminal;
 use crate::artifacts::Recorded;
 use crate::config::Config;
-use crate::model::{Warning, WarningId};
+use crate::model::{Warning, WarningId, slashed};
 use crate::sources::Commit;
 
 #[derive(clap::Args)]
@@ -46,7 +46,7 @@ fn in_folder(folder: &Path) -> Result<Target> {
     let build = Recorded::read(folder)
         .context("--against takes a folder with the target branch's artifacts")?;
     Ok(Target {
-        name: shown(folder),
+        name: slashed(folder),
         build: Some(build),
         is_commit: false,
     })

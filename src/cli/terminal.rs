@@ -11,7 +11,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
-use crate::model::{UNDECODED, Warning, slashed};
+use crate::model::{UNDECODED, Warning};
 use crate::render::is_unprintable;
 use crate::sources::{pretty_json, read_unicode, read_unicode_from};
 
@@ -121,10 +121,6 @@ fn drawable(style: ProgressStyle) -> ProgressStyle {
         true => style.tick_chars(r"|/-\ "),
         false => style,
     }
-}
-
-pub fn shown(path: &Path) -> String {
-    slashed(path)
 }
 
 /// `1 table`, `3,550 columns`

@@ -177,28 +177,37 @@ fn paired<'a, T>(old: &'a [T], new: &'a [T], name: impl Fn(&T) -> String) -> Vec
     pairs
 }
 
+/// The name of each item that differs, with what happened to it.
+fn events<'a, T: PartialEq>(
+    old: &'a [T],
+    new: &'a [T],
+    name: fn(&T) -> String,
+) -> impl Iterator<Item = (String, &'static str)> {
+    paired(old, new, name)
+        .into_iter()
+        .filter_map(move |pair| match pair {
+            Pair::Removed(item) => Some((name(item), "removed")),
+            Pair::Added(item) => Some((name(item), "added")),
+            Pair::Kept(old, new) => (old != new).then(|| (name(new), "changed")),
+        })
+}
+
 fn of_notes(old: &Model, new: &Model) -> Vec<Difference> {
     let mut differences = Vec::from_iter(of_text("`about`", &old.about, &new.about));
-    for pair in paired(&old.terms, &new.terms, |term| term.name.clone()) {
-        let (term, event) = match pair {
-            Pair::Removed(term) => (term, "removed"),
-            Pair::Added(term) => (term, "added"),
-            Pair::Kept(old, new) if old != new => (new, "changed"),
-            Pair::Kept(..) => continue,
-        };
-        let message = format!("term \"{}\" {event}", term.name);
-        differences.push((ChangeKind::DescriptionChanged, message));
-    }
-    for pair in paired(&old.queries, &new.queries, |query| query.name.clone()) {
-        let (query, event) = match pair {
-            Pair::Removed(query) => (query, "removed"),
-            Pair::Added(query) => (query, "added"),
-            Pair::Kept(old, new) if old != new => (new, "changed"),
-            Pair::Kept(..) => continue,
-        };
-        let message = format!("saved query {} {event}", query.name);
-        differences.push((ChangeKind::QueryChanged, message));
-    }
+    let terms = events(&old.terms, &new.terms, |term| term.name.clone());
+    differences.extend(terms.map(|(name, event)| {
+        (
+            ChangeKind::DescriptionChanged,
+            format!("term \"{name}\" {event}"),
+        )
+    }));
+    let queries = events(&old.queries, &new.queries, |query| query.name.clone());
+    differences.extend(queries.map(|(name, event)| {
+        (
+            ChangeKind::QueryChanged,
+            format!("saved query {name} {event}"),
+        )
+    }));
     differences
 }
 
@@ -208,20 +217,10 @@ fn of_routines(old: &Model, new: &Model) -> Vec<Difference> {
         reach: Default::default(),
         ..routine.clone()
     };
-    let difference = |pair| {
-        let (routine, event): (&Routine, _) = match pair {
-            Pair::Removed(routine) => (routine, "removed"),
-            Pair::Added(routine) => (routine, "added"),
-            Pair::Kept(old, new) if published(old) != published(new) => (new, "changed"),
-            Pair::Kept(..) => return None,
-        };
-        Some((
-            ChangeKind::RoutineChanged,
-            format!("{} {event}", routine.name),
-        ))
-    };
-    let pairs = paired(&old.routines, &new.routines, |own| own.name.to_string());
-    pairs.into_iter().filter_map(difference).collect()
+    let [old, new] = [old, new].map(|model| Vec::from_iter(model.routines.iter().map(published)));
+    events(&old, &new, |routine| routine.name.to_string())
+        .map(|(name, event)| (ChangeKind::RoutineChanged, format!("{name} {event}")))
+        .collect()
 }
 
 /// No row is known to hold one of these, so no change to one is grave.

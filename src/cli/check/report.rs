@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::cli::terminal::{quantity, shown, thousands};
+use crate::cli::terminal::{quantity, thousands};
 use crate::config::FILE_NAME;
 use crate::drift::{Change, ChangeKind, OutdatedFile, Unaccepted};
-use crate::model::StaleNote;
+use crate::model::{StaleNote, slashed};
 use crate::render::{markdown, one_line};
 
 /// Lists are cut here, so that a comment stays within what code hosts accept.
@@ -103,7 +103,7 @@ impl Report {
     pub fn json(&self) -> Value {
         let note = |note: &StaleNote| {
             json!({
-                "file": shown(&note.location.file),
+                "file": slashed(&note.location.file),
                 "line": note.location.line,
                 "note": note.key,
                 "message": note.reason,
@@ -123,8 +123,8 @@ impl Report {
         });
         json!({
             "passed": self.passes(),
-            "config": self.config.as_deref().map(shown),
-            "out": shown(&self.folder),
+            "config": self.config.as_deref().map(slashed),
+            "out": slashed(&self.folder),
             "up_to_date": self.files.as_ref().map(Vec::is_empty),
             "files": self.files.as_deref().unwrap_or_default(),
             "changes": self.committed.as_ref().map_or(Vec::new(), Comparison::changes_json),
@@ -165,9 +165,9 @@ impl Report {
         let config = self
             .config
             .as_deref()
-            .map(|path| format!(" (by {})", shown(path)));
+            .map(|path| format!(" (by {})", slashed(path)));
         let heading = |state: &str| {
-            let (folder, config) = (shown(&self.folder), config.clone().unwrap_or_default());
+            let (folder, config) = (slashed(&self.folder), config.clone().unwrap_or_default());
             Block::Heading(format!("The artifacts in {folder} {state}{config}"))
         };
         let files = match self.files.as_deref() {
