@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::Subject;
@@ -42,9 +43,11 @@ pub struct Files<'a> {
 
 /// Sorted, with the rows first.
 pub fn disclosed(subject: &Subject, files: &Files) -> Vec<Disclosed> {
+    let rows = (subject.model.tables.iter()).flat_map(|table| &table.lookup_rows);
     let mut list = List {
         subject,
         files,
+        row_names: rows.map(|row| &*row.name).collect(),
         found: BTreeSet::new(),
     };
     let notes = files.notes.map(Location::file);
@@ -96,6 +99,8 @@ pub fn disclosed(subject: &Subject, files: &Files) -> Vec<Disclosed> {
 struct List<'a> {
     subject: &'a Subject<'a>,
     files: &'a Files<'a>,
+    /// The names in the rows of every lookup table.
+    row_names: FxHashSet<&'a str>,
     found: BTreeSet<Disclosed>,
 }
 
@@ -252,10 +257,9 @@ impl List<'_> {
 
     fn labels(&mut self, subject: &str, labels: &[Label]) {
         for Label { text, evidence, .. } in labels {
-            let mut rows = (self.subject.model.tables.iter()).flat_map(|table| &table.lookup_rows);
             let (kind, origin) = match evidence.kind {
                 // It is listed with the rows of its table.
-                EvidenceKind::Lookup if rows.any(|row| row.name == *text) => continue,
+                EvidenceKind::Lookup if self.row_names.contains(&**text) => continue,
                 EvidenceKind::Lookup => (Kind::Row, "seed"),
                 _ => (Kind::Comment, "code"),
             };

@@ -52,17 +52,21 @@ impl Context<'_> {
                 .flat_map(|base| [base].into_iter().chain(base.arguments().last()))
                 .filter_map(Type::external_name)
                 .find_map(handlers::smart_enum_property)?;
-            Some(Form::Converted(
-                self.index
-                    .instance_values(&*self.code_list(list)?, property)?
-                    .into(),
-            ))
+            self.instance_values(list, property).map(Form::Converted)
         };
         self.handlers
             .get(&list)
             .cloned()
             .or_else(by_base_class)
             .or_else(|| self.plain_form(list))
+    }
+
+    /// A property of each instance of an enum-like class.
+    pub fn instance_values(&self, list: TypeId, property: &str) -> Option<Arc<[Option<Literal>]>> {
+        self.instance_values.get((list, property.to_owned()), || {
+            let list = self.code_list(list)?;
+            self.index.instance_values(&list, property).map(Arc::from)
+        })
     }
 
     /// A constant is a code of its class, whether or not that looks like a list.

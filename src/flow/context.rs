@@ -15,7 +15,7 @@ use crate::csharp::{
     Type, TypeId, TypeKind,
 };
 use crate::model::{
-    Column, ColumnName, DEFAULT_SCHEMA, ObjectName, Schema, SqlSource, Table, same_name,
+    Column, ColumnName, DEFAULT_SCHEMA, Literal, ObjectName, Schema, SqlSource, Table, same_name,
 };
 use crate::orm::dapper::TypeMaps;
 use crate::tsql;
@@ -39,6 +39,7 @@ pub struct Context<'a> {
     pub overrides: Memo<(MemberId, TypeId), Arc<Overrides>>,
     pub implementations: Memo<MemberId, Arc<[MemberId]>>,
     pub operator_forms: Memo<TypeId, Option<Form>>,
+    pub instance_values: Memo<(TypeId, String), Option<Arc<[Option<Literal>]>>>,
     pub data_members: Memo<Type, Arc<[(MemberId, Type)]>>,
     pub handlers: FxHashMap<TypeId, Form>,
     pub type_maps: TypeMaps,
@@ -105,6 +106,7 @@ impl<'a> Context<'a> {
             overrides: Memo::default(),
             implementations: Memo::default(),
             operator_forms: Memo::default(),
+            instance_values: Memo::default(),
             data_members: Memo::default(),
             handlers: super::handlers::registered(index),
             type_maps: TypeMaps::read(index, schema),

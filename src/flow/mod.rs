@@ -17,6 +17,7 @@ mod judge;
 mod laws;
 mod library;
 mod lists;
+mod serialized;
 mod sketch;
 mod solve;
 mod summary;

@@ -99,9 +99,9 @@ impl<'a> Sketcher<'a> {
             .filter(|list| list.kind == CodeListKind::Instances)?;
         self.visit(target);
         let code = self
-            .index
-            .instance_values(&list, name)
-            .and_then(|literals| self.distinct_codes(&list, literals));
+            .context
+            .instance_values(class, name)
+            .and_then(|literals| self.distinct_codes(&list, literals.to_vec()));
         let named = target
             .member()
             .filter(|&id| list.members.iter().any(|member| member.id == id));

@@ -3,7 +3,7 @@
 use super::*;
 use crate::csharp::{Primitive, Type};
 use crate::flow::context::Nature;
-use crate::flow::{documents, text};
+use crate::flow::{serialized, text};
 use crate::model::{Literal, same_name};
 
 /// How many steps may wait on one another. A longer way leads to something that may be anything.
@@ -50,7 +50,7 @@ impl Frame<'_> {
             }
             Shape::Json(_) => {
                 let document = Atom::Built(shape, parts.into());
-                return documents::as_list(self.context.index, &document)
+                return serialized::as_list(self.context.index, &document)
                     .unwrap_or(document.into());
             }
             Shape::Step(step) if !matches!(step, Step::When(_) | Step::OrElse) => step,

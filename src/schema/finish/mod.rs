@@ -55,14 +55,20 @@ pub fn finish(draft: Draft, warnings: &mut Vec<Warning>) -> Schema {
     );
     let (functions, procedures) = (draft.function_texts.iter(), draft.procedure_texts.iter());
     let inline = (functions.clone()).filter(|own| Parser::is_inline_function(&own.text));
-    procedures::resolve(&mut schema, &procedures::FUNCTIONS, inline, warnings);
+    let mut warned_of = procedures::resolve(&mut schema, &procedures::FUNCTIONS, inline, warnings);
     let known = (procedures.clone()).filter(|own| !own.text.ends_with(UNKNOWN_BODY));
-    procedures::resolve(&mut schema, &procedures::PROCEDURES, known, warnings);
+    warned_of.extend(procedures::resolve(
+        &mut schema,
+        &procedures::PROCEDURES,
+        known,
+        warnings,
+    ));
     let listed = functions.chain(procedures.filter(|_| draft.lists_procedures));
     routines::resolve(
         &mut schema,
         listed.collect(),
         &draft.routine_notes,
+        &warned_of,
         warnings,
     );
 

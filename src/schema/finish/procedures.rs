@@ -29,13 +29,13 @@ pub const PROCEDURES: Kind = Kind {
     read: read_procedure,
 };
 
-/// Of several modules with one name, the first is kept.
+/// Of several modules with one name, the first is kept. Returns those that it has warned of.
 pub fn resolve<'a>(
     schema: &mut Schema,
     kind: &Kind,
     texts: impl Iterator<Item = &'a ModuleText>,
     warnings: &mut Vec<Warning>,
-) {
+) -> FxHashSet<&'a ObjectName> {
     let mut seen = FxHashSet::default();
     let known = (kind.list)(schema);
     known.retain(|procedure| seen.insert(procedure.name.folded()));
@@ -44,8 +44,9 @@ pub fn resolve<'a>(
     let read = |module: &&ModuleText| (kind.read)(&module.name, &module.text, schema);
     let results: Vec<_> = texts.par_iter().map(read).collect();
     let known = (kind.list)(schema);
-    let mut callers = Vec::new();
+    let (mut callers, mut faulty) = (Vec::new(), FxHashSet::default());
     for (module, result) in texts.into_iter().zip(results) {
+        faulty.extend(fault(&result).map(|_| &module.name));
         if let Some(read) = reported(kind.noun, module, result, warnings) {
             callers.push((module, read.called));
             known.push(read.procedure);
@@ -53,6 +54,7 @@ pub fn resolve<'a>(
     }
     known.sort_by_cached_key(order);
     follow_calls(schema, kind, &callers);
+    faulty
 }
 
 /// Triggers call procedures, and nothing calls them, so they are read last and once.
@@ -78,10 +80,7 @@ fn reported(
     result: Result<ReadProcedure, SyntaxError>,
     warnings: &mut Vec<Warning>,
 ) -> Option<ReadProcedure> {
-    let unreadable = result
-        .as_ref()
-        .map_or_else(Some, |read| read.unreadable.as_ref());
-    warnings.extend(unreadable.map(|error| {
+    warnings.extend(fault(&result).map(|error| {
         module.warning(
             WarningId::SqlSyntax,
             error.offset,
@@ -93,6 +92,10 @@ fn reported(
         )
     }));
     result.ok()
+}
+
+fn fault(result: &Result<ReadProcedure, SyntaxError>) -> Option<&SyntaxError> {
+    (result.as_ref()).map_or_else(Some, |read| read.unreadable.as_ref())
 }
 
 fn order(procedure: &Procedure) -> ObjectName {

@@ -137,6 +137,9 @@ fn a_file_of_questions_gives_an_object_a_line() {
     assert_eq!(lines[1]["tables"], json!([]));
     assert_eq!(lines[1].get("prompt"), None);
     assert_contains(&run.stderr, "warning: q.txt:3: \"xyzzy\" has no prompt");
+
+    project.write("q.txt", "\r\n");
+    (project.run("select --questions q.txt")).fails_with("q.txt has no questions");
 }
 
 #[test]

@@ -37,6 +37,7 @@ pub fn resolve(
     schema: &mut Schema,
     mut texts: Vec<&ModuleText>,
     notes: &RoutineNotes,
+    warned_of: &FxHashSet<&ObjectName>,
     warnings: &mut Vec<Warning>,
 ) {
     let mut seen = FxHashSet::default();
@@ -60,15 +61,10 @@ pub fn resolve(
                 bodies.insert(routine.name.clone(), mentions);
                 schema.routines.push(routine);
             }
+            Err(_) if warned_of.contains(&module.name) => {}
             Err(error) => {
-                let name = &module.name;
-                let start = |noun| format!("passed over a part of {noun} {name},");
-                let starts = ["function", "procedure"].map(start);
-                let is_said = |own: &Warning| starts.iter().any(|s| own.message.starts_with(s));
-                if !warnings.iter().any(is_said) {
-                    let message = format!("left out {name}: {error}; check its syntax");
-                    warnings.push(module.warning(WarningId::SqlSyntax, error.offset, message));
-                }
+                let message = format!("left out {}: {error}; check its syntax", module.name);
+                warnings.push(module.warning(WarningId::SqlSyntax, error.offset, message));
             }
         }
     }
