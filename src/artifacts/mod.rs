@@ -61,19 +61,26 @@ impl Artifacts {
     ) -> Result<Self> {
         let whole = Scope::whole(model);
         let settings = Settings::new(renderer, budget, languages);
-        let (fitted, schema) = rayon::join(
-            || renderer.prompt(&whole, budget),
+        let schema = || {
+            let text = schema_json::to_text(model, renderer.unbound_enums)?;
+            renderer.tokenizer.counted(text)
+        };
+        let fragments = || {
+            (model.tables.par_iter().zip(fragment_paths(&model.tables)))
+                .map(|(table, path)| Ok((path, renderer.fragment(&whole.only(vec![table]))?)))
+                .collect::<Result<_>>()
+        };
+        let ((fitted, catalog), (schema, fragments)) = rayon::join(
             || {
-                renderer
-                    .tokenizer
-                    .counted(schema_json::to_text(model, renderer.unbound_enums)?)
+                rayon::join(
+                    || renderer.prompt(&whole, budget),
+                    || renderer.catalog(&whole),
+                )
             },
+            || rayon::join(schema, fragments),
         );
         let (prompt, cuts) = fitted?;
-        let paths = fragment_paths(&model.tables);
-        let fragments = (model.tables.par_iter().zip(paths))
-            .map(|(table, path)| Ok((path, renderer.fragment(&whole.only(vec![table]))?)))
-            .collect::<Result<_>>()?;
+        let fragments = fragments?;
         let rendering = settings::RenderingFile {
             format_version: FORMAT_VERSION,
             settings: &settings,
@@ -81,7 +88,7 @@ impl Artifacts {
         let rendering = (settings != Settings::default()).then(|| pretty_json(&rendering));
         let mut artifacts = Self {
             prompt,
-            catalog: renderer.catalog(&whole)?,
+            catalog: catalog?,
             schema: schema?,
             fragments,
             cuts,

@@ -38,7 +38,7 @@ pub fn binding(
         let number = member.value.as_ref().and_then(Constant::stored);
         if let Some(number) = number.filter(|_| list.kind == CodeListKind::Enum) {
             let (first, its_literal) = *firsts.entry(number).or_insert((member.id, literal));
-            value.alias_of = (its_literal != literal).then(|| index[first].name.clone());
+            value.alias_of = (its_literal != literal).then(|| index[first].name.to_string());
         }
         Some(value)
     });
@@ -71,7 +71,7 @@ pub fn binding(
 
 pub fn declared_members(index: &Index, list: &CodeList) -> Vec<DeclaredMember> {
     let declared = |member: &CodeMember| DeclaredMember {
-        name: index[member.id].name.clone(),
+        name: index[member.id].name.to_string(),
         value: member.value.as_ref().and_then(Constant::stored),
     };
     list.members.iter().map(declared).collect()
@@ -90,7 +90,7 @@ fn literals(index: &Index, list: &CodeList, form: &StoredForm) -> (Storage, Vec<
     let values: Vec<_> = members
         .map(|m| m.value.as_ref().and_then(Constant::stored))
         .collect();
-    let name = |member: &CodeMember| Some(Literal::Text(index[member.id].name.clone()));
+    let name = |member: &CodeMember| Some(Literal::Text(index[member.id].name.to_string()));
     let form = match form {
         StoredForm::Converted(given) => index.plainest_form(list, given.clone()),
         other => other.clone(),
@@ -155,7 +155,7 @@ fn bound_value(index: &Index, member: &CodeMember, stored: Literal) -> BoundValu
         alias_of: None,
         forbidden: false,
         stored,
-        name: index[member.id].name.clone(),
+        name: index[member.id].name.to_string(),
         member: None,
         description: index.description_beside_label(member.id),
         obsolete: index[member.id].attribute("Obsolete").is_some(),

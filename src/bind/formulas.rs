@@ -304,7 +304,7 @@ fn with_names(index: &Index, value: Value, ty: &Type) -> Option<Value> {
             let member = members
                 .find(|m| m.value.as_ref().and_then(Constant::as_integer) == own.as_integer())?;
             Some(Value::Constant(Constant::Text(
-                index[member.id].name.clone(),
+                index[member.id].name.to_string(),
             )))
         }
         _ => None,

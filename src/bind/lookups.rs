@@ -168,11 +168,11 @@ impl<'a> Rows<'a> {
             let value = member
                 .attribute("EnumMember")
                 .and_then(|attribute| index.attribute_text(attribute, None, "Value"));
-            Literal::Text(value.unwrap_or_else(|| member.name.clone()))
+            Literal::Text(value.unwrap_or_else(|| member.name.to_string()))
         });
         let is_key = |text: &Literal| keys.iter().any(|key| key.is_same(text));
         let by_name = names
-            .map(|member| Literal::Text(member.name.clone()))
+            .map(|member| Literal::Text(member.name.to_string()))
             .filter(is_key)
             .count();
         (given.clone().filter(is_key).count() > by_name)

@@ -47,19 +47,23 @@ pub use unbound::unbound_enums;
 /// A copy of a copy is followed this far.
 const MAX_COPIES: usize = 8;
 
-/// Fills in the `meaning` of every table and column.
+/// Fills in the `meaning` of every table and column. `past_peak` is called once the memory that
+/// following values takes has been given back.
 pub fn bind(
     index: Option<&Index>,
     library: &Library,
     notes: &Notes,
     schema: &mut Schema,
     warnings: &mut Vec<Warning>,
+    past_peak: impl FnOnce(),
 ) -> Reasoning {
     let mut reasoning = Reasoning::default();
     let (columns, equalities) = match index {
         Some(index) => csharp::on_deep_stack(|| read_code(index, library, schema, &mut reasoning)),
         None => Default::default(),
     };
+    csharp::give_back_memory();
+    past_peak();
     warnings.extend(index.iter().flat_map(|index| index.take_warnings()));
     flow::joins::add(schema, equalities, &columns);
     reasoning.claims.extend(columns.claims(schema));
@@ -121,8 +125,8 @@ fn read_code(
     schema: &mut Schema,
     reasoning: &mut Reasoning,
 ) -> (Columns, Vec<flow::joins::Equality>) {
-    reasoning.enums = index.enums();
-    let models = entity_models(index, schema);
+    let models;
+    (models, reasoning.enums) = rayon::join(|| entity_models(index, schema), || index.enums());
     let placed = mapping::place(&models, schema);
     mapping::record(index, &placed, schema, reasoning);
     reasoning.idle_tables = idle::tables(index, &reasoning.mapped_members);

@@ -2,6 +2,7 @@
 //!
 //! A snapshot says exactly which property is which column, but has neither enums nor converters.
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::mapping::place;
@@ -46,13 +47,13 @@ pub fn model<'i>(index: &'i Index, schema: &Schema, models: &[EntityModel]) -> E
 
 /// Parsing a snapshot is slow, so its text must first name a class that has no table yet.
 fn among_code(index: &Index, placed: &FxHashSet<TypeId>) -> Vec<MappedClass> {
-    let wanted = index.model_snapshots().iter().filter(|file| {
+    let wanted = index.model_snapshots().par_iter().filter(|file| {
         let entities = file.text.split(".Entity(\"").skip(1);
         let mut classes = entities.filter_map(|rest| class_named(index, rest.split('"').next()?));
         classes.any(|class| !placed.contains(&class))
     });
     wanted
-        .flat_map(|file| mapped_classes(&file.path, &file.text))
+        .flat_map_iter(|file| mapped_classes(&file.path, &file.text))
         .collect()
 }
 

@@ -144,7 +144,7 @@ fn properties(index: &Index, table: &Table, class: TypeId) -> Vec<Property> {
         let stated = stated_name(index, &member.attributes, "Column").map(|(_, name)| name);
         if is_stored(member) {
             by_column
-                .entry(plain_name(stated.as_ref().unwrap_or(&member.name)))
+                .entry(plain_name(stated.as_deref().unwrap_or(&member.name)))
                 .or_insert((member, ty));
         }
     }

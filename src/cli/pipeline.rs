@@ -38,11 +38,12 @@ fn compile_and_check_queries(
         spinner.set_message(match step {
             Step::Code => "Reading the code",
             Step::Schema { .. } => "Reading the schema",
-            Step::Meanings => "Working out what the columns mean",
+            Step::Meanings | Step::Finishing => "Working out what the columns mean",
         });
         if let Step::Schema {
             code_files: ..=MAX_FILES_BESIDE_TOKENIZER,
-        } = step
+        }
+        | Step::Finishing = step
         {
             tokenizer.into_iter().for_each(Tokenizer::preload);
         }

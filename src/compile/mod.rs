@@ -44,8 +44,12 @@ pub struct Inputs {
 #[derive(Clone, Copy)]
 pub enum Step {
     Code,
-    Schema { code_files: usize },
+    Schema {
+        code_files: usize,
+    },
     Meanings,
+    /// What is left takes less memory.
+    Finishing,
 }
 
 /// `progress` is told of each step as it starts.
@@ -105,6 +109,7 @@ pub fn compile(
         &notes,
         &mut schema,
         warnings,
+        || progress(Step::Finishing),
     );
     reasoning.origins = origins;
     if settings.lists_queries {

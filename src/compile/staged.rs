@@ -43,6 +43,7 @@ pub fn staged(
         &notes,
         &mut schema,
         warnings,
+        || (),
     );
     assert_eq!(*warnings, []);
 

@@ -13,6 +13,8 @@ use crate::model::Warning;
 use crate::sources::{Codebase, Project, SourceFile, TEST_ATTRIBUTES, ViewFile};
 
 const MAX_BASE_CLASSES: usize = 100;
+/// Files differ much in size, so larger jobs leave one core to finish alone.
+const FILES_PER_JOB: usize = 16;
 
 impl Index {
     pub fn new(codebase: Codebase, warnings: &mut Vec<Warning>) -> Self {
@@ -41,7 +43,7 @@ impl Index {
             .chain(views.map(|view| (view.file, Some(view.statement_lines))))
             .collect();
         let projects = &codebase.projects;
-        let mut outlines: Vec<_> = (files.into_par_iter())
+        let mut outlines: Vec<_> = (files.into_par_iter().with_max_len(FILES_PER_JOB))
             .map(|(mut file, view_lines)| {
                 let unsettled = directives::apply(&mut file.text, &projects[file.project].settings);
                 (

@@ -47,7 +47,7 @@ pub fn add(outline: &mut Outline, source: &str) {
         let field = Member {
             id,
             owner: property.owner,
-            name: name(property),
+            name: name(property).into(),
             kind: MemberKind::Field,
             modifiers: Modifiers {
                 is_private: true,

@@ -120,7 +120,7 @@ impl Index {
         let members = legible.map(|member| {
             let folded = self.fold_member(member.id);
             EnumMember {
-                name: member.name.clone(),
+                name: member.name.to_string(),
                 value: folded.as_ref().and_then(|folded| folded.value.as_integer()),
                 depends_on_build: folded.is_some_and(|folded| folded.unsettled),
                 description: self.member_description(member.id),

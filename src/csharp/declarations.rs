@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::{Body, Type};
+use super::{Body, Name, Type};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TypeId(pub(super) u32);
@@ -95,7 +95,7 @@ pub struct Member {
     pub id: MemberId,
     pub owner: TypeId,
     /// `.ctor` for a constructor, `this` for an indexer, `operator` for a conversion.
-    pub name: String,
+    pub name: Name,
     pub kind: MemberKind,
     pub modifiers: Modifiers,
     /// Its type, or what it returns.
@@ -134,7 +134,7 @@ pub struct Accessor {
 
 #[derive(Debug)]
 pub struct Parameter {
-    pub name: String,
+    pub name: Name,
     pub ty: Type,
     pub is_this: bool,
     pub is_params: bool,

@@ -214,7 +214,7 @@ impl<'a> Folder<'a> {
             return self.expr(part)?.display().map(Constant::Text);
         }
         let member = &self.index[part.member()?];
-        (member.kind == MemberKind::EnumMember).then(|| Constant::Text(member.name.clone()))
+        (member.kind == MemberKind::EnumMember).then(|| Constant::Text(member.name.to_string()))
     }
 }
 

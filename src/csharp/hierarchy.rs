@@ -260,7 +260,7 @@ impl Index {
             .collect()
     }
 
-    pub(super) fn can_be_overridden(&self, member: &Member) -> bool {
+    pub fn can_be_overridden(&self, member: &Member) -> bool {
         self[member.owner].kind == TypeKind::Interface || member.modifiers.is_overridable()
     }
 

@@ -2,7 +2,7 @@
 //!
 //! Parentheses, `await`, `!`, `checked` and the `?` of `?.` leave no trace.
 
-use super::{Constant, MemberId, Scope, Type};
+use super::{Constant, MemberId, Name, Scope, Type};
 
 /// A variable, or a parameter of a lambda or local function.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -87,7 +87,7 @@ pub enum ExprKind {
     /// or unresolved name, so a package's `Enum.Parse` is a call on the unresolved `Enum`.
     Member {
         target: Option<Box<Expr>>,
-        name: String,
+        name: Name,
         member: Option<MemberId>,
     },
     /// The source's methods of one name, passed as a delegate.
@@ -127,7 +127,7 @@ pub enum ExprKind {
 #[derive(Debug)]
 pub struct Call {
     pub target: Option<Expr>,
-    pub name: String,
+    pub name: Name,
     /// As written, or for the source's methods as inferred.
     pub type_arguments: Vec<Type>,
     pub arguments: Vec<Argument>,

@@ -40,7 +40,7 @@ enum Usings {
 impl Index {
     pub fn resolve_name(&self, dotted: &str, scope: Scope) -> Type {
         let segments = dotted.split(['.', '+']).map(|name| Segment {
-            name: name.trim().to_owned(),
+            name: name.trim().into(),
             arguments: Vec::new(),
         });
         let name = TypeName {
@@ -69,6 +69,23 @@ impl Index {
     pub fn has_in_scope(&self, scope: Scope, ty: TypeId) -> bool {
         let mut around = self.enclosing(scope).flat_map(|t| self.class_chain(t));
         around.any(|other| other == ty) || self.static_imports(scope).any(|other| other == ty)
+    }
+
+    /// Whether the code may name a static member of this type, going by its text: through the type,
+    /// one of its `heirs` or an alias, or bare.
+    pub(super) fn may_name_static_of(&self, code: &Code, ty: TypeId, heirs: &[TypeId]) -> bool {
+        let text = &self.file(code.scope).text[code.range.clone()];
+        let usings = (self.levels(code.scope)).flat_map(|(at, _)| self.usings(code.scope, at));
+        let aliases = usings.filter_map(|using| match using {
+            Using::Alias(alias, _) => Some(alias),
+            _ => None,
+        });
+        let types = heirs.iter().copied().chain([ty]);
+        let mut names = types.clone().map(|ty| &self[ty].name).chain(aliases);
+        names.any(|name| text.contains(name))
+            || types
+                .into_iter()
+                .any(|ty| self.has_in_scope(code.scope, ty))
     }
 
     pub(super) fn resolve(&self, written: &Type, scope: Scope) -> Type {
@@ -165,7 +182,7 @@ impl Index {
         }
         // Most names are no type's, and then only a namespace or an alias can have them.
         if self.types_named(&segment.name).is_empty()
-            && !self.namespaces.contains_key(&segment.name)
+            && !self.namespaces.contains_key(&*segment.name)
         {
             let mut levels = self.levels(scope).map(|(at, _)| at);
             let may_import = |at| usings == Usings::All || at != scope.level;
@@ -210,7 +227,7 @@ impl Index {
 
     fn inside_namespace(&self, namespace: &str, name: &Segment, scope: Scope) -> Option<Meaning> {
         self.top_level_type(name, scope, [namespace]).or_else(|| {
-            let namesakes = self.namespaces.get(&name.name)?;
+            let namesakes = self.namespaces.get(&*name.name)?;
             let inner = join(namespace, &name.name);
             let mut projects = namesakes.get(&inner)?.iter();
             // A namespace `Order` in an unrelated project does not hide the class `Order`.
@@ -229,7 +246,7 @@ impl Index {
         scope: Scope,
         namespaces: impl IntoIterator<Item = &'n str>,
     ) -> Option<Meaning> {
-        let namesakes = self.top_level_types.get(&segment.name)?;
+        let namesakes = self.top_level_types.get(&*segment.name)?;
         // Comparing with a lone namespace is quicker than hashing each.
         let lone = namesakes.iter().next().filter(|_| namesakes.len() == 1);
         let named = namespaces.into_iter().filter_map(|namespace| match lone {

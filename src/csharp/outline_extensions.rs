@@ -60,7 +60,7 @@ impl Reader {
 
 fn parameter(name: &str, ty: Type) -> Parameter {
     Parameter {
-        name: name.to_owned(),
+        name: name.into(),
         ty,
         is_this: false,
         is_params: false,

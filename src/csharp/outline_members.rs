@@ -137,7 +137,7 @@ impl Reader {
         Some(Member {
             id,
             owner,
-            name: name.to_owned(),
+            name: name.into(),
             kind,
             modifiers,
             ty: Type::Unknown,
@@ -155,7 +155,7 @@ impl Reader {
         let parameter = |node: Node, is_params| {
             let default = node.assigned_value();
             Parameter {
-                name: node.field_name().to_owned(),
+                name: node.field_name().into(),
                 ty: (node.field("type").map(Node::written_type)).unwrap_or_default(),
                 is_this: node.tokens().any(|token| token.text() == "this"),
                 is_params,

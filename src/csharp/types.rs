@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use super::TypeId;
 
+/// An identifier. Most are short enough to need no allocation.
+pub type Name = compact_str::CompactString;
+
 /// A type that names its own argument twice doubles each time that it is put inside itself.
 const MAX_PARTS: usize = 1000;
 
@@ -34,7 +37,7 @@ pub struct TypeName {
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Segment {
-    pub name: String,
+    pub name: Name,
     pub arguments: Vec<Type>,
 }
 
@@ -118,7 +121,7 @@ impl Type {
 
     /// A library's type, by its simple name.
     pub fn named(name: &str, arguments: Vec<Self>) -> Self {
-        let name = name.to_owned();
+        let name = name.into();
         Self::External(Arc::new(TypeName {
             rooted: false,
             segments: vec![Segment { name, arguments }],

@@ -23,7 +23,8 @@ impl Context<'_> {
     /// The methods whose code a call of `method` may run. `None` if there are over `MAX_BODIES`.
     pub fn bodies(&self, method: MemberId, receiver: &Type) -> Option<Vec<MemberId>> {
         let (declared, owner) = (&self.index[method], self.index[method].owner);
-        if declared.modifiers.is_static || self.implementations(method).is_empty() {
+        let is_virtual = !declared.modifiers.is_static && self.index.can_be_overridden(declared);
+        if !is_virtual || self.implementations(method).is_empty() {
             return Some(Vec::from_iter(
                 (!declared.code.is_empty()).then_some(method),
             ));

@@ -86,7 +86,7 @@ impl Context<'_> {
             Atom::Literal(literal, _) => Some(Literal::clone(literal)),
             Atom::Code(code) => match (&code.form, code.named?) {
                 (Form::Whole | Form::Value, member) => self.index.member_constant(member)?.stored(),
-                (Form::Name, member) => Some(Literal::Text(self.index[member].name.clone())),
+                (Form::Name, member) => Some(Literal::Text(self.index[member].name.to_string())),
                 _ => None,
             },
             _ => None,

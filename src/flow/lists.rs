@@ -60,7 +60,7 @@ impl Lists<'_> {
                 (_, Some(list)) => sighting.lists.push((
                     list,
                     code.and_then(|code| code.named)
-                        .map(|id| context.index[id].name.clone()),
+                        .map(|id| context.index[id].name.to_string()),
                 )),
                 (Atom::Literal(literal, _), _) if is_blank(literal) => {}
                 (Atom::Literal(literal, _), _) => sighting.literals.push(

@@ -39,6 +39,9 @@ use summary::Program;
 pub use units::Measurement;
 pub use value::ColumnId;
 
+/// Bodies differ much in size, so larger jobs leave one core to finish alone.
+const MEMBERS_PER_JOB: usize = 64;
+
 /// A mapped member with no converter, and its column.
 pub struct Mapping {
     pub column: ColumnName,
@@ -86,8 +89,10 @@ pub fn analyse(inputs: &Inputs, reasoning: &mut Reasoning) -> Findings {
     });
     let sketched: Vec<_> = members
         .par_iter()
+        .with_max_len(MEMBERS_PER_JOB)
         .map(|member| sketch::sketch(&context, member))
         .collect();
+    index.end_bulk_parsing();
     let mut program = Program::new(&context);
     let mut sketches = Vec::with_capacity(sketched.iter().map(|found| found.units.len()).sum());
     for found in sketched {

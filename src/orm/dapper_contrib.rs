@@ -25,7 +25,7 @@ pub fn model(index: &Index) -> EntityModel<'_> {
         for (member, ty) in public_members(index, class, false) {
             if is_scalar(index, &ty) {
                 let form = form(attributes, member, &ty);
-                let mapped = property(index, member, ty, member.name.clone(), form);
+                let mapped = property(index, member, ty, member.name.to_string(), form);
                 entity.properties.push(mapped);
             }
         }

@@ -49,7 +49,7 @@ fn with_members<'i>(attributes: Attributes<'i>, mut entity: Entity<'i>) -> Entit
     for (member, ty) in &members {
         if let Some(column) = attributes.on(member, "Column") {
             let name = attributes.name(Some(column));
-            let name = name.map_or(member.name.clone(), |written| {
+            let name = name.map_or(member.name.to_string(), |written| {
                 TableName::parse(written).name
             });
             let mapped = property(index, member, ty.clone(), name, Form::ByColumnType);

@@ -37,10 +37,11 @@ pub fn is_unprintable(letter: char) -> bool {
 /// The text with one space for every run of white space, so that it cannot leave a `--` comment.
 pub fn one_line(text: &str) -> String {
     let words = text.split(|letter: char| letter.is_whitespace() || is_unprintable(letter));
-    words
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join(" ")
+    let mut line = String::with_capacity(text.len());
+    for word in words.filter(|word| !word.is_empty()) {
+        line.extend([if line.is_empty() { "" } else { " " }, word]);
+    }
+    line
 }
 
 /// Unlike `one_line`, this keeps the spaces inside names and literals.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, Once, PoisonError};
 use std::thread;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -14,8 +14,23 @@ use crate::config::TokenizerChoice;
 use crate::sources::read_unicode;
 
 const NAME_HASH_DIGITS: usize = 12;
-const MAX_KEPT_LINES: usize = 50_000;
+const MAX_KEPT_TEXTS: usize = 100_000;
 const MAX_KEPT_BYTES: usize = 1000;
+
+static O200K: Vocabulary = Vocabulary::new(o200k_base_singleton);
+static CL100K: Vocabulary = Vocabulary::new(cl100k_base_singleton);
+
+struct Vocabulary {
+    get: fn() -> &'static CoreBPE,
+    started: Once,
+}
+
+impl Vocabulary {
+    const fn new(get: fn() -> &'static CoreBPE) -> Self {
+        let started = Once::new();
+        Self { get, started }
+    }
+}
 
 /// A text and its size in tokens.
 #[derive(Debug, Clone, PartialEq)]
@@ -33,8 +48,8 @@ enum Engine {
     Tiktoken {
         /// Waits until it is loaded.
         vocabulary: fn() -> &'static CoreBPE,
-        /// The artifacts repeat their own lines and each other's.
-        line_counts: Mutex<FxHashMap<Box<str>, usize>>,
+        /// Of lines and of words: the artifacts repeat their own and each other's.
+        counts: Mutex<FxHashMap<Box<str>, usize>>,
     },
     HuggingFace {
         tokenizer: Box<tokenizers::Tokenizer>,
@@ -44,30 +59,27 @@ enum Engine {
 
 impl Tokenizer {
     pub fn load(choice: &TokenizerChoice) -> Result<Self> {
-        let (name, vocabulary): (_, fn() -> _) = match choice {
-            TokenizerChoice::O200k => (TokenizerChoice::O200K, o200k_base_singleton),
-            TokenizerChoice::Cl100k => (TokenizerChoice::CL100K, cl100k_base_singleton),
+        let (name, vocabulary) = match choice {
+            TokenizerChoice::O200k => (TokenizerChoice::O200K, &O200K),
+            TokenizerChoice::Cl100k => (TokenizerChoice::CL100K, &CL100K),
             TokenizerChoice::File(path) => return Self::from_file(path),
         };
-        Self::preload(choice);
+        // Without a thread, the first count loads it.
+        (vocabulary.started).call_once(|| drop(thread::Builder::new().spawn(vocabulary.get)));
         Ok(Self {
             name: name.to_owned(),
             engine: Engine::Tiktoken {
-                vocabulary,
-                line_counts: Mutex::default(),
+                vocabulary: vocabulary.get,
+                counts: Mutex::default(),
             },
         })
     }
 
     /// Starts on a built-in vocabulary in the background, so that the first count finds it ready.
     pub fn preload(choice: &TokenizerChoice) {
-        let vocabulary = match choice {
-            TokenizerChoice::O200k => o200k_base_singleton,
-            TokenizerChoice::Cl100k => cl100k_base_singleton,
-            TokenizerChoice::File(_) => return,
-        };
-        // Without a thread, the first count loads it.
-        drop(thread::Builder::new().spawn(vocabulary));
+        if !matches!(choice, TokenizerChoice::File(_)) {
+            drop(Self::load(choice));
+        }
     }
 
     /// The tokenizer that a build named, given where that build would have copied a file's.
@@ -121,24 +133,15 @@ impl Tokenizer {
 
     pub fn count(&self, text: &str) -> Result<usize> {
         match &self.engine {
-            Engine::Tiktoken {
-                vocabulary,
-                line_counts,
-            } => {
-                let known = || line_counts.lock().unwrap_or_else(PoisonError::into_inner);
-                let count = |line: &str| {
-                    if let Some(&count) = known().get(line) {
-                        return Ok(count);
-                    }
-                    // `count_ordinary` panics where this gives an error.
-                    let count = vocabulary().count(line, &HashSet::new())?;
-                    let mut known = known();
-                    if known.len() < MAX_KEPT_LINES && line.len() <= MAX_KEPT_BYTES {
-                        known.insert(line.into(), count);
-                    }
-                    Ok(count)
+            Engine::Tiktoken { vocabulary, counts } => {
+                // `count_ordinary` panics where this gives an error.
+                let afresh = |word: &str| Ok(vocabulary().count(word, &HashSet::new())?);
+                let by_words = |line: &str| {
+                    let words = separate_words(line);
+                    words.map(|word| remembered(counts, word, afresh)).sum()
                 };
-                separate_lines(text).map(count).sum()
+                let lines = separate_lines(text);
+                lines.map(|line| remembered(counts, line, by_words)).sum()
             }
             Engine::HuggingFace { tokenizer, .. } => (tokenizer.encode_fast(text, false))
                 .map(|encoding| encoding.len())
@@ -153,6 +156,37 @@ impl Tokenizer {
     }
 }
 
+fn remembered(
+    counts: &Mutex<FxHashMap<Box<str>, usize>>,
+    text: &str,
+    count: impl FnOnce(&str) -> Result<usize>,
+) -> Result<usize> {
+    let known = || counts.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(&count) = known().get(text) {
+        return Ok(count);
+    }
+    let count = count(text)?;
+    let mut known = known();
+    if known.len() < MAX_KEPT_TEXTS && text.len() <= MAX_KEPT_BYTES {
+        known.insert(text.into(), count);
+    }
+    Ok(count)
+}
+
+/// The text, cut before each space that follows a letter, a digit or a mark. No token of a built-in
+/// vocabulary has a space there.
+fn separate_words(text: &str) -> impl Iterator<Item = &str> {
+    let bytes = text.as_bytes();
+    let is_apart = |&at: &usize| bytes[at] == b' ' && bytes[at - 1].is_ascii_graphic();
+    cut_at(text, (1..bytes.len()).filter(is_apart))
+}
+
+fn cut_at(text: &str, starts: impl Iterator<Item = usize>) -> impl Iterator<Item = &str> {
+    starts.chain([text.len()]).scan(0, |start, end| {
+        Some(&text[std::mem::replace(start, end)..end])
+    })
+}
+
 /// The text, cut at each line end that no token of a built-in vocabulary reaches across. One may
 /// take in blank lines, and a slash that starts a line.
 fn separate_lines(text: &str) -> impl Iterator<Item = &str> {
@@ -164,10 +198,7 @@ fn separate_lines(text: &str) -> impl Iterator<Item = &str> {
                 .starts_with(|c: char| !c.is_whitespace())
     };
     let starts = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1);
-    let ends = starts.filter(is_apart).chain([text.len()]);
-    ends.scan(0, |start, end| {
-        Some(&text[std::mem::replace(start, end)..end])
-    })
+    cut_at(text, starts.filter(is_apart))
 }
 
 /// In lower-case hexadecimal.
@@ -197,7 +228,7 @@ mod tests {
         #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
         #[test]
-        fn lines_have_the_tokens_of_the_whole(text in "([aB1é'/,{\t\r\u{a0}]| {1,3}|\n){0,40}") {
+        fn lines_and_words_have_the_tokens_of_the_whole(text in "([aB1sé'/,{\t\r\u{a0}]| {1,3}|\n){0,40}") {
             for (choice, whole) in [
                 (TokenizerChoice::O200k, o200k_base_singleton()),
                 (TokenizerChoice::Cl100k, cl100k_base_singleton()),

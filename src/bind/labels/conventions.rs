@@ -72,7 +72,7 @@ impl<'i> Conventions<'i> {
             number
                 .iter()
                 .map(i128::to_string)
-                .chain([member.name.clone()]),
+                .chain([member.name.to_string()]),
         );
         let starts = [
             format!("Enum:{name}."),

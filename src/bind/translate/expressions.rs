@@ -96,7 +96,7 @@ impl Translator<'_, '_> {
             (ty, _) if self.index.is_enum(ty) => {
                 let member = &self.index[expr.member()?];
                 let is_member = self.index[member.owner].kind == TypeKind::Enum;
-                is_member.then(|| Value::Constant(Constant::Text(member.name.clone())))
+                is_member.then(|| Value::Constant(Constant::Text(member.name.to_string())))
             }
             (ty, _) if may_be_enum(ty) => None,
             (_, value) => Some(value),

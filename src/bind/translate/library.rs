@@ -217,7 +217,7 @@ impl Translator<'_, '_> {
             return None;
         };
         let codes = list.members.iter().map(|member| {
-            let name = Literal::Text(self.index[member.id].name.clone());
+            let name = Literal::Text(self.index[member.id].name.to_string());
             Some((Value::Constant(member.value.clone()?), name))
         });
         Some(Value::Scalar(

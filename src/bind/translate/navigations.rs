@@ -200,7 +200,7 @@ impl Translator<'_, '_> {
             )?)?;
             Some(reference.columns == [key.columns.clone()])
         };
-        reference.inverse.as_ref() == Some(&member.name) || by_attribute() == Some(true)
+        reference.inverse.as_deref() == Some(&member.name) || by_attribute() == Some(true)
     }
 
     /// The positions of a one-column key, of the column that it refers to, and of that one's entity.

@@ -23,7 +23,7 @@ impl Index {
                 return Text::written(text.to_owned());
             }
             if let Some(other) = value.member().map(|id| &self[id]) {
-                (class, key) = (self[other.owner].own_type(), other.name.clone());
+                (class, key) = (self[other.owner].own_type(), other.name.to_string());
                 continue;
             }
             if let ExprKind::Call(call) = &value.kind {

@@ -60,7 +60,7 @@ impl Index {
     pub fn plainest_form(&self, list: &CodeList, literals: Literals) -> StoredForm {
         let members = list.members.iter();
         let values = members.clone().map(|m| m.value.as_ref()?.stored());
-        let names = members.map(|m| Some(Literal::Text(self[m.id].name.clone())));
+        let names = members.map(|m| Some(Literal::Text(self[m.id].name.to_string())));
         if values.eq(literals.iter().cloned()) {
             StoredForm::Value
         } else if names.eq(literals.iter().cloned()) && list.kind != CodeListKind::Instances {

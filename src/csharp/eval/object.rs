@@ -198,7 +198,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
             object
                 .fields
                 .borrow_mut()
-                .insert(member.name.clone(), value);
+                .insert(member.name.to_string(), value);
         }
         Ok(())
     }

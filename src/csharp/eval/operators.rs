@@ -107,7 +107,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
     pub(super) fn display(&mut self, value: &Value<'i>) -> Option<String> {
         match value {
             Value::Constant(constant) => constant.display(),
-            Value::Enum(value) => Some(self.index[value.member?].name.clone()),
+            Value::Enum(value) => Some(self.index[value.member?].name.to_string()),
             Value::Object(object) => {
                 let is_smart_enum = self.index.external_ancestor(&object.ty, "SmartEnum");
                 let text = match self.call_named(value, "ToString", Vec::new()) {

@@ -8,7 +8,7 @@ use super::frame::{Frame, Variable};
 use super::{Evaluated, Evaluator, Host, Value};
 use crate::csharp::index::locked;
 use crate::csharp::{
-    Expr, ExprKind, LocalId, Member, MemberId, MemberKind, Role, Stmt, Type, walk,
+    Code, Expr, ExprKind, LocalId, Member, MemberId, MemberKind, Role, Stmt, Type, walk,
 };
 use crate::model::simple_name;
 
@@ -113,7 +113,13 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         let is_place = |place: &Expr| place.member() == Some(member.id);
         let changes_it =
             |code| index.with_body(code, |body| changes(&body.statements, &is_place) > 0);
-        let is_changed = users.flat_map(|user| &user.code).any(changes_it);
+        // A name such as `List` or `Default` is in a great many bodies.
+        let heirs = index.derived_types(member.owner);
+        let may_name_it = |code: &&Code| {
+            !member.modifiers.is_static || index.may_name_static_of(code, member.owner, &heirs)
+        };
+        let code = users.flat_map(|user| &user.code);
+        let is_changed = code.filter(may_name_it).any(changes_it);
         locked(&index.changed).insert(member.id, is_changed);
         is_changed
     }

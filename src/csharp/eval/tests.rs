@@ -125,6 +125,30 @@ fn dictionaries() {
 }
 
 #[test]
+fn a_static_table_that_is_changed_under_any_name_is_unknown() {
+    for (using, change, expected) in [
+        ("", "new Other().Map.Clear();", "7 - -"),
+        ("", "C.Map.Clear();", "unknown"),
+        ("", "Heir.Map.Clear();", "unknown"),
+        ("using Alias = Heir;", "Alias.Map.Clear();", "unknown"),
+        ("using static C;", "Map.Clear();", "unknown"),
+    ] {
+        let index = Index::from_source(&format!(
+            "using System; {using} {SIZE}
+            class C {{
+                public static readonly Dictionary<Size, int> Map = new() {{ [Size.Small] = 7 }};
+                int F(Size s) => Map[s];
+            }}
+            class Heir : C {{ }} class Other {{ public List<int> Map; }}
+            class User {{ void G() {{ {change} }} }}"
+        ));
+        let sizes = list(&index, "Size");
+        let literals = on_deep_stack(|| index.convert_with(method(&index).id, &sizes));
+        assert_eq!(printed(literals), expected, "{change}");
+    }
+}
+
+#[test]
 fn attributes_by_reflection() {
     check_expression(
         "s.GetType().GetField(s.ToString()).GetCustomAttribute<CodeAttribute>()?.Code",

@@ -117,7 +117,7 @@ impl Lowerer<'_> {
                 .find_map(|owner| index.find_value(&owner, name))?;
             let kind = ExprKind::Member {
                 target: (!index[id].modifiers.is_static).then(|| Box::new(self.this(node))),
-                name: name.to_owned(),
+                name: name.into(),
                 member: Some(id),
             };
             Some(self.at(node, kind, ty))
@@ -142,7 +142,7 @@ impl Lowerer<'_> {
         };
         let kind = ExprKind::Member {
             target: (!self.index[id].modifiers.is_static).then(|| Box::new(this)),
-            name,
+            name: name.into(),
             member: Some(id),
         };
         Some(Expr { kind, ty, line })
@@ -248,7 +248,7 @@ impl Lowerer<'_> {
         };
         let kind = ExprKind::Member {
             target: Some(Box::new(target)),
-            name: name.to_owned(),
+            name: name.into(),
             member,
         };
         self.at(node, kind, ty)
@@ -298,7 +298,7 @@ impl Lowerer<'_> {
     pub(super) fn unresolved(&self, node: Node, name: &str) -> Expr {
         let kind = ExprKind::Member {
             target: None,
-            name: name.to_owned(),
+            name: name.into(),
             member: None,
         };
         self.at(node, kind, Type::Unknown)

@@ -7,7 +7,7 @@ use super::*;
 impl Lowerer<'_> {
     pub(super) fn name_of(&mut self, node: Node, named: Node) -> Expr {
         let name = named.field("name").unwrap_or(named).segment(0).name;
-        let kind = ExprKind::NameOf(name, Box::new(self.value(named)));
+        let kind = ExprKind::NameOf(name.into(), Box::new(self.value(named)));
         self.at(node, kind, Type::STRING)
     }
 
@@ -44,7 +44,7 @@ impl Lowerer<'_> {
     /// The target, the name, and the source's methods that it could mean.
     fn callee(&mut self, function: Node) -> Option<Callee> {
         let invoke = |delegate| {
-            let name = "Invoke".to_owned();
+            let name = "Invoke".into();
             Some((
                 Some(delegate),
                 Segment {

@@ -42,7 +42,7 @@ impl Lowerer<'_> {
         let new = self.construction(&target.ty, &node.child("argument_list")?.children());
         let call = Call {
             target: Some(target),
-            name: ".ctor".to_owned(),
+            name: ".ctor".into(),
             type_arguments: Vec::new(),
             arguments: new.arguments,
             method: new.constructor,

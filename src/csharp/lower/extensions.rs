@@ -84,7 +84,7 @@ impl Lowerer<'_> {
         };
         let call = Call {
             target: None,
-            name,
+            name: name.into(),
             type_arguments: choice.type_arguments.clone(),
             arguments: vec![positional(target, 0)],
             method: choice.certain_method(),

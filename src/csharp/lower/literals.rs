@@ -176,7 +176,7 @@ impl Lowerer<'_> {
         let call = Call {
             arguments: vec![Argument::plain(expr(format, value.line))],
             target: Some(value),
-            name: "ToString".to_owned(),
+            name: "ToString".into(),
             type_arguments: Vec::new(),
             method: None,
         };

@@ -65,6 +65,11 @@ impl Index {
         }
     }
 
+    /// Frees what makes parsing quicker, for when little is left to parse.
+    pub fn end_bulk_parsing(&self) {
+        self.parser.forget_forms();
+    }
+
     fn lower(&self, code: &Code) -> Body {
         let file = self.file(code.scope);
         let text = &file.text[code.range.clone()];

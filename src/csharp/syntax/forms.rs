@@ -3,6 +3,7 @@
 //! ```text
 //! order.Status = 3;    a.a = 'a';
 //! user.Kind = "x";     a.a = 'a';
+//! Log($"No {id}.");    a($"a{a}a");
 //! ```
 //!
 //! The grammar cannot tell pieces of one form apart, so each form is parsed once.
@@ -37,8 +38,9 @@ pub const FILE: List = List::new("compilation_unit", "", "", false);
 pub const EXPRESSION: List = List::new("return_statement", "return ", ";", false);
 pub const TYPE: List = List::new("type_argument_list", "a<", ">a;", false);
 pub const ATTRIBUTE: List = List::new("attribute_list", "[", "]class a;", false);
+pub const SECTIONS: List = List::new("switch_body", "switch(a){", "}", false);
 /// Those that are emptied.
-const LISTS: [List; 7] = [
+const LISTS: [List; 8] = [
     List::new("argument_list", "a(", ");", true),
     List::new("attribute_argument_list", "[a(", ")]class a;", true),
     List::new("block", "{", "}", false),
@@ -46,6 +48,7 @@ const LISTS: [List; 7] = [
     List::new("enum_member_declaration_list", "enum a{", "}", true),
     List::new("initializer_expression", "new a{", "};", true),
     List::new("parameter_list", "class a(", ");", true),
+    SECTIONS,
 ];
 
 /// Each thread looks among its own first, since a lock that threads share is slow.
@@ -110,6 +113,12 @@ impl List {
 }
 
 impl Forms {
+    pub fn forget(&self) {
+        for forms in self.own.iter().chain([&self.shared]) {
+            std::mem::take(&mut *locked(forms));
+        }
+    }
+
     pub fn known(&self) -> KnownForms<'_> {
         let thread = rayon::current_thread_index().unwrap_or_default();
         KnownForms {
@@ -174,8 +183,15 @@ impl Form {
                 let text = tokens.text(at);
                 self.part_from_previous(tokens, at, text);
                 self.last_token = Some(at);
-                self.key.push_str(text);
-                return (self.origins).extend((current.start..current.end).map(|at| (at, at + 1)));
+                return match tokens.interpolated_parts(at) {
+                    Some(parts) => parts
+                        .into_iter()
+                        .for_each(|(range, is_free)| match is_free {
+                            true => self.push_for("a", range),
+                            false => self.push_as_written(tokens, range),
+                        }),
+                    None => self.push_as_written(tokens, current.start..current.end),
+                };
             }
         };
         self.push_stand_in(tokens, at..at + 1, stand_in);
@@ -184,9 +200,22 @@ impl Form {
     pub fn push_stand_in(&mut self, tokens: &Tokens, range: Range<usize>, stand_in: &str) {
         self.part_from_previous(tokens, range.start, stand_in);
         self.last_token = Some(range.end - 1);
+        let source = tokens.all[range.start].start..tokens.all[range.end - 1].end;
+        self.push_for(stand_in, source);
+    }
+
+    fn push_for(&mut self, stand_in: &str, source: Range<u32>) {
         self.key.push_str(stand_in);
-        let origin = (tokens.all[range.start].start, tokens.all[range.end - 1].end);
+        let origin = (source.start, source.end);
         (self.origins).extend(std::iter::repeat_n(origin, stand_in.len()));
+    }
+
+    fn push_as_written(&mut self, tokens: &Tokens, source: Range<u32>) {
+        let text = tokens
+            .source
+            .get(source.start as usize..source.end as usize);
+        self.key.push_str(text.unwrap_or_default());
+        self.origins.extend(source.map(|at| (at, at + 1)));
     }
 
     /// Adds a space where two words would join, or where one parts two marks as in `a - -b`.

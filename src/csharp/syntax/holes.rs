@@ -66,6 +66,7 @@ impl Finder<'_> {
         match list.kind {
             "declaration_list" | "parameter_list" | "compilation_unit" => self.declaration(piece),
             "block" => self.statement(piece),
+            "switch_body" => self.section(piece),
             "return_statement" => self.expression(piece),
             "argument_list" | "initializer_expression" => self.element(piece),
             _ => {}
@@ -125,21 +126,13 @@ impl Finder<'_> {
         }
     }
 
-    /// The statements of a `switch`, apart from those of one inside it.
-    fn sections(&mut self, mut rest: Range<usize>) {
-        let tokens = self.tokens;
-        while !rest.is_empty() {
-            let first = tokens.text(rest.start);
-            let end = match first {
-                "case" | "default" => (tokens.outermost(rest.clone()))
-                    .find(|&at| tokens.is_mark(at, b':'))
-                    .map_or(rest.end, |colon| colon + 1),
-                _ => tokens.end_of_statement(rest.clone()),
-            };
-            if !matches!(first, "case" | "default" | "switch") {
-                self.statement(rest.start..end);
-            }
-            rest.start = end;
+    /// `case A.B: name = _; break;`
+    fn section(&mut self, piece: Range<usize>) {
+        let mut at = self.tokens.end_of_label(piece.clone()).unwrap_or(piece.end);
+        while at < piece.end {
+            let start = at;
+            at = self.tokens.end_of_statement(start..piece.end);
+            self.statement(start..at);
         }
     }
 
@@ -189,12 +182,6 @@ impl Finder<'_> {
                     at = (rest.find(|&at| tokens.is_mark(at, b';'))).unwrap_or(piece.end);
                     self.value(next..at);
                 }
-                "switch" if current == piece.start && tokens.is_mark(next, b'(') => {
-                    let body = tokens.after(next);
-                    if tokens.is_mark(body, b'{') {
-                        self.sections(body + 1..tokens.after(body) - 1);
-                    }
-                }
                 _ => {}
             }
         }
@@ -220,7 +207,7 @@ impl Finder<'_> {
                     return self.add(&EXPRESSION, at + 1..whole.end);
                 }
                 "from" if at == whole.start => return self.query(whole),
-                // These take in all that follows them, or may be followed by `T?`.
+                // The grammar lets these take in all that follows them.
                 "=" | "=>" | "from" | "throw" | "ref" | "is" | "as" => return,
                 _ => {}
             }

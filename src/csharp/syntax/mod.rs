@@ -61,6 +61,10 @@ impl Parser {
         self.forms.is_some()
     }
 
+    pub fn forget_forms(&self) {
+        self.forms.iter().for_each(Forms::forget);
+    }
+
     /// The error names the limit that was passed.
     pub fn parse<'s>(&self, source: &'s str) -> Result<Tree<'s>, String> {
         if source.len() > MAX_PARSE_MEGABYTES << 20 {

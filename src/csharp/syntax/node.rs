@@ -160,7 +160,7 @@ impl<'t> Node<'t> {
             types
         });
         Segment {
-            name: name.map_or("", Self::name).to_owned(),
+            name: name.map_or("", Self::name).into(),
             arguments: arguments.unwrap_or_default(),
         }
     }

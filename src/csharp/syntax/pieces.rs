@@ -13,7 +13,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 use std::time::Instant;
 
-use super::forms::{ATTRIBUTE, EXPRESSION, FILE, Form, Forms, KnownForms, LITERAL, List};
+use super::forms::{ATTRIBUTE, EXPRESSION, FILE, Form, Forms, KnownForms, LITERAL, List, SECTIONS};
 use super::holes::{Finder, Hole};
 use super::tokens::{Class, Tokens};
 use super::{Entry, grammar, siblings};
@@ -104,9 +104,12 @@ impl Builder<'_> {
         static COMMA: LazyLock<u16> = LazyLock::new(|| grammar::kind_number(","));
         let (mut rest, mut previous) = (pending.tokens, pending.opener);
         while !rest.is_empty() {
-            let end = match pending.list.has_commas {
-                true => self.tokens.end_of_element(rest.clone()),
-                false => self.tokens.end_of_statement(rest.clone()),
+            let end = match () {
+                () if pending.list.kind == SECTIONS.kind => {
+                    self.tokens.end_of_section(rest.clone())
+                }
+                () if pending.list.has_commas => self.tokens.end_of_element(rest.clone()),
+                () => self.tokens.end_of_statement(rest.clone()),
             };
             previous = self.add(Some(previous), pending.list, rest.start..end)?;
             rest.start = end;
@@ -242,7 +245,8 @@ impl Builder<'_> {
                 }
                 _ => false,
             };
-            if may_empty && kept.binary_search(&at).is_err() {
+            let has_hole = holes.peek().is_some_and(|hole| hole.tokens.start < closer);
+            if may_empty && !has_hole && kept.binary_search(&at).is_err() {
                 self.emptied.push(at);
                 at = closer;
             } else {
@@ -263,10 +267,14 @@ impl Builder<'_> {
         Some(())
     }
 
-    /// As in `A(` and `A<B>(`.
+    /// As in `A(`, `A<B>(` and `new(`, but not `new (A, B)[3]`.
     fn follows_a_name(&self, bracket: usize) -> bool {
         let previous = self.tokens.all[bracket - 1];
         match previous.token {
+            Token::Word if self.tokens.text(bracket - 1) == "new" => {
+                let next = self.tokens.after(bracket);
+                !self.tokens.is_mark(next, b'[') && !self.tokens.is_mark(next, b'?')
+            }
             Token::Word => previous.class == Class::Name,
             Token::Mark(b'>') => previous.end == self.tokens.all[bracket].start,
             _ => false,

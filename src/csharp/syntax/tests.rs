@@ -84,6 +84,10 @@ fn what_is_left_out_of_a_form_keeps_its_tree() {
         "[A(B = 1), C] [return: D(e.F)] private static async Task<G.H?[]> I<J>(K<L, M> n = null) { }",
         "void M() { switch (a) { case B.C: var d = e.F(1.5, 1e-5, true); break; default: return; } }",
         "void M() { await a.B().C<D>(e).F(x => x.G > (h), y: z.A.B); a.B.C.D.E = @true; }",
+        "void M() { switch (a) { case B when c ? d : e: case 2: if (f) { } while (g) { } goto case 3; default: default(H).I(); J: break; } }",
+        "object A => new(b.C, d) ?? new (E, F)[3] ?? new (G, H)?[4];",
+        "bool A => b is C d && e.F || g as H == i && j is not (K or L) { M: > 1 } || n is < 2;",
+        "string A => $\" b {c.D}{this.E} {f,3:x.y} {G(1.5)} {{h}} \" + $\"\" + $\"i{ j }\\n{@k}{_}\";",
         "public static A operator +(A a, A b) => new(a.B + b.B, \"\"\"c\"\"\", '\\n');",
     ] {
         let source = format!("using N = O.P; class C {{ {member} }}");

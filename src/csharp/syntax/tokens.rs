@@ -150,6 +150,56 @@ impl<'s> Tokens<'s> {
         None
     }
 
+    /// The stretches of a plain `$"text {a.B} text"`, each with whether any name or text could
+    /// stand in its place.
+    pub fn interpolated_parts(&self, at: usize) -> Option<Vec<(Range<u32>, bool)>> {
+        let inner = self.text(at).strip_prefix("$\"")?.strip_suffix('"')?;
+        if inner.contains(['"', '\\', '\n']) {
+            return None;
+        }
+        let mut end = self.all[at].start;
+        let mut parts = Vec::new();
+        let mut add = |part: &str, is_free| {
+            let range = end..end + part.len() as u32;
+            end = range.end;
+            parts.extend((!part.is_empty()).then_some((range, is_free)));
+        };
+        add("$\"", false);
+        for (position, stretch) in inner.split('{').enumerate() {
+            let mut text = stretch;
+            if position > 0 {
+                let hole;
+                (hole, text) = stretch.split_once('}')?;
+                for (step, word) in hole.split('.').enumerate() {
+                    add(if step == 0 { "{" } else { "." }, false);
+                    add(word, is_name(word));
+                }
+                add("}", false);
+            }
+            (!text.contains('}')).then(|| add(text, true))?;
+        }
+        add("\"", false);
+        Some(parts)
+    }
+
+    /// Where the label at the start of a `switch` section ends, if one starts here.
+    pub fn end_of_label(&self, list: Range<usize>) -> Option<usize> {
+        let first = self.text(list.start);
+        (first == "case" || first == "default" && self.is_mark(list.start + 1, b':')).then(|| {
+            let colon = (self.outermost(list.clone())).find(|&at| self.is_mark(at, b':'));
+            colon.map_or(list.end, |colon| colon + 1)
+        })
+    }
+
+    /// Where the first label and its statements end.
+    pub fn end_of_section(&self, list: Range<usize>) -> usize {
+        let mut at = self.end_of_label(list.clone()).unwrap_or(list.end);
+        while at < list.end && self.end_of_label(at..list.end).is_none() {
+            at = self.end_of_statement(at..list.end);
+        }
+        at
+    }
+
     /// Where the first statement or declaration ends. In doubt it takes the next one with it.
     pub fn end_of_statement(&self, list: Range<usize>) -> usize {
         let mut has_value = false;
@@ -191,6 +241,12 @@ impl<'s> Tokens<'s> {
         let next = |&at: &usize| Some(self.all.get(at)?.closer as usize + 1);
         std::iter::successors(Some(range.start), next).take_while(move |&at| at < range.end)
     }
+}
+
+fn is_name(word: &str) -> bool {
+    word.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+        && word.bytes().all(is_word_byte)
+        && class_of(Token::Word, word, 0..word.len(), None) == Class::Name
 }
 
 fn class_of(token: Token, source: &str, range: Range<usize>, previous: Option<Class>) -> Class {

@@ -62,6 +62,7 @@ fn verdicts(files: &Files) -> Verdicts {
         &Notes::default(),
         &mut schema,
         &mut Vec::new(),
+        || (),
     );
     let mut verdicts = Verdicts::new();
     for (table_at, table) in schema.tables.iter().enumerate() {

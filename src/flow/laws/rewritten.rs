@@ -134,11 +134,11 @@ fn the_names_of_enums_methods_and_parameters_change_nothing() {
         let private = methods
             .iter()
             .filter(|method| method.modifiers.is_private)
-            .map(|method| method.name.clone());
+            .map(|method| method.name.to_string());
         let parameters = methods
             .iter()
             .flat_map(|method| &method.parameters)
-            .map(|parameter| parameter.name.clone());
+            .map(|parameter| parameter.name.to_string());
         // A name is free to change unless SQL, a member or a package goes by it too.
         let is_taken = |name: &String| {
             let is_in_sql = |(path, text): &(String, String)| {

@@ -238,7 +238,7 @@ impl<'a> Sketcher<'a> {
             return match target.map(|target| (target, target.ty.without_nullable())) {
                 Some((target, Type::Fields(fields))) => {
                     let position = fields.iter().position(|field| field.0 == *name);
-                    let key = position.map_or(name.clone(), tuple_key);
+                    let key = position.map_or(name.to_string(), tuple_key);
                     let parts = [self.value(target), self.text(&key)];
                     self.step(Step::Part, &parts)
                 }

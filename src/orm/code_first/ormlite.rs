@@ -178,7 +178,7 @@ impl<'i> Reader<'i> {
         for (member, ty) in members {
             let name = self
                 .name(marks.on_member(member, "Alias"))
-                .unwrap_or(member.name.clone());
+                .unwrap_or(member.name.to_string());
             let is_key = keys.iter().any(|own| own.id == member.id);
             let is_object = !is_scalar(index, &ty);
             let is_optional =

@@ -89,7 +89,7 @@ pub fn is_called_on(call: &Call, names: &[&str]) -> bool {
 pub fn other_engine(index: &Index, choices: &[Site]) -> Option<(String, Location)> {
     let other = |site: &Site| match &site.expr.without_casts().kind {
         ExprKind::Member { target, name, .. } if !name.contains("SqlServer") && name != "Value" => {
-            is_engine_enum(target.as_deref()?).then(|| (name.clone(), site.location(index)))
+            is_engine_enum(target.as_deref()?).then(|| (name.to_string(), site.location(index)))
         }
         _ => None,
     };

@@ -127,7 +127,7 @@ impl<'s> LikelyNames<'s> {
         let mut names = self.written.clone();
         for (member, _) in &members {
             names.extend(member.attributes.iter().filter_map(|a| name_in(index, a)));
-            let spellings = self.with_underscores.get(&member.name.to_lowercase());
+            let spellings = self.with_underscores.get(&*member.name.to_lowercase());
             names.extend(
                 spellings
                     .into_iter()
@@ -136,7 +136,7 @@ impl<'s> LikelyNames<'s> {
             );
         }
         if !names.is_empty() {
-            names.extend(members.iter().map(|(member, _)| member.name.clone()));
+            names.extend(members.iter().map(|(member, _)| member.name.to_string()));
         }
         names
     }
@@ -162,7 +162,7 @@ fn member_for<'i>(
     {
         found @ Value::Reflected(_) => selected(runner, &found),
         found if found.is_null() => None,
-        _ => by_attributes(runner.index, class, column).map(|member| member.name.clone()),
+        _ => by_attributes(runner.index, class, column).map(|member| member.name.to_string()),
     }
 }
 

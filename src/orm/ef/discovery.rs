@@ -114,7 +114,7 @@ impl<'i> Draft<'i> {
 
     /// Whether nothing but its type could keep the member out of the model.
     pub fn is_mapped_by_convention(&self, id: DraftId, member: &'i Member) -> bool {
-        let is_ignored = |id: DraftId| self.types[id].ignored.contains(&member.name);
+        let is_ignored = |id: DraftId| self.types[id].ignores(&member.name);
         self.is_visible(member)
             && member.setter.is_some()
             && !self.lineage(id).into_iter().any(is_ignored)
@@ -141,7 +141,7 @@ impl<'i> Draft<'i> {
             // Its type may be any, since a foreign key takes the conversion of its key.
             let member = &self.index[member];
             self.is_mapped_by_convention(id, member)
-                .then(|| member.name.clone())
+                .then(|| member.name.to_string())
         })
     }
 
@@ -157,7 +157,7 @@ impl<'i> Draft<'i> {
             let member = &index[member];
             let role = self.role(&lineage, member, &ty);
             mapped.extend(role.map(|role| Mapped {
-                name: member.name.clone(),
+                name: member.name.to_string(),
                 member: Some(member),
                 ty,
                 role,
@@ -180,7 +180,7 @@ impl<'i> Draft<'i> {
     fn role(&mut self, lineage: &[DraftId], member: &'i Member, ty: &Type) -> Option<Role> {
         let name = &member.name;
         let mut drafts = lineage.iter().map(|id| &self.types[*id]);
-        if member.modifiers.is_static || drafts.clone().any(|draft| draft.ignored.contains(name)) {
+        if member.modifiers.is_static || drafts.clone().any(|draft| draft.ignores(name)) {
             return None;
         }
         if drafts.any(|draft| draft.find_property(name).is_some()) {

@@ -326,6 +326,10 @@ impl<'i> Draft<'i> {
 }
 
 impl<'i> TypeDraft<'i> {
+    pub fn ignores(&self, member: &str) -> bool {
+        self.ignored.iter().any(|name| name == member)
+    }
+
     pub fn find_property(&self, name: &str) -> Option<&PropertyDraft<'i>> {
         self.properties.iter().find(|p| p.name == name)
     }

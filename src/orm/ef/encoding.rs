@@ -83,5 +83,5 @@ fn member_given(index: &Index, result: &Expr, ty: &Type, helpers: usize) -> Opti
     };
     let is_given = matches!(owner.kind, ExprKind::Local(_)) || owner.member_name() == Some("Value");
     let owner = if is_given { ty } else { &owner.ty };
-    Some(Encoding::Member(name.clone(), owner.clone()))
+    Some(Encoding::Member(name.to_string(), owner.clone()))
 }

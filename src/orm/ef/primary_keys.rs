@@ -51,7 +51,10 @@ impl<'i> Draft<'i> {
             self.index
                 .attribute_number(self.column_attribute(member)?, None, "Order")
         });
-        members.iter().map(|member| member.name.clone()).collect()
+        members
+            .iter()
+            .map(|member| member.name.to_string())
+            .collect()
     }
 
     pub fn key(&self, id: DraftId) -> Vec<String> {
@@ -98,6 +101,6 @@ impl<'i> Draft<'i> {
         let member = ["Id".to_owned(), format!("{class}Id")]
             .into_iter()
             .find_map(named);
-        Vec::from_iter(member.map(|member| member.name.clone()))
+        Vec::from_iter(member.map(|member| member.name.to_string()))
     }
 }

@@ -37,7 +37,7 @@ pub fn stored<'i>(
     };
     match &property.form {
         Form::Converted(StoredForm::Name) => {
-            Some(Literal::Text(builder.index[member?].name.clone()))
+            Some(Literal::Text(builder.index[member?].name.to_string()))
         }
         Form::Converted(StoredForm::Converted(literals)) => {
             let members = &builder.index[property.ty.declared()?].members;

@@ -141,7 +141,7 @@ impl<'i> Reader<'_, 'i> {
                     .classes
                     .get(&class)?
                     .columns
-                    .get(&member.name)
+                    .get(&*member.name)
             });
             let stated = column.is_some() || on("PrimaryKey").is_some() || on("Identity").is_some();
             let implied = !required
@@ -157,7 +157,7 @@ impl<'i> Reader<'_, 'i> {
             if !is_column {
                 continue;
             }
-            let name = attributes.name(column).unwrap_or(member.name.clone());
+            let name = attributes.name(column).unwrap_or(member.name.to_string());
             let form = match on("ValueConverter") {
                 Some(_) => UNKNOWN_CONVERTER,
                 None => Storage::new(attributes, self.configured).form(ty),

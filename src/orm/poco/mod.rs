@@ -123,7 +123,7 @@ impl<'i> Reader<'i> {
             let on = |name| attributes.on(member, name);
             let stated: Vec<_> = COLUMN_ATTRIBUTES.into_iter().filter_map(on).collect();
             let column = stated.iter().find_map(|a| attributes.name(Some(a)));
-            let column = format!("{prefix}{}", column.as_ref().unwrap_or(&member.name));
+            let column = format!("{prefix}{}", column.as_deref().unwrap_or(&member.name));
             // A result column comes from a query's own SQL, and need not be the table's.
             if on("Ignore").is_some() || on("ResultColumn").is_some() {
                 continue;

@@ -56,7 +56,7 @@ pub fn class_of(index: &Index, ty: &Type) -> Option<TypeId> {
 /// Only a converter can store a class of the source, whatever the library's default is.
 pub fn property(index: &Index, member: &Member, ty: Type, column: String, form: Form) -> Property {
     Property {
-        name: member.name.clone(),
+        name: member.name.to_string(),
         member: Some(member.id),
         columns: vec![column],
         form: match class_of(index, &ty) {

@@ -75,7 +75,7 @@ fn outermost_callers(index: &Index, method: &Member, hops: usize) -> BTreeSet<Me
     if takes_nothing || hops == 0 {
         return found;
     }
-    let name = match method.is_constructor() {
+    let name: &str = match method.is_constructor() {
         true => &index[method.owner].name,
         false => &method.name,
     };

@@ -139,8 +139,7 @@ impl<'a> Expansion<'a> {
         if let Some(rollback) = ROLLBACK_MARKS.iter().find_map(|mark| text.find(mark)) {
             text.truncate(rollback);
         }
-        self.open
-            .push(real_path(path).unwrap_or_else(|_| path.to_owned()));
+        self.open.push(path.to_owned());
         let expanded = self.text(&text, path.into());
         self.open.pop();
         expanded
@@ -215,7 +214,9 @@ impl<'a> Expansion<'a> {
             self.script.included.len() < MAX_INCLUDES && self.open.len() < MAX_INCLUDE_DEPTH,
             "{location}: :r goes past the limit of {MAX_INCLUDES} files or {MAX_INCLUDE_DEPTH} levels"
         );
-        let beside = [&*location.file, &self.open[0]].map(|file| file.parent());
+        let real = |path: &PathBuf| real_path(path).unwrap_or_else(|_| path.clone());
+        let open: Vec<_> = self.open.iter().map(real).collect();
+        let beside = [&*location.file, &open[0]].map(|file| file.parent());
         let found = beside
             .into_iter()
             .flatten()
@@ -223,7 +224,7 @@ impl<'a> Expansion<'a> {
         let found = found.and_then(|path| Some((real_path(&path).ok()?, path)));
         let problem = match found {
             None => "there is no such file; correct the path, or set its variables with --var",
-            Some((canonical, _)) if self.open.contains(&canonical) => "the file includes itself",
+            Some((canonical, _)) if open.contains(&canonical) => "the file includes itself",
             Some((canonical, path)) => {
                 self.script.included.push(canonical);
                 return self.file(&path);

@@ -70,7 +70,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
     fn json_literal(&mut self, call: &PackageCall<'i>, value: EnumValue) -> Option<Literal> {
         match self.serializer(call)?.enum_form(self.index, value.ty) {
             StoredForm::Value => value.number.map(Literal::Number),
-            StoredForm::Name => Some(Literal::Text(self.index[value.member?].name.clone())),
+            StoredForm::Name => Some(Literal::Text(self.index[value.member?].name.to_string())),
             StoredForm::Converted(mut literals) => {
                 let members = self.index.code_list(value.ty)?.members;
                 literals.swap_remove(members.iter().position(|m| Some(m.id) == value.member)?)

@@ -13,7 +13,7 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
     pub(super) fn member_property(&self, reflected: &Reflected, name: &str) -> Option<Value<'i>> {
         let member = &self.index[reflected.member];
         Some(match name {
-            "Name" => Value::text(&member.name),
+            "Name" => Value::text(&*member.name),
             "PropertyType" | "FieldType" => {
                 Value::of_type(self.index.as_member_of(&member.ty, &reflected.owner))
             }

@@ -108,7 +108,7 @@ impl<'i> Reader<'_, 'i> {
                 form(index, &ty, &settings)
             };
             let mut columns = settings.texts("Name");
-            columns.extend(columns.is_empty().then(|| member.name.clone()));
+            columns.extend(columns.is_empty().then(|| member.name.to_string()));
             let is_json = (member.attribute("JsonMap").is_some() || settings.is_on("JsonMap"))
                 && default_type(index, &ty).is_none();
             let property = Property {
@@ -128,7 +128,7 @@ impl<'i> Reader<'_, 'i> {
 
     fn column_settings(&mut self, class: TypeId, member: &'i Member, ty: &Type) -> Settings<'i> {
         let mut settings = Settings::of([
-            ("Name", Value::text(&member.name)),
+            ("Name", Value::text(&*member.name)),
             ("DbType", Value::NULL),
             ("MapType", Value::NULL),
             ("IsIgnore", Value::bool(false)),
@@ -150,7 +150,7 @@ impl<'i> Reader<'_, 'i> {
                         .into_iter()
                         .rev()
                     {
-                        self.overlay(&(own, Some(member.name.clone())), &mut settings);
+                        self.overlay(&(own, Some(member.name.to_string())), &mut settings);
                     }
                 }
                 Layer::Callbacks => {

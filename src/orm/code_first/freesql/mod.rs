@@ -321,7 +321,7 @@ impl<'i> Reader<'_, 'i> {
             return;
         };
         let mut stated = Settings::default();
-        self.overlay(&(class, Some(member.name.clone())), &mut stated);
+        self.overlay(&(class, Some(member.name.to_string())), &mut stated);
         if let Some(navigate) = self.marks.among(&member.attributes, "Navigate") {
             (self.run).read_attribute(navigate, (&["Bind"], &["TempPrimary"]), &mut stated);
         }

@@ -74,8 +74,8 @@ fn engine_pattern(pattern: &Pattern) -> Option<bool> {
 /// `None` for what names no engine.
 fn is_sql_server(value: &Expr) -> Option<bool> {
     let (name, owner) = match &value.without_casts().kind {
-        ExprKind::Literal(Constant::Text(text)) => (text, None),
-        ExprKind::Member { name, target, .. } => (name, target.as_deref()),
+        ExprKind::Literal(Constant::Text(text)) => (text.as_str(), None),
+        ExprKind::Member { name, target, .. } => (name.as_str(), target.as_deref()),
         _ => return None,
     };
     let is_own = ["sqlserver", "mssql"]

@@ -148,7 +148,7 @@ impl<'i> Reader<'_, 'i> {
                 }
                 _ => {
                     let mut names = settings.texts("DbColumnName");
-                    names.extend(names.is_empty().then(|| member.name.clone()));
+                    names.extend(names.is_empty().then(|| member.name.to_string()));
                     let may_be_null = !options.is_created && can_be_null(&ty);
                     let column = Column {
                         name: names[0].clone(),
@@ -198,8 +198,8 @@ impl<'i> Reader<'_, 'i> {
         let known = [
             ("EntityName", Value::text(&self.index[class].name)),
             ("DbTableName", of_table.get("DbTableName")),
-            ("PropertyName", Value::text(&member.name)),
-            ("DbColumnName", Value::text(&member.name)),
+            ("PropertyName", Value::text(&*member.name)),
+            ("DbColumnName", Value::text(&*member.name)),
             ("PropertyInfo", info.clone()),
             ("UnderType", Value::of_type(ty.without_nullable().clone())),
             ("Length", number(0)),

@@ -86,7 +86,7 @@ fn link_table<'i>(hierarchy: &Hierarchy<'i>, mut sides: [&Side<'i>; 2]) -> Class
         };
         table.push_column(own, false);
         table.table.foreign_keys.extend(key.map(|key| ForeignKey {
-            columns: vec![name.clone()],
+            columns: vec![name.to_string()],
             referenced_table: object_name(&hierarchy.table_name(side.element)),
             referenced_columns: vec![key.name],
         }));

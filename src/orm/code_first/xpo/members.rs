@@ -60,7 +60,7 @@ impl<'i> Hierarchy<'i> {
             // The parts of a compound key keep their own names.
             let prefix = self.mapped_name(&member.attributes);
             let prefix = prefix
-                .or(key.is_none().then(|| member.name.clone()))
+                .or(key.is_none().then(|| member.name.to_string()))
                 .unwrap_or_default();
             table
                 .entities
@@ -133,7 +133,7 @@ impl<'i> Hierarchy<'i> {
     }
 
     fn column_name(&self, member: &'i Member) -> String {
-        (self.mapped_name(&member.attributes)).unwrap_or(member.name.clone())
+        (self.mapped_name(&member.attributes)).unwrap_or(member.name.to_string())
     }
 
     /// The columns of a root class's key.

@@ -168,7 +168,7 @@ fn add_sets(draft: &mut Draft<'_>, context: &Type) {
         let element =
             set_element(&ty).filter(|_| member.is_property() && !member.modifiers.is_static);
         if let Some(id) = element.and_then(|element| draft.named_entity(element)) {
-            draft.types[id].sets.push(member.name.clone());
+            draft.types[id].sets.push(member.name.to_string());
         } else if let Some(element) = element {
             draft.doubt_unresolved(element, index.location(member.site));
         }

@@ -218,7 +218,7 @@ impl<'i> Draft<'i> {
     fn required_navigations(&self, id: DraftId) -> Vec<String> {
         let members = self.index.value_members(&self.types[id].ty).into_iter();
         let navigations = members.filter(|(_, ty)| ty.declared().is_some());
-        let names = navigations.map(|(member, _)| self.index[member].name.clone());
+        let names = navigations.map(|(member, _)| self.index[member].name.to_string());
         names
             .filter(|name| self.requires_navigation(id, name))
             .collect()
@@ -323,7 +323,7 @@ impl<'i> Draft<'i> {
                 let parts = named.entry(name.unwrap_or_else(|| format!("IX_{}", member.name)));
                 parts
                     .or_default()
-                    .push((order, member.name.clone(), is_unique(attribute)));
+                    .push((order, member.name.to_string(), is_unique(attribute)));
             }
         }
         indexes.extend(named.into_values().map(|mut parts| {

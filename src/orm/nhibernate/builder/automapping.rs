@@ -314,7 +314,7 @@ impl<'i> Members<'_, 'i> {
                     .is_some()
             });
             if is_inherited
-                || stated.contains(&member.name)
+                || stated.contains(&*member.name)
                 || self
                     .automapping
                     .ask(builder, "ShouldMap", reflected.clone(), true)
@@ -324,7 +324,7 @@ impl<'i> Members<'_, 'i> {
             }
             let is_top = depth == MAX_NESTING;
             let kind = self.kind(builder, class, member, &ty, is_top);
-            let new = add(builder, id, kind, Some(member.name.clone()));
+            let new = add(builder, id, kind, Some(member.name.to_string()));
             match kind {
                 Kind::Component => {
                     let prefix =
@@ -335,7 +335,7 @@ impl<'i> Members<'_, 'i> {
                         new,
                         Layer::Stated,
                         Key::Prefix,
-                        prefix.unwrap_or(Value::text(&member.name)),
+                        prefix.unwrap_or(Value::text(&*member.name)),
                     );
                     if !fill_component(builder, new) {
                         self.add(builder, new, None, depth - 1);

@@ -213,7 +213,7 @@ fn ignore<'i>(builder: &mut Builder<'i>, id: PartId, call: &PackageCall<'i>) -> 
         for (member, _) in instance_members(index, class) {
             let reflected = Value::reflected(member.id, &index[class].own_type());
             let verdict = builder.invoke(&first, vec![reflected]).unwrap_or_default();
-            names.extend((verdict.as_bool() == Some(true)).then(|| member.name.clone()));
+            names.extend((verdict.as_bool() == Some(true)).then(|| member.name.to_string()));
         }
     }
     for name in names {

@@ -133,7 +133,7 @@ pub fn row<'i>(runner: &mut Runner<'i, FluentMigrator>, value: &Value<'i>) -> Op
                 .into_iter()
                 .map(|(id, _)| &index[id]);
             let properties = members.filter(|own| own.is_property() && own.modifiers.is_public);
-            properties.map(|own| own.name.clone()).collect()
+            properties.map(|own| own.name.to_string()).collect()
         }
         _ => {
             let entry = |entry: &Value| {
