@@ -88,7 +88,10 @@ impl Finding {
     /// A package is no place where the user can change anything.
     pub fn with_place(mut self, location: Location, label: impl Into<String>) -> Self {
         let label = label.into();
-        (self.places).extend((!location.is_package()).then_some(Place { location, label }));
+        let place = Place { location, label };
+        if !place.location.is_package() && !self.places.contains(&place) {
+            self.places.push(place);
+        }
         self
     }
 

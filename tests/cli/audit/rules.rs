@@ -257,3 +257,18 @@ fn tables_and_cryptic_columns_want_a_description() {
         ["CST_NM: info", "dbo.Legacy: info"]
     );
 }
+
+#[test]
+fn a_line_that_compares_a_column_several_times_is_named_once() {
+    let project = shop_with(
+        "CREATE TABLE Tickets (Id int PRIMARY KEY, Lane int)",
+        r#"public class Ticket { public int Id { get; set; } public int Lane { get; set; } }
+        public class Desk : DbContext {
+            public DbSet<Ticket> Tickets { get; set; }
+            string Name(Ticket t) => t.Lane == 2 ? "a" : t.Lane == 3 ? "b" : t.Lane == 5 ? "c" : "";
+        }"#,
+    );
+    let report = project.run("audit").succeeds().stdout;
+    assert_contains(&report, "is compared with 2, 3, 5");
+    assert_eq!(report.matches("Shop.Desk.Name").count(), 1, "{report}");
+}
