@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::context::{Context, Nature};
+use super::context::{Context, Literals, Nature};
 use super::handlers;
 use super::value::{Atom, Code, Form, Step, Value};
 use crate::csharp::{MemberKind, Type, TypeId, TypeKind};
@@ -62,7 +62,7 @@ impl Context<'_> {
     }
 
     /// A property of each instance of an enum-like class.
-    pub fn instance_values(&self, list: TypeId, property: &str) -> Option<Arc<[Option<Literal>]>> {
+    pub fn instance_values(&self, list: TypeId, property: &str) -> Option<Literals> {
         self.instance_values.get((list, property.to_owned()), || {
             let list = self.code_list(list)?;
             self.index.instance_values(&list, property).map(Arc::from)

@@ -20,6 +20,9 @@ use crate::model::{
 use crate::orm::dapper::TypeMaps;
 use crate::tsql;
 
+/// One for each member of a code list.
+pub type Literals = Arc<[Option<Literal>]>;
+
 pub struct Context<'a> {
     pub index: &'a Index,
     pub schema: &'a Schema,
@@ -39,7 +42,9 @@ pub struct Context<'a> {
     pub overrides: Memo<(MemberId, TypeId), Arc<Overrides>>,
     pub implementations: Memo<MemberId, Arc<[MemberId]>>,
     pub operator_forms: Memo<TypeId, Option<Form>>,
-    pub instance_values: Memo<(TypeId, String), Option<Arc<[Option<Literal>]>>>,
+    pub instance_values: Memo<(TypeId, String), Option<Literals>>,
+    /// By the list, and the methods that a member of it goes through.
+    pub conversions: Memo<(TypeId, Vec<MemberId>), Option<Literals>>,
     pub data_members: Memo<Type, Arc<[(MemberId, Type)]>>,
     pub handlers: FxHashMap<TypeId, Form>,
     pub type_maps: TypeMaps,
@@ -107,6 +112,7 @@ impl<'a> Context<'a> {
             implementations: Memo::default(),
             operator_forms: Memo::default(),
             instance_values: Memo::default(),
+            conversions: Memo::default(),
             data_members: Memo::default(),
             handlers: super::handlers::registered(index),
             type_maps: TypeMaps::read(index, schema),

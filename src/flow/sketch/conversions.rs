@@ -22,8 +22,14 @@ impl<'a> Sketcher<'a> {
         {
             return None;
         }
-        let list = self.context.code_list(operand.ty.declared()?)?;
-        let literals = self.index.convert(self.body, expr, operand, &list)?;
+        let class = operand.ty.declared()?;
+        let list = self.context.code_list(class)?;
+        let convert = || Some(self.index.convert(self.body, expr, operand, &list)?.into());
+        let literals = match methods_around(operand, expr) {
+            Some(methods) => self.context.conversions.get((class, methods), convert),
+            None => convert(),
+        };
+        let literals = literals?.to_vec();
         let named = operand
             .member()
             .filter(|&id| list.members.iter().any(|member| member.id == id));
@@ -216,4 +222,19 @@ impl<'a> Sketcher<'a> {
         });
         Some(Code::new(list.ty, form?))
     }
+}
+
+/// The methods of `ToCode(state)` or `state.ToType().Label()`. They take nothing else, so they give
+/// the same wherever they are called.
+fn methods_around(operand: &Expr, mut expr: &Expr) -> Option<Vec<MemberId>> {
+    let mut methods = Vec::new();
+    while !std::ptr::eq(expr, operand) {
+        let ExprKind::Call(call) = &expr.kind else {
+            return None;
+        };
+        let is_plain = call.operands().count() == 1 && call.type_arguments.is_empty();
+        methods.push(call.method.filter(|_| is_plain)?);
+        expr = call.operands().next()?;
+    }
+    Some(methods)
 }
