@@ -153,11 +153,12 @@ fn answer_file(
     let questions: Vec<(&str, usize)> = (text.lines().zip(1..))
         .filter(|(line, _)| !line.trim().is_empty())
         .collect();
-    ensure!(
-        !questions.is_empty(),
-        "{} has no questions; write one on each line",
-        path.display()
-    );
+    if questions.is_empty() {
+        let path = path.display();
+        terminal::warning(format_args!(
+            "{path} has no questions; write one on each line"
+        ));
+    }
     let answer = |&(question, _): &(&str, usize)| {
         pick(question)
             .and_then(|selection| Reply::new(built, &selection, args.budget))

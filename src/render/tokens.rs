@@ -135,7 +135,7 @@ impl Tokenizer {
         match &self.engine {
             Engine::Tiktoken { vocabulary, counts } => {
                 // `count_ordinary` panics where this gives an error.
-                let afresh = |word: &str| Ok(vocabulary().count(word, &HashSet::new())?);
+                let afresh = |word: &str| vocabulary().count(word, &HashSet::new());
                 let by_words = |line: &str| {
                     let words = separate_words(line);
                     words.map(|word| remembered(counts, word, afresh)).sum()

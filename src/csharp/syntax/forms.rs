@@ -173,28 +173,28 @@ impl Form {
     }
 
     pub fn push(&mut self, tokens: &Tokens, at: usize) {
-        let current = tokens.all[at];
-        let stand_in = match current.class {
+        let stand_in = match tokens.all[at].class {
             Class::Name => "a",
             Class::Primitive => "int",
             Class::Literal => LITERAL,
             Class::Modifier => "public",
-            Class::Other => {
-                let text = tokens.text(at);
-                self.part_from_previous(tokens, at, text);
-                self.last_token = Some(at);
-                return match tokens.interpolated_parts(at) {
-                    Some(parts) => parts
-                        .into_iter()
-                        .for_each(|(range, is_free)| match is_free {
-                            true => self.push_for("a", range),
-                            false => self.push_as_written(tokens, range),
-                        }),
-                    None => self.push_as_written(tokens, current.start..current.end),
-                };
-            }
+            Class::Other => return self.push_other(tokens, at),
         };
         self.push_stand_in(tokens, at..at + 1, stand_in);
+    }
+
+    fn push_other(&mut self, tokens: &Tokens, at: usize) {
+        self.part_from_previous(tokens, at, tokens.text(at));
+        self.last_token = Some(at);
+        let Some(parts) = tokens.interpolated_parts(at) else {
+            return self.push_as_written(tokens, tokens.all[at].start..tokens.all[at].end);
+        };
+        for (source, is_free) in parts {
+            match is_free {
+                true => self.push_for("a", source),
+                false => self.push_as_written(tokens, source),
+            }
+        }
     }
 
     pub fn push_stand_in(&mut self, tokens: &Tokens, range: Range<usize>, stand_in: &str) {

@@ -139,7 +139,8 @@ fn a_file_of_questions_gives_an_object_a_line() {
     assert_contains(&run.stderr, "warning: q.txt:3: \"xyzzy\" has no prompt");
 
     project.write("q.txt", "\r\n");
-    (project.run("select --questions q.txt")).fails_with("q.txt has no questions");
+    let run = project.run("select --questions q.txt").succeeds();
+    assert_contains(&run.stderr, "warning: q.txt has no questions");
 }
 
 #[test]
