@@ -13,13 +13,19 @@ const API: Api = Api {
     writing: &["Insert", "Update", "Delete"],
 };
 
-pub fn model(index: &Index) -> EntityModel<'_> {
+pub fn model<'i>(index: &'i Index, others: &[EntityModel]) -> EntityModel<'i> {
     let attributes = Attributes {
         index,
         namespace: API.namespace,
     };
     let mut classes = used_classes(index, &API);
     classes.extend(attributes.classes(&["Table"]));
+    // The attributes are then there for tests, which fill the tables of another library's classes.
+    if !API.is_called(index) {
+        for entity in others.iter().flat_map(|model| &model.entities) {
+            classes.remove(&entity.class);
+        }
+    }
     let entity = |class| {
         let mut entity = Entity::new(class, tables(attributes, class));
         for (member, ty) in public_members(index, class, false) {

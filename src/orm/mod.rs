@@ -37,8 +37,8 @@ pub fn models(index: &Index) -> Vec<EntityModel<'_>> {
         nhibernate::model(index),
         poco::npoco(index),
         poco::petapoco(index),
-        dapper_contrib::model(index),
     ]);
+    models.push(dapper_contrib::model(index, &models));
     models.extend(code_first::models(index));
     models
 }

@@ -19,20 +19,30 @@ pub struct Api {
     pub writing: &'static [&'static str],
 }
 
-pub fn used_classes(index: &Index, api: &Api) -> BTreeSet<TypeId> {
-    let mut uses = Vec::new();
-    for &method in api.generic.iter().chain(api.writing) {
-        for name in [method.to_owned(), format!("{method}Async")] {
-            for (caller, call) in library_calls(index, api.namespace, &name) {
-                let object = call.argument(0).filter(|_| api.writing.contains(&method));
-                let object = object.filter(|object| !matches!(object.kind, ExprKind::Lambda(..)));
-                let ty = call.type_arguments.first().or(object.map(|o| &o.ty));
-                if let Some(ty) = ty.filter(|_| is_on_database(index, call)) {
-                    uses.push((index.element_type(ty).unwrap_or(ty.clone()), caller));
-                }
-            }
-        }
+impl Api {
+    pub fn is_called(&self, index: &Index) -> bool {
+        self.calls(index).next().is_some()
     }
+
+    /// Each with the method's name in the lists, and the member that calls it.
+    fn calls<'i>(&self, index: &'i Index) -> impl Iterator<Item = (&str, &'i Member, &'i Call)> {
+        let methods = self.generic.iter().chain(self.writing);
+        let names = methods.flat_map(|&own| [(own, own.to_owned()), (own, format!("{own}Async"))]);
+        names.flat_map(move |(method, name)| {
+            let calls = library_calls(index, self.namespace, &name).into_iter();
+            calls.map(move |(caller, call)| (method, caller, call))
+        })
+    }
+}
+
+pub fn used_classes(index: &Index, api: &Api) -> BTreeSet<TypeId> {
+    let uses = api.calls(index).filter_map(|(method, caller, call)| {
+        let object = call.argument(0).filter(|_| api.writing.contains(&method));
+        let object = object.filter(|object| !matches!(object.kind, ExprKind::Lambda(..)));
+        let ty = call.type_arguments.first().or(object.map(|o| &o.ty));
+        let ty = ty.filter(|_| is_on_database(index, call))?;
+        Some((index.element_type(ty).unwrap_or(ty.clone()), caller))
+    });
     stood_for(index, uses)
 }
 
