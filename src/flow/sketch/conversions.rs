@@ -25,7 +25,7 @@ impl<'a> Sketcher<'a> {
         let class = operand.ty.declared()?;
         let list = self.context.code_list(class)?;
         let convert = || Some(self.index.convert(self.body, expr, operand, &list)?.into());
-        let literals = match methods_around(operand, expr) {
+        let literals = match methods_around(self.index, operand, expr) {
             Some(methods) => self.context.conversions.get((class, methods), convert),
             None => convert(),
         };
@@ -226,14 +226,19 @@ impl<'a> Sketcher<'a> {
 
 /// The methods of `ToCode(state)` or `state.ToType().Label()`. They take nothing else, so they give
 /// the same wherever they are called.
-fn methods_around(operand: &Expr, mut expr: &Expr) -> Option<Vec<MemberId>> {
+fn methods_around(index: &Index, operand: &Expr, mut expr: &Expr) -> Option<Vec<MemberId>> {
     let mut methods = Vec::new();
     while !std::ptr::eq(expr, operand) {
         let ExprKind::Call(call) = &expr.kind else {
             return None;
         };
-        let is_plain = call.operands().count() == 1 && call.type_arguments.is_empty();
-        methods.push(call.method.filter(|_| is_plain)?);
+        let method = call.method?;
+        let is_generic = !call.type_arguments.is_empty()
+            || !index[index[method].owner].type_parameters.is_empty();
+        if is_generic || call.operands().count() != 1 {
+            return None;
+        }
+        methods.push(method);
         expr = call.operands().next()?;
     }
     Some(methods)
