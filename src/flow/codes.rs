@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::context::{Context, Literals, Nature};
+use super::context::{Context, Nature};
 use super::handlers;
-use super::value::{Atom, Code, Form, Step, Value};
+use super::value::{Atom, Code, Form, Literals, Step, Value};
 use crate::csharp::{MemberKind, Type, TypeId, TypeKind};
 use crate::model::Literal;
 

@@ -9,19 +9,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Mapping;
 use super::calls::{MAX_BODIES, Overrides};
 use super::library::Library;
-use super::value::{Atom, ColumnId, Form, Node, Value};
+use super::value::{Atom, ColumnId, Form, Literals, Node, Value};
 use crate::csharp::{
     CodeList, CodeListKind, ExprKind, Index, Member, MemberId, MemberKind, Primitive, Role, Stmt,
     Type, TypeId, TypeKind,
 };
 use crate::model::{
-    Column, ColumnName, DEFAULT_SCHEMA, Literal, ObjectName, Schema, SqlSource, Table, same_name,
+    Column, ColumnName, DEFAULT_SCHEMA, ObjectName, Schema, SqlSource, Table, same_name,
 };
 use crate::orm::dapper::TypeMaps;
 use crate::tsql;
-
-/// One for each member of a code list.
-pub type Literals = Arc<[Option<Literal>]>;
 
 pub struct Context<'a> {
     pub index: &'a Index,

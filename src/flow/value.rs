@@ -58,13 +58,16 @@ pub struct Code {
     pub several: Option<ListForm>,
 }
 
+/// One for each member of a code list.
+pub type Literals = Arc<[Option<Literal>]>;
+
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Form {
     /// Not yet converted.
     Whole,
     Value,
     Name,
-    Converted(Arc<[Option<Literal>]>),
+    Converted(Literals),
     /// The number where the column is numeric, and most likely the name where it is text.
     Parsed,
     /// The number where the column is numeric. In text, a library reads names and digits alike.

@@ -2,10 +2,9 @@
 
 /// Whether the text has this lower-case word anywhere, in any case. It is much faster than lexing.
 pub fn mentions(text: &str, word: &str) -> bool {
-    let (text, word) = (text.as_bytes(), word.as_bytes());
-    let mut starts = memchr::memchr2_iter(word[0], word[0].to_ascii_uppercase(), text);
-    starts
-        .any(|at| (text.get(at..at + word.len())).is_some_and(|own| own.eq_ignore_ascii_case(word)))
+    let (text, first) = (text.as_bytes(), word.as_bytes()[0]);
+    memchr::memchr2_iter(first, first.to_ascii_uppercase(), text)
+        .any(|at| starts(&text[at..], word))
 }
 
 /// Whether the text may create or change an object, and not only rows and their constraints' state.
@@ -19,9 +18,6 @@ pub fn may_define(text: &str) -> bool {
     let bytes = text.as_bytes();
     let defines = |at: usize| {
         let rest = &bytes[at..bytes.len().min(at + WINDOW)];
-        let starts = |text: &[u8], word: &str| {
-            (text.get(..word.len())).is_some_and(|own| own.eq_ignore_ascii_case(word.as_bytes()))
-        };
         let verb = ["create", "alter", "drop"]
             .into_iter()
             .find(|verb| starts(rest, verb));
@@ -36,8 +32,12 @@ pub fn may_define(text: &str) -> bool {
         let kind = after.trim_ascii_start();
         kind.len() < after.len() && !is_switch && KINDS.iter().any(|own| starts(kind, own))
     };
-    let starts = memchr::memchr3_iter(b'c', b'a', b'd', bytes);
-    let mut starts = starts.chain(memchr::memchr3_iter(b'C', b'A', b'D', bytes));
-    starts.any(|at| (at == 0 || !bytes[at - 1].is_ascii_alphanumeric()) && defines(at))
+    let lower = memchr::memchr3_iter(b'c', b'a', b'd', bytes);
+    let mut initials = lower.chain(memchr::memchr3_iter(b'C', b'A', b'D', bytes));
+    initials.any(|at| (at == 0 || !bytes[at - 1].is_ascii_alphanumeric()) && defines(at))
         || mentions(text, "sp_rename")
+}
+
+fn starts(text: &[u8], word: &str) -> bool {
+    (text.get(..word.len())).is_some_and(|own| own.eq_ignore_ascii_case(word.as_bytes()))
 }

@@ -24,8 +24,11 @@ impl<'i, H: Host<'i>> Evaluator<'i, H> {
         self.steps_left == 0
     }
 
-    /// The limit on depth for which code that certainly runs was passed over, in words.
-    pub fn depth_passed(&self) -> Option<String> {
+    /// In words, the limit that has kept code from being run: the budget of `steps`, or a depth.
+    pub fn limit_passed(&self, steps: usize) -> Option<String> {
+        if self.exhausted() {
+            return Some(format!("{steps} steps"));
+        }
         Some(match self.too_deep? {
             Depth::Calls => format!("{MAX_CALL_DEPTH} nested calls"),
             Depth::Expressions => format!("{MAX_NESTING} nested expressions"),

@@ -112,8 +112,7 @@ pub fn within_limits<'i, H: Host<'i>>(
 ) {
     evaluator.allow_steps(STEPS);
     run(evaluator);
-    let steps = evaluator.exhausted().then(|| format!("{STEPS} steps"));
-    let Some(limit) = steps.or_else(|| evaluator.depth_passed()) else {
+    let Some(limit) = evaluator.limit_passed(STEPS) else {
         return;
     };
     evaluator.index.warn(Warning::at(

@@ -131,8 +131,7 @@ pub fn configure<'i>(index: &'i Index, context: Context, steps: usize) -> Builde
         let arguments = vec![model.clone(), Value::Unknown];
         builder.doubtfully(|b| b.call_named(&convention, "ProcessModelFinalizing", arguments));
     }
-    let spent = builder.exhausted().then(|| format!("{steps} steps"));
-    if let Some(limit) = spent.or_else(|| builder.depth_passed()) {
+    if let Some(limit) = builder.limit_passed(steps) {
         index.warn(Warning::at(
             WarningId::Limit,
             index.location(class.sites[0]),

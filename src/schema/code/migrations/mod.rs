@@ -214,8 +214,7 @@ fn up<L: Library>(runner: &mut Runner<L>, class: TypeId) {
     let migration = made.unwrap_or_else(|_| runner.some_instance(ty));
     let arguments = L::enter(runner, &migration);
     let ended = runner.call_named(&migration, "Up", arguments);
-    let problem = match (ended, runner.depth_passed()) {
-        _ if runner.exhausted() => Some(format!("it passes the limit of {STEPS} steps")),
+    let problem = match (ended, runner.limit_passed(STEPS)) {
         (_, Some(limit)) => Some(format!("it passes the limit of {limit}")),
         (Some(Ok(_)), _) => None,
         (Some(Err(_)), _) => Some("it throws".to_owned()),
